@@ -1,0 +1,45 @@
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import NamedTuple
+
+from agents.markets.market import Side
+
+
+class Level(NamedTuple):
+    price: Decimal
+    size: Decimal
+
+
+@dataclass(frozen=True, slots=True)
+class Book:
+    """A market's one order book, in YES prices, best level first.
+
+    YES and NO are two views of it: buying NO takes the YES bids.
+    """
+
+    market: str
+    bids: tuple[Level, ...]
+    asks: tuple[Level, ...]
+    at: datetime
+    # Ticks change while a market trades, so a book's own word beats the catalogue's.
+    tick: Decimal | None = None
+
+    def offers(self, side: Side) -> tuple[Level, ...]:
+        """What a buyer of `side` can take, cheapest first."""
+        return self.asks if side is Side.YES else mirrored(self.bids)
+
+    def demand(self, side: Side) -> tuple[Level, ...]:
+        """What a seller of `side` can take, dearest first."""
+        return self.bids if side is Side.YES else mirrored(self.asks)
+
+    @property
+    def crossed(self) -> bool:
+        """Whether YES and NO together cost less than $1, which nearly always means stale data."""
+        return bool(self.bids and self.asks and self.bids[0].price > self.asks[0].price)
+
+
+def mirrored(levels: Iterable[Level]) -> tuple[Level, ...]:
+    """The same levels, seen from the other outcome."""
+    return tuple(Level(1 - price, size) for price, size in levels)

@@ -1,0 +1,115 @@
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from agents.markets.fees import NO_FEES, FeeSchedule
+
+# The venue refuses a marketable buy below this many dollars.
+MINIMUM_BUY = Decimal(1)
+
+
+class Side(StrEnum):
+    """Outcome 0 of a market is YES and outcome 1 is NO, whatever their labels."""
+
+    YES = "yes"
+    NO = "no"
+
+    @property
+    def slot(self) -> int:
+        return 0 if self is Side.YES else 1
+
+    @property
+    def opposite(self) -> "Side":
+        return Side.NO if self is Side.YES else Side.YES
+
+
+class Outcome(NamedTuple):
+    market: str
+    side: Side = Side.YES
+
+    def __str__(self) -> str:
+        return f"{self.market}:{self.side}"
+
+    @property
+    def opposite(self) -> "Outcome":
+        return Outcome(self.market, self.side.opposite)
+
+
+class Resolution(StrEnum):
+    OPEN = "open"
+    PROPOSED = "proposed"
+    DISPUTED = "disputed"
+    RESOLVED = "resolved"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    id: str
+    slug: str = ""
+    title: str = ""
+    tags: tuple[str, ...] = ()
+    # An augmented neg-risk event holds placeholders that can be named later, and win.
+    augmented: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Market:
+    id: str
+    event: Event
+    question: str
+    rules: str = ""
+    resolution_source: str = ""
+    slug: str = ""
+    # Its short name within the event, and the names of its two outcomes.
+    title: str = ""
+    labels: tuple[str, str] = ("Yes", "No")
+
+    version: Literal["v1", "v2"] = "v1"
+    condition_id: str = ""
+    question_id: str = ""
+    tokens: tuple[str, str] = ("", "")
+    # Markets that share this key have at most one winner.
+    neg_risk_group: str = ""
+    neg_risk_other: bool = False
+
+    fees: FeeSchedule = NO_FEES
+    tick: Decimal = Decimal("0.01")
+    minimum_shares: Decimal = Decimal(5)
+    # Active, not closed, not archived, with an order book, and accepting orders.
+    tradable: bool = True
+    closed: bool = False
+    resolution: Resolution = Resolution.OPEN
+    # What a YES share and a NO share pay. Known only for a settled market whose prices add up to 1.
+    payouts: tuple[Decimal, Decimal] | None = None
+    liquidity: Decimal = Decimal(0)
+    volume: Decimal = Decimal(0)
+
+    created_at: datetime | None = None
+    # The venue's `endDate`: a guide to when cash returns. The deadline itself is in the rules.
+    ends_at: datetime | None = None
+    game_starts_at: datetime | None = None
+    game_id: str = ""
+    sports_type: str = ""
+    line: Decimal | None = None
+
+    def token(self, side: Side) -> str:
+        return self.tokens[side.slot]
+
+    def label(self, side: Side) -> str:
+        return self.labels[side.slot]
+
+    @property
+    def result(self) -> Side | None:
+        """The winner of a plain settlement. A 50-50 or a fraction has none."""
+        if self.payouts == (1, 0):
+            return Side.YES
+        return Side.NO if self.payouts == (0, 1) else None
+
+    @property
+    def text_hash(self) -> str:
+        """Changes when the words that decide the market change."""
+        words = (self.question, self.rules, self.resolution_source, self.title, *self.labels)
+        return hashlib.blake2b("\0".join(words).encode(errors="replace"), digest_size=12).hexdigest()

@@ -1,0 +1,1 @@
+"""Where prices come from (a Feed) and where orders go (a Broker)."""
