@@ -1,4 +1,5 @@
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -12,6 +13,32 @@ class Kind(StrEnum):
     AT_MOST_ONE = "at_most_one"
     AT_LEAST_ONE = "at_least_one"
     EXACTLY_ONE = "exactly_one"
+
+    def can_break(self, payouts: Sequence[Decimal | None]) -> bool:
+        """Whether these payouts break the tie, if each unknown one is as awkward as it can be."""
+        least = [0 if payout is None else payout for payout in payouts]
+        most = [1 if payout is None else payout for payout in payouts]
+        return not self._allows(most, least)
+
+    def must_break(self, payouts: Sequence[Decimal | None]) -> bool:
+        """Whether these payouts break the tie, whatever the unknown ones turn out to be."""
+        least = [0 if payout is None else payout for payout in payouts]
+        most = [1 if payout is None else payout for payout in payouts]
+        return not self._allows(least, most)
+
+    def _allows(self, capped: Sequence[Decimal | int], floored: Sequence[Decimal | int]) -> bool:
+        """Judges the tie, with `capped` where it bounds a payout from above and `floored` from below."""
+        match self:
+            case Kind.IMPLIES:
+                return capped[0] <= floored[1]
+            case Kind.EQUIVALENT:
+                return max(capped) <= min(floored)
+            case Kind.AT_MOST_ONE:
+                return sum(capped) <= 1
+            case Kind.AT_LEAST_ONE:
+                return sum(floored) >= 1
+            case Kind.EXACTLY_ONE:
+                return sum(capped) <= 1 <= sum(floored)
 
 
 class Basis(StrEnum):
@@ -39,6 +66,13 @@ class Relation:
     @property
     def markets(self) -> tuple[str, ...]:
         return tuple(outcome.market for outcome in self.outcomes)
+
+    @property
+    def cancellation_differs(self) -> bool:
+        """Whether its markets treat a cancellation so differently that one could break the tie."""
+        if self.basis is Basis.VENUE or all(payout is None for payout in self.if_cancelled):
+            return False
+        return self.kind.can_break(self.if_cancelled)
 
     @property
     def key(self) -> str:
