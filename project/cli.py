@@ -1,9 +1,38 @@
+"""The `dutchbook` script, which `manage.py` runs too."""
+
 import os
 import sys
+
+from django.core.management import execute_from_command_line, load_command_class
+
+from agents.errors import DutchbookError
+from project.home import Home
+
+# These only read a recording. They start faster without Django's apps and Celery.
+STANDALONE = {"scan", "relations", "review"}
+CREATE_THE_HOME = {"up", "migrate"}
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "project.settings")
-    from django.core.management import execute_from_command_line
+    try:
+        run(sys.argv)
+    except DutchbookError as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
 
-    execute_from_command_line(sys.argv)
+
+def run(argv: list[str]) -> None:
+    name = argv[1] if len(argv) > 1 else "help"
+    if name in STANDALONE:
+        load_command_class("agents", name).run_from_argv(argv)
+        return
+    if name in CREATE_THE_HOME and not {"-h", "--help"} & set(argv):
+        os.umask(0o077)  # SQLite creates its files with the default permissions.
+        Home.locate().prepare()
+    execute_from_command_line(argv)

@@ -1,0 +1,55 @@
+"""A command's view of the database: whether it is ready, and who acts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from agents.errors import DutchbookError
+
+
+@contextmanager
+def database_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except OperationalError as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise DutchbookError(
+            f"Cannot use the database {connection.settings_dict['NAME']}: {reason}"
+        ) from error
+
+
+@contextmanager
+def ready_database() -> Iterator[None]:
+    name = connection.settings_dict["NAME"]
+    # Connecting to SQLite would create the file.
+    if connection.vendor == "sqlite" and not Path(name).exists():
+        raise DutchbookError(
+            f"There is no desk in {Path(name).parent} yet. "
+            "Start one with `dutchbook up`, or set DUTCHBOOK_HOME to where yours is."
+        )
+    with database_errors_explained():
+        if has_pending_migrations():
+            raise DutchbookError(
+                "The database is not set up for this version. Run `dutchbook up` or `dutchbook migrate`."
+            )
+        yield
+
+
+def has_pending_migrations() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def find_actor(username: str | None) -> User:
+    users = User.objects.filter(is_active=True).order_by("pk")
+    if username is not None:
+        if user := users.filter(username=username).first():
+            return user
+        raise DutchbookError(f"There is no active user named {username!r}.")
+    if admin := users.filter(is_superuser=True).first():
+        return admin
+    raise DutchbookError("There is no active admin. Create one with `dutchbook createsuperuser`.")

@@ -1,0 +1,88 @@
+"""Reads settings from the environment, then from the `.env` file in the desk's home."""
+
+import io
+import os
+from collections.abc import Collection, Mapping
+from urllib.parse import urlsplit
+
+import environ
+
+from agents.errors import DutchbookError
+from project.home import Home, read_if_present
+
+YES = ("true", "yes", "on", "1")
+NO = ("false", "no", "off", "0")
+
+
+class SettingError(DutchbookError):
+    def __init__(self, name: str, problem: str) -> None:
+        super().__init__(f"{name} {problem}. Correct it in the environment or in {Home.locate().env_file}.")
+
+
+def is_wallet_secret(name: str) -> bool:
+    return name.startswith(("POLY_PRIVATE_KEY", "POLY_RELAYER_"))
+
+
+def read_variables(home: Home) -> dict[str, str]:
+    """Every variable that has a value. The process's own environment is left as it is."""
+
+    class File(environ.Env):  # type: ignore[misc]
+        ENVIRON: dict[str, str] = {}
+
+    File.read_env(io.StringIO(read_if_present(home.env_file)))
+    return {
+        name: value.strip()
+        for source in (File.ENVIRON, os.environ)
+        for name, value in source.items()
+        if value.strip()
+    }
+
+
+class Environment:
+    """Typed settings, None when unset. A misspelt value is an error: it must never switch a safeguard off."""
+
+    def __init__(self, variables: Mapping[str, str]) -> None:
+        self._values = {name: value for name, value in variables.items() if not is_wallet_secret(name)}
+
+    def text(self, name: str) -> str | None:
+        return self._values.get(name)
+
+    def choice(self, name: str, choices: Collection[str]) -> str | None:
+        value = self.text(name)
+        if value is not None and value.lower() not in choices:
+            raise SettingError(name, f"must be one of {', '.join(choices)}, not {value!r}")
+        return value and value.lower()
+
+    def flag(self, name: str, default: bool | None = None) -> bool | None:
+        value = self.text(name)
+        if value is None:
+            return default
+        if value.lower() not in YES + NO:
+            raise SettingError(name, f"must be true or false, not {value!r}")
+        return value.lower() in YES
+
+    def whole_number(self, name: str, default: int | None = None, *, minimum: int = 0) -> int | None:
+        value = self.text(name)
+        if value is None:
+            return default
+        if not value.isdecimal() or int(value) < minimum:
+            raise SettingError(name, f"must be a whole number, {minimum} or more, not {value!r}")
+        return int(value)
+
+    def url(self, name: str, schemes: Collection[str]) -> str | None:
+        """An address may hold a password, so its errors never repeat it."""
+        value = self.text(name)
+        if value is None:
+            return None
+        try:
+            parts = urlsplit(value)
+            _ = parts.port
+        except ValueError:
+            raise SettingError(name, "is not a valid URL") from None
+        if parts.scheme not in schemes or "://" not in value:
+            raise SettingError(name, f"must start with {' or '.join(f'{s}://' for s in schemes)}")
+        return value
+
+
+home = Home.locate()
+env = Environment(read_variables(home))

@@ -1,0 +1,8 @@
+"""Django's settings, one file a topic. Importing them writes nothing."""
+
+from project.settings.database import *
+from project.settings.desk import *
+from project.settings.logs import *
+from project.settings.messaging import *
+from project.settings.security import *
+from project.settings.web import *

@@ -1,0 +1,36 @@
+"""Tasks and pushes. Redis may lose anything, as the sweeps find all due work in the database."""
+
+from project.environment import env, home
+from project.home import read_if_present
+from project.redis_clients import broker_url, channel_layers
+
+REDIS_URL = env.url("REDIS_URL", ("redis", "rediss")) or read_if_present(home.redis_url_file) or None
+
+CHANNEL_LAYERS = channel_layers(REDIS_URL)
+
+CELERY_BROKER_URL = broker_url(REDIS_URL)
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+# A click must not hang while Redis is away.
+CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1, "interval_start": 0}
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
+
+CELERY_ACCEPT_CONTENT = ["json"]
+CELERY_TASK_SERIALIZER = "json"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+
+CELERY_TASK_DEFAULT_QUEUE = "cycles"
+CELERY_TASK_ROUTES = {
+    "agents.tasks.run_trade": {"queue": "orders"},
+    "agents.tasks.run_wallet": {"queue": "orders"},
+    "agents.tasks.sweep_orders": {"queue": "orders"},
+}
+
+# A sweep that had to wait is dropped: the next one does the same work.
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "agents.tasks.sweep", "schedule": 1, "options": {"expires": 3}},
+    "sweep_orders": {"task": "agents.tasks.sweep_orders", "schedule": 5, "options": {"expires": 10}},
+}
+# Schedules live on the agents' rows, so beat has nothing to remember.
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"

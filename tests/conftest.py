@@ -1,0 +1,58 @@
+import ipaddress
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real recordings, which is kept beside the checkout."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the real recordings are not in ../shared/data")
+    return SHARED_DATA
+
+
+def is_loopback(host):
+    if isinstance(host, bytes):
+        host = host.decode()
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host in (None, "", "localhost")
+
+
+def refuse_outside_hosts(event, args):
+    if event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        host = args[0]
+    elif event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
+        host = args[1][0]
+    else:
+        return
+    if not is_loopback(host):
+        raise RuntimeError(f"Tests stay on loopback, but this one tried to reach {host}.")
+
+
+def pytest_configure():
+    sys.addaudithook(refuse_outside_hosts)
+
+
+def fail_if_skipped_in_ci(report):
+    """CI installs all that the tests need, so a skip there means that something went unchecked."""
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"No test may skip in CI. {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return fail_if_skipped_in_ci((yield))
