@@ -1,0 +1,46 @@
+"""What a number of shares costs, or fetches, down a book. Exact."""
+
+from collections.abc import Iterable, Iterator
+from decimal import ROUND_FLOOR, Decimal
+
+from agents.arbitrage.basket import Leg
+from agents.markets.book import Book, Level
+from agents.markets.market import MINIMUM_BUY, Market, Side
+
+# The venue sizes orders in hundredths of a share.
+SHARE_STEP = Decimal("0.01")
+
+
+def price_buy(market: Market, book: Book, side: Side, shares: Decimal) -> Leg | None:
+    """Buying exactly `shares`, cheapest level first. None where the book is too thin."""
+    leg = _leg(market, side, _walk(book.offers(side), shares))
+    return leg if leg and leg.shares == shares else None
+
+
+def price_sale(market: Market, book: Book, side: Side, shares: Decimal) -> Leg | None:
+    """Selling as many of `shares` as the book takes. The leg's `cost` is the proceeds before the fee."""
+    levels = book.demand(side)
+    depth = sum((level.size for level in levels), Decimal(0))
+    return _leg(market, side, _walk(levels, min(shares, depth).quantize(SHARE_STEP, ROUND_FLOOR)))
+
+
+def meets_minimums(market: Market, leg: Leg) -> bool:
+    """Whether a buy is large enough for the venue, in shares and in dollars. A sale needs only the shares."""
+    return leg.shares >= market.minimum_shares and leg.cost >= MINIMUM_BUY
+
+
+def _walk(levels: Iterable[Level], shares: Decimal) -> Iterator[tuple[Decimal, Decimal]]:
+    for price, size in levels:
+        if shares <= 0:
+            return
+        yield price, min(size, shares)
+        shares -= size
+
+
+def _leg(market: Market, side: Side, matches: Iterable[tuple[Decimal, Decimal]]) -> Leg | None:
+    shares = cost = fee = limit = Decimal(0)
+    for limit, size in matches:
+        shares += size
+        cost += size * limit
+        fee += market.fees.fee(size, limit)
+    return Leg(market.id, side, shares, limit, cost, fee) if shares else None

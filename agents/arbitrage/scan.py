@@ -1,0 +1,45 @@
+"""Every group's best basket, in one pass over a whole venue."""
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from decimal import Decimal
+
+from agents.arbitrage.basket import Basket
+from agents.arbitrage.screen import Screen
+from agents.arbitrage.solver import best_basket
+from agents.markets.book import Book
+from agents.markets.market import Market
+from agents.relations.groups import Group, groups_of
+from agents.relations.relation import Relation
+
+
+def scan(
+    markets: Mapping[str, Market],
+    books: Mapping[str, Book],
+    relations: Iterable[Relation],
+    *,
+    now: datetime,
+    budget: Decimal | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Basket]:
+    """The baskets, most profitable first. No two share a market, so no book level is counted twice.
+
+    `progress` is told how many groups are done, and how many there are.
+    """
+    groups = groups_of(relations)
+    grouped = {market for group in groups for market in group.markets}
+    groups += [Group((name,), ()) for name, book in books.items() if name not in grouped and book.crossed]
+    found = []
+    for done, group in enumerate(groups, 1):
+        if Screen(group, markets).passes(books) and (basket := best_basket(group, markets, books)):
+            found.append((group, basket))
+        if progress:
+            progress(done, len(groups))
+    baskets = [basket for _, basket in found]
+    if budget is not None:
+        baskets = []
+        for group, _ in sorted(found, key=lambda pair: pair[1].annualised_return(now), reverse=True):
+            if basket := best_basket(group, markets, books, budget=budget):
+                baskets.append(basket)
+                budget -= basket.outlay
+    return sorted(baskets, key=lambda basket: basket.worst_case_profit, reverse=True)
