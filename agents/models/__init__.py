@@ -1,0 +1,43 @@
+from agents.models.agents import Agent, AgentCommand, Heartbeat, KillSwitch
+from agents.models.catalogue import StoredFeed, StoredMarket
+from agents.models.events import AgentEvent
+from agents.models.ledger import CASH, Account, Balance, LedgerEntry, Posting, Valuation
+from agents.models.opportunities import Opportunity, Verdict
+from agents.models.orders import Fill, Order
+from agents.models.paper import PaperBalance, PaperOrder, TakenLiquidity
+from agents.models.positions import Holding, Position
+from agents.models.relations import StoredRelation, SuspendedReader
+from agents.models.rules import Rule
+from agents.models.trades import Approval, Pause, Trade, TradeStatus
+
+__all__ = [
+    "CASH",
+    "Account",
+    "Agent",
+    "AgentCommand",
+    "AgentEvent",
+    "Approval",
+    "Balance",
+    "Fill",
+    "Heartbeat",
+    "Holding",
+    "KillSwitch",
+    "LedgerEntry",
+    "Opportunity",
+    "Order",
+    "PaperBalance",
+    "PaperOrder",
+    "Pause",
+    "Position",
+    "Posting",
+    "Rule",
+    "StoredFeed",
+    "StoredMarket",
+    "StoredRelation",
+    "SuspendedReader",
+    "TakenLiquidity",
+    "Trade",
+    "TradeStatus",
+    "Valuation",
+    "Verdict",
+]

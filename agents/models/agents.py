@@ -1,0 +1,130 @@
+from datetime import timedelta
+from decimal import Decimal
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+
+from agents.models.catalogue import StoredFeed
+from agents.models.fields import Leased, MillionthsField
+
+
+class Agent(Leased):
+    """A hired trader with an account of its own. Its feed and its funds never change."""
+
+    class Mode(models.TextChoices):
+        AUTO = "auto"
+        OVERSIGHT = "oversight"
+        MANUAL = "manual"
+
+    class Funds(models.TextChoices):
+        PAPER = "paper"
+        LIVE = "live"
+
+    class Lifecycle(models.TextChoices):
+        DISABLED = "disabled"
+        WAITING_FUNDS = "waiting-funds"
+        RUNNING = "running"
+        STOPPING = "stopping"
+        STOPPED = "stopped"
+
+    name = models.CharField(max_length=60, unique=True)
+    feed = models.ForeignKey(StoredFeed, models.PROTECT, related_name="agents")
+    funds = models.CharField(max_length=5, choices=Funds, default=Funds.PAPER)
+    mode = models.CharField(max_length=10, choices=Mode)
+    # The paper bankroll, or the part of a live wallet that it may use.
+    capital = MillionthsField()
+    wallet_address = models.CharField(max_length=42, blank=True)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="agents")
+    shared_with = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="shared_agents", blank=True)
+    hired_at = models.DateTimeField()
+
+    lifecycle = models.CharField(max_length=15, choices=Lifecycle, default=Lifecycle.DISABLED)
+    lifecycle_reason = models.TextField(blank=True)
+    # Not empty while a person, or the desk, has halted this agent.
+    halt_reason = models.TextField(blank=True)
+    # Not empty while its wallet cannot trade; clears by itself once it can.
+    wallet_problem = models.TextField(blank=True)
+    # What the venue's contracts may still spend. None where nothing bounds it, as on paper.
+    allowance = MillionthsField(null=True)
+    # The venue's balance less the ledger's, by asset, while the two disagree.
+    differences = models.JSONField(default=dict)
+
+    interval = models.DurationField(default=timedelta(seconds=60))
+    continuous = models.BooleanField(default=True)
+    max_iterations = models.PositiveIntegerField(default=0, help_text="0 means no maximum.")
+    sync_positions = models.BooleanField(default=True)
+    auto_redeem = models.BooleanField(default=True)
+    next_cycle_at = models.DateTimeField(null=True)
+
+    cycles = models.PositiveIntegerField(default=0)
+    last_poll_at = models.DateTimeField(null=True)
+    opportunities_found = models.PositiveIntegerField(default=0)
+    # The public state that the last run of its graph ended with.
+    last_run = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["wallet_address"],
+                condition=~Q(wallet_address="") & ~Q(lifecycle="stopped"),
+                name="one_live_agent_per_wallet",
+            ),
+            models.CheckConstraint(condition=Q(capital__gt=Decimal(0)), name="capital_is_positive"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_live(self) -> bool:
+        return self.funds == Agent.Funds.LIVE
+
+    @property
+    def is_running(self) -> bool:
+        return self.lifecycle == Agent.Lifecycle.RUNNING
+
+
+class AgentCommand(models.Model):
+    """A run of an agent's graph that is owed. The row, not the task message, is the request."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="commands")
+    name = models.CharField(max_length=40)
+    started = models.BooleanField(default=False)
+    queued_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["agent", "name"], condition=Q(started=False), name="one_waiting_command_of_a_name"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class KillSwitch(models.Model):
+    """While this one row exists, no agent sends an automatic order."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    reason = models.TextField()
+    created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=Q(id=1), name="one_kill_switch")]
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class Heartbeat(models.Model):
+    """When one of the desk's processes last showed that it was alive."""
+
+    name = models.CharField(max_length=40, primary_key=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,71 @@
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from django.db import models
+
+from agents.markets.market import Market
+
+
+class StoredFeed(models.Model):
+    """A source of markets. Nothing that belongs to one feed is ever mixed with another's."""
+
+    class Kind(models.TextChoices):
+        DEMO = "demo"
+        RECORDING = "recording"
+        POLYMARKET = "polymarket"
+
+    # "demo", "polymarket", or a recording's absolute path.
+    key = models.CharField(max_length=1000, unique=True)
+    kind = models.CharField(max_length=12, choices=Kind)
+    seed = models.IntegerField(default=0)
+    created_at = models.DateTimeField()
+
+    catalogue_read_at = models.DateTimeField(null=True)
+    books_read_at = models.DateTimeField(null=True)
+    problem = models.TextField(blank=True)
+    # Counts of what is watched, and the groups that are nearest to being out of line.
+    coverage = models.JSONField(default=dict)
+    # Goes up whenever trust changes, which tells the watcher to form its groups again.
+    relations_version = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        verbose_name = "feed"
+
+    def __str__(self) -> str:
+        return Path(self.key).name
+
+    @property
+    def prices_label(self) -> str:
+        labels = {"demo": "simulated prices", "recording": "recorded prices", "polymarket": "live prices"}
+        return labels[self.kind]
+
+
+class StoredMarket(models.Model):
+    """A market as its feed last listed it. The columns beside `data` exist to be searched."""
+
+    feed = models.ForeignKey(StoredFeed, models.PROTECT, related_name="markets")
+    venue_id = models.CharField("market id", max_length=100)
+    event_id = models.CharField(max_length=100)
+    slug = models.TextField(blank=True)
+    event_slug = models.TextField(blank=True)
+    question = models.TextField()
+    # False once it has left the feed's catalogue.
+    listed = models.BooleanField(default=True)
+    settled = models.BooleanField(default=False)
+    text_hash = models.CharField(max_length=24)
+    digest = models.CharField(max_length=24)
+    data = models.TextField()
+    updated_at = models.DateTimeField()
+
+    class Meta:
+        verbose_name = "market"
+        constraints = [models.UniqueConstraint(fields=["feed", "venue_id"], name="one_market_per_feed")]
+        indexes = [models.Index(fields=["feed", "event_id"])]
+
+    def __str__(self) -> str:
+        return f"{self.venue_id}: {self.question}"
+
+    @cached_property
+    def market(self) -> Market:
+        return msgspec.json.decode(self.data, type=Market)

@@ -1,0 +1,93 @@
+from decimal import Decimal
+
+from django.db import models
+
+from agents.markets.market import Outcome, Side
+from agents.models.catalogue import StoredMarket
+from agents.models.fields import MillionthsField
+from agents.models.positions import SIDES
+from agents.models.trades import Trade
+
+
+class Order(models.Model):
+    """One leg as it was signed. The row is committed before the order is sent."""
+
+    class Status(models.TextChoices):
+        # Committed, and its fate is not yet known: it may or may not have reached the venue.
+        UNKNOWN = "unknown"
+        # The venue has it and may still match it.
+        WORKING = "working"
+        # Matching is over, with or without fills.
+        DONE = "done"
+        REJECTED = "rejected"
+        # A person has declared that it never reached the venue.
+        VOID = "void"
+
+    trade = models.ForeignKey(Trade, models.PROTECT, related_name="orders")
+    # 0 for the planned legs, and then the number of the repair.
+    repair = models.PositiveSmallIntegerField(default=0)
+    market = models.ForeignKey(StoredMarket, models.PROTECT, related_name="orders")
+    side = models.CharField(max_length=3, choices=SIDES)
+    token = models.CharField(max_length=100)
+    is_buy = models.BooleanField()
+    shares = MillionthsField()
+    limit = MillionthsField()
+    # The dollars that a buy is signed for, or that a sale is expected to bring.
+    amount = MillionthsField()
+    hash = models.CharField(max_length=80, unique=True)
+    # Anyone who holds a signed order can post it, so this is never shown or exported.
+    signed = models.TextField(editable=False)
+    status = models.CharField(max_length=10, choices=Status, default=Status.UNKNOWN)
+    status_reason = models.TextField(blank=True)
+    created_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["trade", "repair", "token"], name="a_leg_is_signed_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"Order {self.hash[:12]}"
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.market.venue_id, Side(self.side))
+
+    @property
+    def filled(self) -> Decimal:
+        return sum((fill.shares for fill in self.fills.all() if fill.stands), Decimal(0))
+
+
+class Fill(models.Model):
+    class Status(models.TextChoices):
+        MATCHED = "matched"
+        CONFIRMED = "confirmed"
+        FAILED = "failed"
+
+    order = models.ForeignKey(Order, models.PROTECT, related_name="fills")
+    venue_id = models.CharField(max_length=120)
+    shares = MillionthsField()
+    # Paid or received for the shares, before the fee.
+    amount = MillionthsField()
+    fee = MillionthsField()
+    status = models.CharField(max_length=10, choices=Status)
+    transaction = models.CharField(max_length=80, blank=True)
+    matched_at = models.DateTimeField()
+    settled_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["order", "venue_id"], name="a_fill_is_stored_once")]
+
+    def __str__(self) -> str:
+        return f"Fill {self.venue_id}"
+
+    @property
+    def stands(self) -> bool:
+        return self.status != Fill.Status.FAILED
+
+    @property
+    def cash(self) -> Decimal:
+        """Its effect on the account's cash, fee included."""
+        return (-self.amount if self.order.is_buy else self.amount) - self.fee

@@ -1,0 +1,71 @@
+from decimal import Decimal
+from functools import cached_property
+
+from django.db import models
+
+from agents.markets.market import Outcome, Side
+from agents.models.agents import Agent
+from agents.models.catalogue import StoredMarket
+from agents.models.fields import MillionthsField, from_json
+from agents.relations.relation import Relation
+
+SIDES = [(side.value, side.value) for side in Side]
+
+
+class Position(models.Model):
+    """A basket that is held."""
+
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="positions")
+    title = models.TextField()
+    # The relations that its proof rested on when it was opened.
+    proof = models.JSONField(default=list)
+    # Cost and fees that have not yet come back, and the profit taken. Only the ledger writes these two.
+    invested = MillionthsField(default=Decimal(0))
+    realised = MillionthsField(default=Decimal(0))
+    # The least that its remaining shares pay.
+    guaranteed = MillionthsField(default=Decimal(0))
+    # What selling them would bring after fees, or None where the books could not take them.
+    sale_value = MillionthsField(null=True)
+    valued_at = models.DateTimeField(null=True)
+    warning = models.TextField(blank=True)
+
+    opened_at = models.DateTimeField()
+    renewed_at = models.DateTimeField()
+    returns_at = models.DateTimeField(null=True)
+    closed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["agent", "closed_at"])]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @cached_property
+    def relations(self) -> tuple[Relation, ...]:
+        return from_json(self.proof, tuple[Relation, ...])
+
+    @property
+    def value(self) -> Decimal:
+        """The better of holding it to the end and selling it now."""
+        return max(self.guaranteed, self.sale_value or Decimal(0))
+
+
+class Holding(models.Model):
+    """A position's shares of one outcome: a running total that only the ledger writes."""
+
+    position = models.ForeignKey(Position, models.PROTECT, related_name="holdings")
+    market = models.ForeignKey(StoredMarket, models.PROTECT, related_name="holdings")
+    side = models.CharField(max_length=3, choices=SIDES)
+    token = models.CharField(max_length=100)
+    shares = MillionthsField(default=Decimal(0), db_index=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["position", "token"], name="one_holding_per_token")]
+
+    def __str__(self) -> str:
+        return f"{self.shares} {self.side} of {self.market}"
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.market.venue_id, Side(self.side))

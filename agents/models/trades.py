@@ -1,0 +1,165 @@
+from decimal import Decimal
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+
+from agents.arbitrage.basket import Basket, Leg
+from agents.models.agents import Agent
+from agents.models.catalogue import StoredMarket
+from agents.models.fields import Leased, MillionthsField, from_json
+from agents.models.opportunities import Opportunity
+from agents.models.positions import Position
+
+
+class TradeStatus(models.TextChoices):
+    PENDING = "pending"
+    APPROVED = "approved"
+    EXECUTING = "executing"
+    NEEDS_ATTENTION = "needs_attention", "Needs attention"
+    FILLED = "filled"
+    FAILED = "failed"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+    CANCELED = "canceled"
+
+
+_S = TradeStatus
+# Every move that a trade can make. A status without a row is final.
+MOVES: dict[str, set[str]] = {
+    _S.PENDING: {_S.APPROVED, _S.REJECTED, _S.EXPIRED, _S.CANCELED},
+    _S.APPROVED: {_S.EXECUTING, _S.FAILED, _S.EXPIRED, _S.CANCELED},
+    _S.EXECUTING: {_S.FILLED, _S.FAILED, _S.NEEDS_ATTENTION},
+    _S.NEEDS_ATTENTION: {_S.EXECUTING},
+}
+UNFINISHED = tuple(MOVES)
+WAITING = (_S.PENDING, _S.APPROVED)
+UNDER_WAY = (_S.EXECUTING, _S.NEEDS_ATTENTION)
+
+
+class Trade(Leased):
+    """A row in the queue."""
+
+    class Kind(models.TextChoices):
+        OPEN = "open"
+        CLOSE = "close"
+        ROLL = "roll"
+        REDEEM = "redeem"
+
+    class Source(models.TextChoices):
+        AGENT = "agent"
+        PERSON = "person"
+
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="trades")
+    kind = models.CharField(max_length=6, choices=Kind)
+    status = models.CharField(max_length=15, choices=TradeStatus, default=TradeStatus.PENDING)
+    # Why it has that status: why it waits for a person, why it failed, why it was rejected.
+    status_reason = models.TextField(blank=True)
+    title = models.TextField()
+    source = models.CharField(max_length=12, choices=Source)
+    queued_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    reason = models.TextField()
+    # The annualised return of an opening, in hundredths of a percent.
+    priority = models.IntegerField(default=0)
+    markets = models.ManyToManyField(StoredMarket, related_name="trades")
+    opportunity = models.ForeignKey(Opportunity, models.SET_NULL, null=True, related_name="trades")
+    position = models.ForeignKey(Position, models.PROTECT, null=True, related_name="trades")
+
+    # The terms that an approval binds. `version` goes up whenever they change.
+    version = models.PositiveIntegerField(default=1)
+    quote = models.JSONField(null=True)
+    sale = models.JSONField(default=list)
+    quoted_at = models.DateTimeField()
+    expected_profit = MillionthsField(default=Decimal(0))
+    # What unwinding would lose, at the quote's prices, if the last leg found nothing.
+    leg_risk = MillionthsField(null=True)
+    max_cost = MillionthsField(default=Decimal(0))
+    min_profit = MillionthsField(default=Decimal(0))
+    min_proceeds = MillionthsField(default=Decimal(0))
+    repair_allowance = MillionthsField(default=Decimal(0))
+    approvals_needed = models.PositiveSmallIntegerField(default=1)
+    rule_values = models.JSONField(default=dict)
+    checks = models.JSONField(default=list)
+
+    # The legs as priced just before sending, in the order that they go.
+    plan = models.JSONField(default=list)
+    # Cash set aside for it. Only the ledger writes this.
+    reserved = MillionthsField(default=Decimal(0))
+    repairs = models.PositiveSmallIntegerField(default=0)
+    # While it needs attention: what is held, the worst loss and the price of each choice.
+    situation = models.JSONField(default=dict)
+    # The choice that a person has made of those, until it is carried out.
+    instruction = models.JSONField(default=dict)
+    # The worst-case profit that it really locked in.
+    actual_profit = MillionthsField(null=True)
+
+    created_at = models.DateTimeField(db_index=True)
+    expires_at = models.DateTimeField(null=True)
+    decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    # When the sweep should next hand it to a worker.
+    due_at = models.DateTimeField(null=True, db_index=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["agent", "status"]), models.Index(fields=["status"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["position"],
+                condition=Q(status__in=[str(status) for status in UNFINISHED]),
+                name="one_unfinished_trade_per_position",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Trade {self.pk}"
+
+    @property
+    def is_opening(self) -> bool:
+        return self.kind == Trade.Kind.OPEN
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status not in UNFINISHED
+
+    @property
+    def basket(self) -> Basket:
+        """The quoted basket of an opening."""
+        return from_json(self.quote, Basket)
+
+    @property
+    def sale_legs(self) -> tuple[Leg, ...]:
+        """The quoted sales of a close or a roll. A leg's `cost` is its proceeds before the fee."""
+        return from_json(self.sale, tuple[Leg, ...])
+
+    @property
+    def planned_legs(self) -> tuple[Leg, ...]:
+        return from_json(self.plan, tuple[Leg, ...])
+
+
+class Approval(models.Model):
+    """One person's yes to one version of a trade's terms."""
+
+    trade = models.ForeignKey(Trade, models.PROTECT, related_name="approvals")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    version = models.PositiveIntegerField()
+    created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["trade", "user", "version"], name="one_yes_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user} approved {self.trade}"
+
+
+class Pause(models.Model):
+    """A market that an agent leaves alone: for a cool-down, or, after a loss, until a person clears it."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="pauses")
+    market = models.ForeignKey(StoredMarket, models.CASCADE, related_name="+")
+    reason = models.TextField()
+    ends_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.reason

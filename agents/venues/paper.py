@@ -1,0 +1,161 @@
+"""A broker that meets a feed's real books with pretend money."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+
+from django.db import transaction
+
+from agents.markets.book import Book, Level
+from agents.markets.market import MINIMUM_BUY, Market, Side
+from agents.models import CASH, Agent, PaperBalance, PaperOrder, TakenLiquidity
+from agents.models.fields import MILLIONTH, from_json, to_json
+from agents.venues.broker import FillReport, OrderReport, OrderRequest, Readiness, SignedOrder
+from agents.venues.feed import Feed, FeedError
+
+
+class PaperBroker:
+    def __init__(self, agent: Agent, feed: Feed) -> None:
+        self.agent = agent
+        self.feed = feed
+
+    def deposit(self, amount: Decimal) -> None:
+        self._move(CASH, amount)
+
+    def available(self, books: Mapping[str, Book]) -> dict[str, Book]:
+        """The books less what this agent took. A level that has since gone is forgotten."""
+        taken: defaultdict[tuple[str, bool], dict[Decimal, Decimal]] = defaultdict(dict)
+        gone = []
+        for row in TakenLiquidity.objects.filter(agent=self.agent, market_id__in=books):
+            book = books[row.market_id]
+            if any(level.price == row.price for level in (book.bids if row.is_bid else book.asks)):
+                taken[row.market_id, row.is_bid][row.price] = row.size
+            else:
+                gone.append(row.pk)
+        if gone:
+            TakenLiquidity.objects.filter(pk__in=gone).delete()
+        return {
+            key: replace(
+                book, bids=_less(book.bids, taken[key, True]), asks=_less(book.asks, taken[key, False])
+            )
+            for key, book in books.items()
+        }
+
+    def prepare(self, request: OrderRequest) -> SignedOrder:
+        return SignedOrder(request, f"paper-{secrets.token_hex(16)}", "")
+
+    def send(self, order: SignedOrder) -> OrderReport:
+        try:
+            books = self.feed.books([order.request.market])
+        except FeedError as error:
+            return OrderReport("rejected", reason=f"The book could not be read: {error}")
+        with transaction.atomic():
+            self._lock()
+            if known := PaperOrder.objects.filter(hash=order.hash).first():
+                return from_json(known.report, OrderReport)
+            report = self._match(order, self.available(books).get(order.request.market.id))
+            PaperOrder.objects.create(hash=order.hash, report=to_json(report))
+        return report
+
+    def lookup(self, order: SignedOrder) -> OrderReport:
+        # Recording the refusal makes it true: a send that is still on its way will find it, and stop.
+        never_sent = OrderReport("rejected", reason="It never reached the paper venue.")
+        with transaction.atomic():
+            self._lock()
+            row, _ = PaperOrder.objects.get_or_create(
+                hash=order.hash, defaults={"report": to_json(never_sent)}
+            )
+        report = from_json(row.report, OrderReport)
+        return replace(report, fills=tuple(replace(fill, status="confirmed") for fill in report.fills))
+
+    def readiness(self) -> Readiness:
+        return Readiness()
+
+    def balances(self, markets: Mapping[str, Market]) -> dict[str, Decimal]:
+        rows = PaperBalance.objects.filter(agent=self.agent).exclude(amount=0)
+        return dict(rows.values_list("asset", "amount"))
+
+    def payouts(self, market: Market) -> tuple[Decimal, Decimal] | None:
+        return market.payouts
+
+    def redeem(self, market: Market) -> str:
+        with transaction.atomic():
+            self._lock()
+            for token, payout in zip(market.tokens, market.payouts or (), strict=True):
+                shares = self._balance(token)
+                self._move(token, -shares)
+                self._move(CASH, (shares * payout).quantize(MILLIONTH, ROUND_FLOOR))
+        return ""
+
+    def _match(self, order: SignedOrder, book: Book | None) -> OrderReport:
+        request = order.request
+        if book is None:
+            return OrderReport("rejected", reason="The market has no order book.")
+        if refusal := self._refusal(request):
+            return OrderReport("rejected", reason=refusal)
+        fills: list[FillReport] = []
+        direction = 1 if request.is_buy else -1
+        for price, shares, amount in _walk(request, book):
+            fee = request.market.fees.fee(shares, price)
+            fills.append(FillReport(f"{order.hash}-{len(fills)}", shares, amount, fee, "matched"))
+            self._move(request.market.token(request.side), direction * shares)
+            self._move(CASH, -direction * amount - fee)
+            self._remember(request, price, shares)
+        return OrderReport("done", tuple(fills), "" if fills else "Nothing was offered within the limit.")
+
+    def _refusal(self, request: OrderRequest) -> str:
+        if request.shares < request.market.minimum_shares or (
+            request.is_buy and request.amount < MINIMUM_BUY
+        ):
+            return "The order is below the market's minimum."
+        if request.is_buy and self._balance(CASH) < request.amount:
+            return "Not enough cash."
+        if not request.is_buy and self._balance(request.market.token(request.side)) < request.shares:
+            return "Not enough shares."
+        return ""
+
+    def _remember(self, request: OrderRequest, price: Decimal, shares: Decimal) -> None:
+        is_yes = request.side is Side.YES
+        row, _ = TakenLiquidity.objects.get_or_create(
+            agent=self.agent,
+            market_id=request.market.id,
+            is_bid=is_yes != request.is_buy,
+            price=price if is_yes else 1 - price,
+        )
+        row.size += shares
+        row.save()
+
+    def _lock(self) -> None:
+        Agent.objects.select_for_update(no_key=True).get(pk=self.agent.pk)
+
+    def _balance(self, asset: str) -> Decimal:
+        row = PaperBalance.objects.filter(agent=self.agent, asset=asset).first()
+        return row.amount if row else Decimal(0)
+
+    def _move(self, asset: str, amount: Decimal) -> None:
+        total = self._balance(asset) + amount
+        if not PaperBalance.objects.filter(agent=self.agent, asset=asset).update(amount=total):
+            PaperBalance.objects.create(agent=self.agent, asset=asset, amount=total)
+
+
+def _less(levels: tuple[Level, ...], taken: Mapping[Decimal, Decimal]) -> tuple[Level, ...]:
+    if not taken:
+        return levels
+    left = (Level(price, size - taken.get(price, 0)) for price, size in levels)
+    return tuple(level for level in left if level.size > 0)
+
+
+def _walk(request: OrderRequest, book: Book) -> Iterator[tuple[Decimal, Decimal, Decimal]]:
+    """The price, shares and dollars of each match: a buy spends its dollars, a sale sells its shares."""
+    left = request.amount if request.is_buy else request.shares
+    for price, size in book.offers(request.side) if request.is_buy else book.demand(request.side):
+        if price > request.limit if request.is_buy else price < request.limit:
+            return
+        shares = min(size, left / price if request.is_buy else left).quantize(MILLIONTH, ROUND_FLOOR)
+        if not shares:
+            return
+        amount = (shares * price).quantize(MILLIONTH, ROUND_CEILING if request.is_buy else ROUND_FLOOR)
+        left -= amount if request.is_buy else shares
+        yield price, shares, amount
