@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Collection, Mapping
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ import environ
 from agents.errors import DutchbookError
 from project.home import Home, read_if_present
 
+ENV_LINE = re.compile(r"(#.*|(export )?[A-Za-z0-9_]+=.*)?")
 YES = ("true", "yes", "on", "1")
 NO = ("false", "no", "off", "0")
 
@@ -29,7 +31,14 @@ def read_variables(home: Home) -> dict[str, str]:
     class File(environ.Env):  # type: ignore[misc]
         ENVIRON: dict[str, str] = {}
 
-    File.read_env(io.StringIO(read_if_present(home.env_file)))
+    lines = [line.strip() for line in read_if_present(home.env_file).splitlines()]
+    for number, line in enumerate(lines, start=1):
+        # django-environ would skip such a line and log it, though it may hold a key.
+        if not ENV_LINE.fullmatch(line):
+            raise DutchbookError(
+                f"Line {number} of {home.env_file} must be NAME=value, with no spaces around the =."
+            )
+    File.read_env(io.StringIO("\n".join(lines)))
     return {
         name: value.strip()
         for source in (File.ENVIRON, os.environ)

@@ -61,7 +61,7 @@ def write_private(path: Path, text: str) -> None:
 
 def read_if_present(path: Path) -> str:
     try:
-        return path.read_text().strip()
+        return path.read_text(encoding="utf-8-sig").rstrip()
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except (OSError, UnicodeDecodeError) as error:

@@ -49,6 +49,7 @@ class Command(BaseCommand):
     """Declare verbs with `@verb`, or write `add_arguments` and `handle` as in any Django command."""
 
     needs_database = True
+    prints_json = True
     requires_system_checks = []
     suppressed_base_arguments = {
         "--force-color",
@@ -112,7 +113,10 @@ class Command(BaseCommand):
     def _add_shared_flags(self, parser: argparse.ArgumentParser) -> None:
         # With a default of its own, a verb's parser would undo a flag that was given before the verb.
         unset = argparse.SUPPRESS
-        parser.add_argument("--json", action="store_true", default=unset, help="print JSON and nothing else")
+        if self.prints_json:
+            parser.add_argument(
+                "--json", action="store_true", default=unset, help="print JSON and nothing else"
+            )
         if self.needs_database:
             parser.add_argument(
                 "--as",

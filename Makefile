@@ -1,0 +1,52 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+UV ?= $(BIN)/uv
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIN := $(UV) pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+
+.PHONY: help install up test lint pin
+
+help:
+	@echo 'make up       start the desk; pass options as ARGS="--port 8001"'
+	@echo 'make install  build $(VENV) and nothing more'
+	@echo 'make test     run the tests; ARGS goes to pytest'
+	@echo 'make lint     check style, types, layers and migrations'
+	@echo 'make pin      pin the requirements again; ARGS=--upgrade moves them forward'
+
+install: $(VENV)/.installed
+
+up: install
+	@exec $(BIN)/python manage.py up $(ARGS)
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	DATABASE_URL=sqlite://:memory: $(BIN)/python manage.py makemigrations --check --dry-run
+
+pin: | $(UV)
+	$(PIN) --output-file requirements.txt $(ARGS)
+	$(PIN) --output-file requirements-dev.txt --all-extras --group dev --constraint requirements.txt $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo 'Dutchbook needs Python 3.11 or newer. Name one: make up PYTHON=python3.12' >&2; exit 1; }
+	$(PYTHON) -m venv $(VENV)
+
+$(BIN)/uv: | $(BIN)/pip
+	@$(PIP_INSTALL) uv
+
+$(VENV)/.installed: requirements.txt pyproject.toml | $(BIN)/pip
+	@echo 'Installing dependencies into $(VENV). The first time takes a minute or two.'
+	@$(PIP_INSTALL) --no-deps --requirement requirements.txt --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed
+	@echo 'Installing the development tools into $(VENV).'
+	@$(PIP_INSTALL) --no-deps --requirement requirements-dev.txt
+	@touch $@

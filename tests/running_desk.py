@@ -1,0 +1,132 @@
+"""A real `dutchbook up`, on a free port and in a home of its own."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from project.launcher.ports import free_port
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+MANAGE = (sys.executable, str(CHECKOUT / "manage.py"))
+PATIENCE_SECONDS = 120
+
+
+def wait_for(find, what, seconds=PATIENCE_SECONDS):
+    """Call `find` until it returns something, and return that."""
+    deadline = time.monotonic() + seconds
+    while not (found := find()):
+        assert time.monotonic() < deadline, f"Waited {seconds} s for {what}."
+        time.sleep(0.1)
+    return found
+
+
+class Desk:
+    """Log in at `url` as `username` with `password`. Keyword arguments are environment variables."""
+
+    username = "admin"
+
+    def __init__(self, folder, *, program=MANAGE, **variables):
+        self.folder = folder
+        self.home = folder / "home"
+        self.program = program
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.password = None
+        self.process = None
+        self.arguments = ()
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if name not in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")
+        }
+        self.environment = {**inherited, "DUTCHBOOK_HOME": str(self.home), **variables}
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        if self.process:
+            self.stop()
+            print(self.output)  # pytest shows it when the test fails.
+
+    @property
+    def output(self):
+        """All that the latest `up` and its children have printed."""
+        return (self.folder / "up.log").read_text()
+
+    def start(self, *arguments):
+        """Run `up` with these arguments, and wait until it is healthy."""
+        self.arguments = arguments
+        with open(self.folder / "up.log", "w") as log:
+            self.process = subprocess.Popen(
+                [*self.program, "up", "--port", str(self.port), *map(str, arguments)],
+                cwd=self.folder,
+                env=self.environment,
+                stdout=log,
+                stderr=log,
+            )
+        wait_for(lambda: "is running at" in self.output or self.process.poll() is not None, "the desk")
+        assert self.process.poll() is None, self.output
+        if printed := re.search(r"Password: (\S+)", self.output):
+            self.password = printed[1]
+        return self
+
+    def stop(self, how=signal.SIGINT):
+        self.process.send_signal(how)
+        return self.process.wait(PATIENCE_SECONDS)
+
+    def restart(self, how=signal.SIGINT):
+        self.stop(how)
+        return self.start(*self.arguments)
+
+    def command(self, *arguments, check=True):
+        """Run a command as if in another shell."""
+        result = subprocess.run(
+            [*self.program, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE_SECONDS,
+        )
+        assert "Traceback" not in result.stderr, result.stderr
+        assert result.returncode == 0 or not check, result.stderr
+        return result
+
+    def json(self, *arguments):
+        return json.loads(self.command(*arguments, "--json").stdout)
+
+    def wait_for_trade(self, status):
+        """The first trade that has this status, as `trades list --json` shows it."""
+
+        def find():
+            return next((t for t in self.json("trades", "list", "--all") if t["status"] == status), None)
+
+        return wait_for(find, f"a trade that is {status}")
+
+    def children(self):
+        """The command line of each process that `up` started, by process id."""
+        table = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,args="], text=True)
+        rows = (line.split(maxsplit=2) for line in table.splitlines())
+        return {int(pid): command for pid, parent, command in rows if int(parent) == self.process.pid}
+
+
+@pytest.fixture
+def new_desk(tmp_path):
+    """A desk that has never run: call `start()`, with any arguments for `up`."""
+    with Desk(tmp_path) as desk:
+        yield desk
+
+
+@pytest.fixture(scope="module")
+def running_desk(tmp_path_factory):
+    """A desk on the demo feed, which the tests of one file share."""
+    with Desk(tmp_path_factory.mktemp("desk")) as desk:
+        yield desk.start()
