@@ -1,0 +1,52 @@
+import threading
+import time
+from collections.abc import Sequence
+
+from agents.markets.book import Book
+from agents.markets.market import Market
+from agents.venues.feed import Feed
+
+
+class PollingStream:
+    """A BookStream for a feed without a socket: it reads all followed books every `interval` seconds."""
+
+    def __init__(self, feed: Feed, interval: float) -> None:
+        self._feed = feed
+        self._interval = interval
+        self._markets: Sequence[Market] = ()
+        self._seen: dict[str, Book] = {}
+        self._due = 0.0
+        self._closed = threading.Event()
+
+    def follow(self, markets: Sequence[Market]) -> None:
+        self._markets = tuple(markets)
+        self._seen = {market.id: self._seen[market.id] for market in markets if market.id in self._seen}
+        self._due = 0.0
+
+    def changes(self, timeout: float) -> list[Book]:
+        """A book that has gone, as when its market closes, is reported once, as an empty book."""
+        deadline = time.monotonic() + timeout
+        while not self._closed.wait(max(min(self._due, deadline) - time.monotonic(), 0)):
+            if self._due > deadline:
+                break
+            if changed := self._poll():
+                return changed
+            if time.monotonic() >= deadline:
+                break
+        return []
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _poll(self) -> list[Book]:
+        # Set first, so that a feed that is down is not asked any faster than one that is up.
+        self._due = time.monotonic() + self._interval
+        books = self._feed.books(self._markets)
+        changed = [book for market, book in books.items() if not _same_offers(book, self._seen.get(market))]
+        gone = [Book(market, (), (), self._feed.now()) for market in self._seen if market not in books]
+        self._seen = books
+        return changed + gone
+
+
+def _same_offers(book: Book, seen: Book | None) -> bool:
+    return seen is not None and (book.bids, book.asks, book.tick) == (seen.bids, seen.asks, seen.tick)

@@ -1,0 +1,86 @@
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from agents.markets.book import Book
+from agents.markets.clob import TokenBook, books_of
+from agents.markets.files import InputError
+from agents.markets.market import Market
+from agents.markets.recording import clock_of, read_books, read_markets, require_books
+from agents.venues.feed import BookStream, FeedError
+from agents.venues.polling import PollingStream
+
+logger = logging.getLogger(__name__)
+
+PAGE_SIZE = 1000
+# Nothing ever changes, so there is no hurry to look again.
+POLL_SECONDS = 60.0
+
+
+class RecordingFeed:
+    """A recording as a feed. Its clock stands still at its newest book, and no book goes stale.
+
+    Markets and books are each read on first use: a worker that only prices never loads the events.
+    """
+
+    def __init__(self, path: Path | str) -> None:
+        require_books(path)
+        self.path = Path(path)
+        self._markets: dict[str, Market] | None = None
+        self._prices: tuple[datetime, dict[str, TokenBook]] | None = None
+        self._markets_lock = threading.Lock()
+        self._prices_lock = threading.Lock()
+
+    def now(self) -> datetime:
+        return self._load_prices()[0]
+
+    def catalogue(self) -> Iterator[Sequence[Market]]:
+        events: defaultdict[str, list[Market]] = defaultdict(list)
+        for market in self._load_markets().values():
+            events[market.event.id].append(market)
+        page: list[Market] = []
+        for markets in events.values():
+            page += markets
+            if len(page) >= PAGE_SIZE:
+                yield page
+                page = []
+        if page:
+            yield page
+
+    def refresh(self, markets: Sequence[Market]) -> list[Market]:
+        known = self._load_markets() if markets else {}
+        return [known[market.id] for market in markets if market.id in known]
+
+    def books(self, markets: Sequence[Market]) -> dict[str, Book]:
+        return books_of(markets, self._load_prices()[1])
+
+    def stream(self) -> BookStream:
+        return PollingStream(self, POLL_SECONDS)
+
+    def _load_markets(self) -> dict[str, Market]:
+        with self._markets_lock:
+            if self._markets is None:
+                try:
+                    listing = read_markets(self.path)
+                except InputError as error:
+                    raise FeedError(str(error)) from error
+                if listing.skipped:
+                    logger.warning(
+                        "Skipped %d malformed entries. First: %s", len(listing.skipped), listing.skipped[0]
+                    )
+                self._markets = {market.id: market for market in listing.markets}
+            return self._markets
+
+    def _load_prices(self) -> tuple[datetime, dict[str, TokenBook]]:
+        with self._prices_lock:
+            if self._prices is None:
+                try:
+                    books = read_books(self.path)
+                except InputError as error:
+                    raise FeedError(str(error)) from error
+                at = clock_of(books) or datetime.now(UTC)
+                self._prices = at, {token: book._replace(at=at) for token, book in books.by_token.items()}
+            return self._prices
