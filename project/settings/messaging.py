@@ -11,9 +11,15 @@ CHANNEL_LAYERS = channel_layers(REDIS_URL)
 CELERY_BROKER_URL = broker_url(REDIS_URL)
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-# A click must not hang while Redis is away.
 CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1, "interval_start": 0}
-CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    # A click must not hang while Redis is away.
+    "max_retries": 0,
+    "socket_connect_timeout": 1,
+    "socket_timeout": 5,
+    # Redelivery would only repeat what the sweeps do, and it needs Lua, which fakeredis lacks.
+    "ack_emulation": False,
+}
 
 CELERY_ACCEPT_CONTENT = ["json"]
 CELERY_TASK_SERIALIZER = "json"
@@ -30,7 +36,7 @@ CELERY_TASK_ROUTES = {
 # A sweep that had to wait is dropped: the next one does the same work.
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "agents.tasks.sweep", "schedule": 1, "options": {"expires": 3}},
-    "sweep_orders": {"task": "agents.tasks.sweep_orders", "schedule": 5, "options": {"expires": 10}},
+    "sweep_orders": {"task": "agents.tasks.sweep_orders", "schedule": 1, "options": {"expires": 3}},
 }
 # Schedules live on the agents' rows, so beat has nothing to remember.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
