@@ -12,7 +12,7 @@ import msgspec
 from agents.markets.book import Book, Level, mirrored
 from agents.markets.market import Market
 from agents.markets.numbers import NumberError, number, tick_size
-from agents.markets.replies import Json, Skipped, entries
+from agents.markets.replies import Json, Skipped, entries, excerpt
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # As milliseconds this is 1973, and as seconds it is past the year 5000.
@@ -58,9 +58,7 @@ class TokenBooks:
             try:
                 raw = _BOOK.decode(entry)
             except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                self.skipped.append(
-                    Skipped(f"book {bytes(entry)[:60].decode(errors='replace')!r}", str(error))
-                )
+                self.skipped.append(Skipped(f"book {excerpt(entry)}", str(error)))
             else:
                 self._add(str(raw.asset_id), raw)
 
@@ -118,7 +116,7 @@ def _time(timestamp: str | int) -> datetime:
     try:
         if isinstance(timestamp, str) and not timestamp.isdecimal():
             moment = datetime.fromisoformat(timestamp)
-            return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
         count = int(timestamp)
         return EPOCH + timedelta(milliseconds=count if count >= SMALLEST_MILLISECONDS else count * 1000)
     except (ValueError, OverflowError):

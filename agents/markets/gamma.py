@@ -14,7 +14,7 @@ from agents.markets.fees import HIGHEST_KNOWN_FEES, NO_FEES, FeeSchedule
 from agents.markets.gamma_json import Array, EventJson, FeeJson, Id, MarketJson
 from agents.markets.market import Event, Market, Resolution
 from agents.markets.numbers import LARGEST, NumberError, number, tick_size
-from agents.markets.replies import Json, Skipped, entries
+from agents.markets.replies import Json, Skipped, entries, excerpt
 
 _EVENT = msgspec.json.Decoder(EventJson, strict=False)
 _MARKET = msgspec.json.Decoder(MarketJson, strict=False)
@@ -37,7 +37,7 @@ def parse_markets(reply: Json) -> Listing:
         try:
             parent = _EVENT.decode(entry)
         except _MALFORMED as error:
-            listing.skipped.append(Skipped(_name("entry", entry), str(error)))
+            listing.skipped.append(_skipped("entry", entry, error))
             continue
         if parent.markets is not None:
             event = _event(parent)
@@ -46,7 +46,7 @@ def parse_markets(reply: Json) -> Listing:
         elif parent.question:
             _add(listing, entry)
         elif parent.id is None or parent.title is None:
-            listing.skipped.append(Skipped(_name("entry", entry), "it is neither an event nor a market"))
+            listing.skipped.append(_skipped("entry", entry, "it is neither an event nor a market"))
     return listing
 
 
@@ -57,18 +57,19 @@ def _add(listing: Listing, entry: Json, parent: EventJson | None = None, event: 
             parent = raw.events[0] if raw.events else EventJson(title=raw.question, slug=raw.slug)
         listing.markets.append(_market(raw, parent, event or _event(parent, raw.id)))
     except _MALFORMED as error:
-        listing.skipped.append(Skipped(_name("market", entry), str(error)))
+        listing.skipped.append(_skipped("market", entry, error))
 
 
 class _Named(msgspec.Struct):
     id: Id
 
 
-def _name(kind: str, entry: Json) -> str:
+def _skipped(kind: str, entry: Json, why: object) -> Skipped:
     try:
-        return f"{kind} {msgspec.json.decode(entry, type=_Named).id}"
+        id = str(msgspec.json.decode(entry, type=_Named).id)
     except _MALFORMED:
-        return f"{kind} {bytes(entry)[:60].decode(errors='replace')!r}"
+        return Skipped(f"{kind} {excerpt(entry)}", str(why))
+    return Skipped(f"{kind} {id}", str(why), id if kind == "market" else "")
 
 
 def _event(raw: EventJson, market: Id | None = None) -> Event:

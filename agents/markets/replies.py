@@ -18,6 +18,8 @@ class Skipped(NamedTuple):
 
     what: str
     why: str
+    # The id of a skipped market, where that much could be read.
+    market: str = ""
 
     def __str__(self) -> str:
         return f"{self.what}: {self.why}"
@@ -62,3 +64,8 @@ def entries(reply: Json, depth: int = 0) -> Iterator[Json]:
         return
     for item in items:
         yield from entries(item, depth + 1)
+
+
+def excerpt(entry: Json) -> str:
+    """Enough of an entry to find it by."""
+    return " ".join(bytes(memoryview(entry)[:60]).decode(errors="replace").split())

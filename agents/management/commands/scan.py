@@ -1,0 +1,204 @@
+from argparse import ArgumentTypeError
+from collections.abc import Sequence
+from decimal import ROUND_FLOOR, Decimal
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agents.arbitrage.basket import CENT, Basket, Leg
+from agents.arbitrage.scan import scan
+from agents.management import base
+from agents.management.output import printable
+from agents.management.progress import Progress
+from agents.management.recordings import add_path, counted, loading, report_skipped
+from agents.markets.files import read_documents
+from agents.markets.market import Market
+from agents.markets.numbers import NumberError, number
+from agents.markets.recording import Recording, read_recording, require_books
+from agents.relations.discovery import discover
+from agents.relations.files import read_relations, relation_to_json
+from agents.relations.relation import Relation
+
+REASONS_SHOWN = 3
+
+
+def dollars(text: str) -> Decimal:
+    try:
+        return number(text.strip().removeprefix("$"), "the amount")
+    except NumberError as error:
+        raise ArgumentTypeError(f"{error}. Write dollars like 500 or 1250.50.") from None
+
+
+class Command(base.Command):
+    help = "Find each group's best basket in a recording, where it guarantees a cent or more."
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_path(parser)
+        parser.add_argument("--relations", metavar="FILE", type=Path, help="use these, and discover none")
+        parser.add_argument("--budget", metavar="USD", type=dollars, help="the most to spend, fees included")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        path, file = options["path"], options["relations"]
+        require_books(path)
+        if file:
+            read_documents(file)  # A broken file is refused before the long read, not after.
+
+        progress = Progress(self.stderr)
+        with loading(progress):
+            recording = read_recording(path, lambda part: progress.show(f"Reading {part.name}"))
+        report_skipped(progress, recording.skipped)
+        if not recording.books:
+            progress.note("No book in the recording belongs to any of its markets.")
+        with progress.stage("relate", f"Relating {counted(len(recording.markets), 'market')}"):
+            relations = _given_relations(file, recording) if file else discover(recording.markets.values())
+        with progress.stage("scan", "Scanning"):
+            baskets = scan(
+                recording.markets,
+                recording.books,
+                relations,
+                now=recording.at,
+                budget=options["budget"],
+                progress=partial(progress.count, "Scanning groups"),
+            )
+
+        if options["json"]:
+            self.emit_json(
+                {
+                    "baskets": [_basket_json(basket, recording) for basket in baskets],
+                    "seconds": progress.seconds,
+                    "at": recording.at,
+                    "markets": len(recording.markets),
+                    "books": len(recording.books),
+                    "skipped": len(recording.skipped),
+                }
+            )
+        else:
+            for rank, basket in enumerate(baskets, start=1):
+                self._print_basket(rank, basket, recording)
+            self._print_summary(baskets, recording, relations)
+
+    def _print_basket(self, rank: int, basket: Basket, recording: Recording) -> None:
+        self.emit_table(
+            ["Market", "Question", "Buy", "Shares", "Limit", "Cost", "Fee"],
+            [_leg_row(leg, recording.markets[leg.market]) for leg in basket.legs],
+            title=f"{rank}. {_event_name(basket, recording)}",
+            right=["Shares", "Limit", "Cost", "Fee"],
+        )
+        self.stdout.write(f"Pays at least {_usd(basket.worst_payout)} for {_usd(basket.outlay)}.")
+        reasons = list(dict.fromkeys(relation.reason for relation in basket.relations if relation.reason))
+        for reason in reasons[:REASONS_SHOWN]:
+            self.stdout.write(f"Why: {printable(reason)}")
+        if len(reasons) > REASONS_SHOWN:
+            self.stdout.write(f"And {counted(len(reasons) - REASONS_SHOWN, 'more reason')}: see --json.")
+        if basket.cancelled_payout is not None and basket.loses_if_cancelled:
+            self.stdout.write(
+                f"Warning: if the event is cancelled, it may pay only {_usd(basket.cancelled_payout)}."
+            )
+        if any(recording.books[market].crossed for market in basket.markets):
+            self.stdout.write("Warning: YES and NO together cost under $1. The books are probably stale.")
+        self.stdout.write("")
+
+    def _print_summary(
+        self, baskets: Sequence[Basket], recording: Recording, relations: Sequence[Relation]
+    ) -> None:
+        if baskets:
+            self.emit_table(
+                ["#", "Event", "Legs", "Outlay", "Sure profit", "Return", "A year", "Cash back"],
+                [_summary_row(rank, basket, recording) for rank, basket in enumerate(baskets, start=1)],
+                right=["#", "Legs", "Outlay", "Sure profit", "Return", "A year"],
+            )
+            profit = sum((basket.worst_case_profit for basket in baskets), Decimal(0))
+            outlay = sum((basket.outlay for basket in baskets), Decimal(0))
+            self.stdout.write(
+                f"\n{counted(len(baskets), 'basket')}: at least {_gain(profit)} on {_usd(outlay)}."
+            )
+        else:
+            self.stdout.write("No arbitrage: no basket guarantees a cent after fees.")
+        priced = sum(recording.markets[market].tradable for market in recording.books)
+        trusted = sum(relation.trusted for relation in relations)
+        self.stdout.write(
+            f"Scanned {counted(len(recording.markets), 'market')} ({priced:,} open with a book) and "
+            f"{counted(trusted, 'trusted relation')}, as of {recording.at:%Y-%m-%d %H:%M} UTC."
+        )
+
+
+def _given_relations(file: Path, recording: Recording) -> list[Relation]:
+    """A market that was skipped as malformed is not unknown: it only takes its relations with it."""
+    lost = {entry.market for entry in recording.skipped} - recording.markets.keys()
+    relations = read_relations(file, recording.markets.keys() | lost)
+    return [relation for relation in relations if lost.isdisjoint(relation.markets)]
+
+
+def _basket_json(basket: Basket, recording: Recording) -> dict[str, object]:
+    return {
+        "legs": [
+            {
+                "market": leg.market,
+                "side": leg.side,
+                "shares": leg.shares,
+                "limit": leg.limit,
+                "cost": leg.cost,
+                "fee": leg.fee,
+                "question": recording.markets[leg.market].question,
+            }
+            for leg in basket.legs
+        ],
+        "cost": basket.cost,
+        "fees": basket.fees,
+        "worst_case_profit": basket.worst_case_profit,
+        "events": list(dict.fromkeys(recording.markets[market].event.slug for market in basket.markets)),
+        "returns_at": basket.returns_at,
+        "annualised_return": round(basket.annualised_return(recording.at), 4),
+        "cancelled_payout": basket.cancelled_payout,
+        "proof": [
+            {"winners": [str(winner) for winner in scenario.winners], "payout": scenario.payout}
+            for scenario in basket.scenarios
+        ],
+        "relations": [relation_to_json(relation) for relation in basket.relations],
+    }
+
+
+def _leg_row(leg: Leg, market: Market) -> list[str]:
+    side = leg.side.upper()
+    label = market.label(leg.side)
+    buy = side if label.upper() == side else f"{side} ({label})"
+    return [
+        leg.market,
+        market.question,
+        buy,
+        f"{leg.shares:,.2f}",
+        f"{leg.limit:f}",
+        _usd(leg.cost),
+        _usd(leg.fee),
+    ]
+
+
+def _summary_row(rank: int, basket: Basket, recording: Recording) -> list[object]:
+    return [
+        rank,
+        _event_name(basket, recording),
+        len(basket.legs),
+        _usd(basket.outlay),
+        _gain(basket.worst_case_profit),
+        f"{basket.rate_of_return:.2%}",
+        f"{basket.annualised_return(recording.at):,.0%}",
+        basket.returns_at.date() if basket.returns_at else "unknown",
+    ]
+
+
+def _event_name(basket: Basket, recording: Recording) -> str:
+    first, *others = dict.fromkeys(recording.markets[market].event for market in basket.markets)
+    name = first.title or first.slug or first.id
+    return f"{name} (and {counted(len(others), 'more event')})" if others else name
+
+
+def _usd(amount: Decimal) -> str:
+    return f"${amount:,.2f}"
+
+
+def _gain(amount: Decimal) -> str:
+    """A guarantee is never rounded up."""
+    return _usd(amount.quantize(CENT, ROUND_FLOOR))
