@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 
-from agents.arbitrage.logic import Numbering, Tie
+from agents.arbitrage.logic import Tie, shape_of
 from agents.arbitrage.payouts import least_payout
 from agents.arbitrage.worlds import TangledRelations
 from agents.markets.market import Outcome
@@ -19,9 +19,10 @@ SUREST_FIRST = (Basis.VENUE, Basis.STRUCTURE, Basis.PERSON, Basis.MODEL)
 def premises(shares: Mapping[Outcome, Decimal], relations: Sequence[Relation]) -> list[Relation]:
     """Some of the relations, under which the shares' worst payout is what it is under all of them."""
     worst = least_payout(shares, relations)
-    numbering = Numbering()
-    ties = [numbering.ties(relation) for relation in relations]
-    held = {numbering.literal(outcome) for outcome in shares}
+    if worst == least_payout(shares, []):
+        return []
+    (_, ties), numbers = shape_of(relations, [outcome.market for outcome in shares])
+    held = {2 * numbers[market] + side.slot for market, side in shares}
     kept = _binding(list(range(len(relations))), ties, held)
     effort = 0
     for doubted in sorted(kept, key=lambda i: (SUREST_FIRST.index(relations[i].basis), i), reverse=True):
@@ -30,12 +31,12 @@ def premises(shares: Mapping[Outcome, Decimal], relations: Sequence[Relation]) -
         rest = _binding([i for i in kept if i != doubted], ties, held)
         effort += sum(len(relations[i].outcomes) for i in kept)
         with suppress(TangledRelations):
-            if least_payout(shares, [relations[i] for i in rest]) == worst:
+            if rest and least_payout(shares, [relations[i] for i in rest]) == worst:
                 kept = rest
     return [relations[i] for i in kept]
 
 
-def _binding(kept: list[int], ties: Sequence[Sequence[Tie]], held: set[int]) -> list[int]:
+def _binding(kept: list[int], ties: Sequence[Tie], held: set[int]) -> list[int]:
     """Leaves out the relations that the worst case can satisfy for free.
 
     A literal is free if it pays us nothing and no tie could be broken by its coming true.
@@ -43,18 +44,19 @@ def _binding(kept: list[int], ties: Sequence[Sequence[Tie]], held: set[int]) -> 
     while True:
         costly = set(held)
         for i in kept:
-            for most, least, literals in ties[i]:
-                if most:
-                    costly.update(literals)
-                if least:
-                    costly.update([literal ^ 1 for literal in literals])
-        binding = [i for i in kept if any(_binds(tie, costly) for tie in ties[i])]
+            most, least, literals = ties[i]
+            if most:
+                costly.update(literals)
+            if least:
+                costly.update([literal ^ 1 for literal in literals])
+        binding = [i for i in kept if _binds(ties[i], costly)]
         if len(binding) == len(kept):
             return kept
         kept = binding
 
 
 def _binds(tie: Tie, costly: set[int]) -> bool:
-    if tie.at_least_one:
-        return costly.issuperset(tie.literals)
-    return sum([literal ^ 1 in costly for literal in tie.literals]) > 1
+    _, least, literals = tie
+    if least:
+        return costly.issuperset(literals)
+    return len([literal for literal in literals if literal ^ 1 in costly]) > 1

@@ -1,7 +1,7 @@
 """What a number of shares costs, or fetches, down a book. Exact."""
 
 from collections.abc import Iterable, Iterator
-from decimal import ROUND_FLOOR, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from agents.arbitrage.basket import Leg
 from agents.markets.book import Book, Level
@@ -27,6 +27,20 @@ def price_sale(market: Market, book: Book, side: Side, shares: Decimal) -> Leg |
 def meets_minimums(market: Market, leg: Leg) -> bool:
     """Whether a buy is large enough for the venue, in shares and in dollars. A sale needs only the shares."""
     return leg.shares >= market.minimum_shares and leg.cost >= MINIMUM_BUY
+
+
+def fewest_shares(market: Market, book: Book, side: Side) -> Decimal | None:
+    """The smallest buy that meets the minimums. None where the whole book would not."""
+    depth = spent = for_dollars = Decimal(0)
+    for price, size in book.offers(side):
+        if spent < MINIMUM_BUY:
+            for_dollars = depth + (MINIMUM_BUY - spent) / price
+        depth += size
+        spent += price * size
+        fewest = max(for_dollars, market.minimum_shares).quantize(SHARE_STEP, ROUND_CEILING)
+        if fewest <= depth:
+            return fewest
+    return None
 
 
 def _walk(levels: Iterable[Level], shares: Decimal) -> Iterator[tuple[Decimal, Decimal]]:

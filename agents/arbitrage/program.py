@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import highspy
@@ -25,12 +26,12 @@ OPTIONS: dict[str, bool | int | float | str] = {
 _threads = threading.local()
 
 
-class Lot(NamedTuple):
-    """Up to `size` shares of one literal, at a price that includes the fee."""
+class Shelf(NamedTuple):
+    """What is for sale of one literal: a lot for each level, cheapest first, with the fee in its price."""
 
     literal: int
-    price: float
-    size: float
+    prices: list[float]
+    sizes: list[float]
 
 
 class Program:
@@ -40,46 +41,50 @@ class Program:
     """
 
     def __init__(
-        self, worlds: Worlds, lots: Sequence[Lot], *, budget: float | None = None, hurdle: float = 0.0
+        self, worlds: Worlds, shelves: Sequence[Shelf], *, budget: float | None = None, hurdle: float = 0.0
     ) -> None:
         """`hurdle` is the return that every dollar spent has to beat."""
         self._frame = frame = _frame(worlds)
         self._first_lot = first = len(worlds.choices)
-        starts, rows, values = list(frame.starts), list(frame.rows), list(frame.values)
-        for literal, price, _ in lots:
-            rows += frame.yes_rows[literal >> 1]
-            values += frame.signs[literal]
-            if budget is not None:
-                rows.append(frame.height)
-                values.append(price)
-            starts.append(len(rows))
-        # A NO share is a sure dollar less a YES share.
-        costs = [(price * (1 + hurdle) - (literal & 1)) * SCALE for literal, price, _ in lots]
-        ceilings = [0.0] * frame.height + ([] if budget is None else [budget])
-        width = first + len(lots)
+        lengths, rows, values = [0, *frame.lengths], list(frame.rows), list(frame.values)
+        prices, sizes, sure = [0.0] * first, [INFINITY] * first, [0] * (first - 1) + [1]
+        for literal, lot_prices, lot_sizes in shelves:
+            lots, yes_rows = len(lot_prices), frame.yes_rows[literal >> 1]
+            # A NO share is a sure dollar less a YES share.
+            sure += [literal & 1] * lots
+            values += [1.0 if literal & 1 else -1.0] * (lots * len(yes_rows))
+            rows += yes_rows * lots
+            lengths += [len(yes_rows)] * lots
+            prices += lot_prices
+            sizes += lot_sizes
+        width, outlay = len(prices), np.array(prices)
+        lower = np.zeros(width)
+        lower[:first] = -INFINITY
         self._highs = _highs()
         self._highs.passModel(
             width,
-            len(ceilings),
+            frame.height,
             len(rows),
             0,
             highspy.MatrixFormat.kColwise,
             highspy.HessianFormat.kTriangular,
             highspy.ObjSense.kMinimize,
             0.0,
-            np.array([0.0] * (first - 1) + [-SCALE] + costs),
-            np.array([-INFINITY] * first + [0.0] * len(lots)),
-            np.array([INFINITY] * first + [lot.size for lot in lots]),
-            np.array([-INFINITY] * len(ceilings)),
-            np.array(ceilings),
-            np.array(starts, np.int32),
+            (outlay * (1 + hurdle) - np.array(sure, np.float64)) * SCALE,
+            lower,
+            np.array(sizes),
+            np.full(frame.height, -INFINITY),
+            np.zeros(frame.height),
+            np.array(list(accumulate(lengths)), np.int32),
             np.array(rows, np.int32),
-            np.array(values),
+            np.array(values, np.float64),
             _NO_INDICES,
             _NO_INDICES,
             _NO_VALUES,
             np.zeros(width, np.int32),
         )
+        if budget is not None:
+            self._highs.addRow(-INFINITY, budget, width, np.arange(width, dtype=np.int32), outlay)
 
     def solve(self) -> float | None:
         """The best worst-case profit, or None where the bounds cannot be met."""
@@ -106,12 +111,11 @@ class _Frame(NamedTuple):
     """The part of the matrix that prices do not change."""
 
     height: int
-    starts: list[int]
+    lengths: list[int]
     rows: list[int]
     values: list[float]
-    # For each market, the options that settle it YES; for each literal, its entries in those rows.
+    # For each market, the options that settle it YES.
     yes_rows: list[list[int]]
-    signs: list[list[float]]
 
 
 _NO_INDICES, _NO_VALUES = np.zeros(0, np.int32), np.zeros(0)
@@ -131,12 +135,9 @@ def _frame(worlds: Worlds) -> _Frame:
             for market in yes:
                 yes_rows[market].append(row)
             row += 1
-    starts = [0]
-    for column in columns:
-        starts.append(starts[-1] + len(column))
     entries = [entry for column in columns for entry in column]
-    signs = [[sign] * len(rows) for rows in yes_rows for sign in (-1.0, 1.0)]
-    return _Frame(row, starts, [row for row, _ in entries], [value for _, value in entries], yes_rows, signs)
+    lengths = [len(column) for column in columns]
+    return _Frame(row, lengths, [row for row, _ in entries], [value for _, value in entries], yes_rows)
 
 
 def _highs() -> highspy.Highs:

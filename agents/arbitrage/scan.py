@@ -5,6 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from agents.arbitrage.basket import Basket
+from agents.arbitrage.budget import within_budget
 from agents.arbitrage.screen import Screen
 from agents.arbitrage.solver import best_basket
 from agents.markets.book import Book
@@ -35,11 +36,8 @@ def scan(
             found.append((group, basket))
         if progress:
             progress(done, len(groups))
-    baskets = [basket for _, basket in found]
-    if budget is not None:
-        baskets = []
-        for group, _ in sorted(found, key=lambda pair: pair[1].annualised_return(now), reverse=True):
-            if basket := best_basket(group, markets, books, budget=budget):
-                baskets.append(basket)
-                budget -= basket.outlay
+    if budget is None:
+        baskets = [basket for _, basket in found]
+    else:
+        baskets = within_budget(found, markets, books, budget=budget, now=now)
     return sorted(baskets, key=lambda basket: basket.worst_case_profit, reverse=True)

@@ -7,63 +7,78 @@ says no only when it has found such a mix.
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
+from operator import le
 
-from agents.arbitrage.logic import Numbering, shape_of
-from agents.arbitrage.program import Lot, Program
+from agents.arbitrage.logic import Shape, shape_of
+from agents.arbitrage.program import Program, Shelf
 from agents.arbitrage.quotes import prices_under
-from agents.arbitrage.worlds import map_worlds
+from agents.arbitrage.shortcuts import NOISE, Shortcut, shortcut_for
+from agents.arbitrage.worlds import Worlds, map_worlds
 from agents.markets.book import Book
 from agents.markets.market import Market, Side
 from agents.relations.groups import Group
 from agents.relations.relation import Relation
-
-# An edge this small is float noise: ten million shares of it would not make a cent.
-NOISE = 1e-10
 
 
 class Screen:
     """Built once for a group, then asked whenever one of its books changes."""
 
     def __init__(self, group: Group, markets: Mapping[str, Market]) -> None:
-        self._shape, numbering = shape_of([tie for tie in group.relations if tie.trusted], group.markets)
+        self._shape, numbers = shape_of([tie for tie in group.relations if tie.trusted], group.markets)
+        self._worlds, self._shortcut = _plan(self._shape)
         self._for_sale = [
             (2 * number, name, prices_under(market.fees))
-            for name, number in numbering.items()
+            for name, number in numbers.items()
             if (market := markets.get(name)) and market.tradable
         ]
+        # The chances under the last mix that took a program to find. Most changes of a book leave it good.
+        self._chances: list[float] = []
 
     def passes(self, books: Mapping[str, Book]) -> bool:
         """False only where the solver would find nothing. Impossible relations pass, for it to refuse."""
         floors = self._floors(books)
-        worlds = map_worlds(self._shape)
-        if worlds is None:
+        if self._worlds is None:
             return self._gap(floors) > NOISE
-        if not worlds.choices[-1]:
+        if not self._worlds.choices[-1]:
             return True
-        lots = [Lot(literal ^ 1, 1 - floor, 1.0) for literal, floor in enumerate(floors) if floor > 0]
-        profit = Program(worlds, lots).solve()
-        return profit is None or profit > NOISE
+        if self._chances and all(map(le, floors, self._chances)):
+            return False
+        coherent = self._shortcut(floors) if self._shortcut else None
+        return not (self._mix_exists(self._worlds, floors) if coherent is None else coherent)
 
     def gap(self, books: Mapping[str, Book]) -> float:
         """The best edge of any one relation, in dollars a share after fees. Below zero, it is a miss."""
         return self._gap(self._floors(books))
+
+    def _mix_exists(self, worlds: Worlds, floors: list[float]) -> bool:
+        """There is one just where no basket pays out of one share of each best offer."""
+        shelves = [
+            Shelf(literal ^ 1, [1 - floor], [1.0]) for literal, floor in enumerate(floors) if floor > 0
+        ]
+        program = Program(worlds, shelves)
+        profit = program.solve()
+        if profit is None or profit > NOISE:
+            return False
+        self._chances = [chance + NOISE for yes in program.chances() for chance in (yes, 1 - yes)]
+        return True
 
     def _floors(self, books: Mapping[str, Book]) -> list[float]:
         """For each literal, the chance below which buying its opposite would pay."""
         floors = [0.0] * (2 * self._shape.size)
         for yes, name, prices in self._for_sale:
             if book := books.get(name):
-                if book.bids:
-                    floors[yes] = prices[book.bids[0][0]][1]
-                if book.asks:
-                    floors[yes + 1] = 1 - prices[book.asks[0][0]][0]
+                if book.bids and (floor := prices[book.bids[0][0]][1]) > 0:
+                    floors[yes] = floor
+                if book.asks and (floor := 1 - prices[book.asks[0][0]][0]) > 0:
+                    floors[yes + 1] = floor
         return floors
 
     def _gap(self, floors: list[float]) -> float:
         gaps = []
         for most, least, literals in self._shape.ties:
             if most:
-                gaps.append(sum([max(floors[literal], 0) for literal in literals]) - 1)
+                gaps.append(sum([floors[literal] for literal in literals]) - 1)
             if least:
                 gaps.append(1 - sum([1 - floors[literal ^ 1] for literal in literals]))
         # A market's own spread says nothing about how near a relation is, unless the book is crossed.
@@ -71,18 +86,19 @@ class Screen:
         return max([*gaps, own] if own > 0 or not gaps else gaps)
 
 
+@lru_cache(maxsize=8192)
+def _plan(shape: Shape) -> tuple[Worlds | None, Shortcut | None]:
+    worlds = map_worlds(shape)
+    return worlds, shortcut_for(worlds) if worlds else None
+
+
 def violated(relation: Relation, books: Mapping[str, Book]) -> Decimal:
     """By how much a share the best prices break this one relation, before fees. Zero where they keep it."""
-    numbering = Numbering()
-    ties = numbering.ties(relation)
-    asks = [_best_ask(books.get(market), side) for market in numbering for side in (Side.YES, Side.NO)]
-    edges = [Decimal(0)]
-    for most, least, literals in ties:
-        if most:
-            edges.append(sum((1 - asks[literal ^ 1] for literal in literals), Decimal(-1)))
-        if least:
-            edges.append(1 - sum((asks[literal] for literal in literals), Decimal(0)))
-    return max(edges)
+    (_, [(most, least, literals)]), numbers = shape_of([relation])
+    asks = [_best_ask(books.get(market), side) for market in numbers for side in (Side.YES, Side.NO)]
+    too_dear = sum(1 - asks[literal ^ 1] for literal in literals) - 1 if most else 0
+    too_cheap = 1 - sum(asks[literal] for literal in literals) if least else 0
+    return Decimal(max(too_dear, too_cheap, 0))
 
 
 def _best_ask(book: Book | None, side: Side) -> Decimal:

@@ -2,11 +2,10 @@
 
 import heapq
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, pairwise
 
-from agents.arbitrage.program import Lot, Program
-from agents.arbitrage.worlds import Worlds
+from agents.arbitrage.program import Program, Shelf
 
 # Float noise, in shares.
 SLACK = 1e-6
@@ -19,18 +18,14 @@ LEAST_PROFIT = 0.0099
 Decisions = dict[int, bool]
 
 
-class Shelf(NamedTuple):
-    """All that is for sale of one outcome, cheapest first, and the fewest shares that make an order."""
-
-    lots: list[Lot]
-    minimum: float
-
-
 def best_sizes(
-    worlds: Worlds, shelves: Sequence[Shelf], *, budget: float | None, hurdle: float
+    program: Program, shelves: Sequence[Shelf], minimum: Callable[[int], float]
 ) -> list[float] | None:
-    """The shares to take from each shelf, or None where no sizes earn a cent."""
-    return _Search(worlds, shelves, budget, hurdle).run()
+    """The shares to take from each of the program's shelves, or None where no sizes earn a cent.
+
+    `minimum` gives the fewest shares of a shelf that make an order: infinity, if all of them would not.
+    """
+    return _Search(program, shelves, minimum).run()
 
 
 class _Search:
@@ -40,14 +35,10 @@ class _Search:
     fraction of one, and most baskets have no such leg or only a few.
     """
 
-    def __init__(self, worlds: Worlds, shelves: Sequence[Shelf], budget: float | None, hurdle: float) -> None:
-        self.shelves = shelves
-        self.lots = [lot for shelf in shelves for lot in shelf.lots]
-        self.owners = [number for number, shelf in enumerate(shelves) for _ in shelf.lots]
-        self.starts = [0]
-        for shelf in shelves:
-            self.starts.append(self.starts[-1] + len(shelf.lots))
-        self.program = Program(worlds, self.lots, budget=budget, hurdle=hurdle)
+    def __init__(self, program: Program, shelves: Sequence[Shelf], minimum: Callable[[int], float]) -> None:
+        self.program, self.shelves, self.minimum = program, shelves, minimum
+        self.spans = list(pairwise(accumulate([len(shelf.sizes) for shelf in shelves], initial=0)))
+        self.decided: Decisions = {}
         self.best: list[float] | None = None
         self.to_beat = LEAST_PROFIT
 
@@ -58,10 +49,12 @@ class _Search:
                 return self.best
             decisions = heapq.heappop(queue)[2]
             profit, short = self._solve(decisions)
-            if short:
-                costliest = max(short, key=short.__getitem__)
+            if thin := [number for number, distance in short.items() if distance == math.inf]:
+                heapq.heappush(queue, (-profit, -2 * turn, decisions | dict.fromkeys(thin, False)))
+            elif short:
+                furthest = max(short, key=short.__getitem__)
                 for buy in (False, True):
-                    heapq.heappush(queue, (-profit, -2 * turn - buy, decisions | {costliest: buy}))
+                    heapq.heappush(queue, (-profit, -2 * turn - buy, decisions | {furthest: buy}))
         for decisions in ({}, *(entry[2] for entry in queue[:1])):
             for buy in (False, True):
                 self._dive(decisions, buy)
@@ -70,40 +63,40 @@ class _Search:
     def _dive(self, decisions: Decisions, buy: bool) -> None:
         """Settles all short legs the same way at once, for when there are too many to try one by one."""
         while short := self._solve(decisions)[1]:
-            decisions = decisions | dict.fromkeys(short, buy)
+            decisions = decisions | {number: buy and far < math.inf for number, far in short.items()}
 
     def _solve(self, decisions: Decisions) -> tuple[float, dict[int, float]]:
         """The most that these decisions could earn, and how far each short leg is from being allowed."""
-        self._decide(decisions)
+        if decisions != self.decided:
+            self._decide(decisions)
         profit = self.program.solve()
         if profit is None or profit <= self.to_beat:
             return 0.0, {}
-        sizes = [0.0] * len(self.shelves)
-        for owner, bought in zip(self.owners, self.program.bought(), strict=True):
-            if bought:
-                sizes[owner] += bought
+        bought = self.program.bought()
+        sizes = [sum(bought[start:end]) for start, end in self.spans]
         short = {
-            number: min(size, shelf.minimum - size)
-            for number, (size, shelf) in enumerate(zip(sizes, self.shelves, strict=True))
-            if SLACK < size < shelf.minimum - SLACK and number not in decisions
+            number: least if least == math.inf else min(size, least - size)
+            for number, size in enumerate(sizes)
+            if size > SLACK and number not in decisions and size < (least := self.minimum(number)) - SLACK
         }
         if not short:
             self.best, self.to_beat = sizes, profit + CLOSE_ENOUGH
         return profit, short
 
     def _decide(self, decisions: Decisions) -> None:
-        lower, upper = [0.0] * len(self.lots), [lot.size for lot in self.lots]
+        upper = [size for shelf in self.shelves for size in shelf.sizes]
+        lower = [0.0] * len(upper)
         for number, buy in decisions.items():
-            start, end = self.starts[number : number + 2]
+            start, end = self.spans[number]
             if buy:
-                lower[start:end] = _smallest_order(self.shelves[number])
+                lower[start:end] = _first_shares(self.shelves[number], self.minimum(number))
             else:
                 upper[start:end] = [0.0] * (end - start)
         self.program.bound(lower, upper)
+        self.decided = decisions
 
 
-def _smallest_order(shelf: Shelf) -> Iterator[float]:
-    wanted = shelf.minimum
-    for lot in shelf.lots:
-        yield (taken := min(lot.size, wanted))
+def _first_shares(shelf: Shelf, wanted: float) -> Iterator[float]:
+    for size in shelf.sizes:
+        yield (taken := min(size, wanted))
         wanted -= taken

@@ -1,16 +1,16 @@
 """The basket with the greatest sure profit in one group, over every level of every book."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
-from agents.arbitrage.basket import CENT, Basket
+from agents.arbitrage.basket import CENT, Basket, Leg
 from agents.arbitrage.logic import shape_of
-from agents.arbitrage.pricing import SHARE_STEP, meets_minimums, price_buy
-from agents.arbitrage.program import Lot
+from agents.arbitrage.pricing import SHARE_STEP, fewest_shares, meets_minimums, price_buy
+from agents.arbitrage.program import Program, Shelf
 from agents.arbitrage.quotes import prices_under
 from agents.arbitrage.screen import violated
-from agents.arbitrage.sizing import Shelf, best_sizes
+from agents.arbitrage.sizing import best_sizes
 from agents.arbitrage.verifier import verify
 from agents.arbitrage.worlds import ImpossibleRelations, TangledRelations, worlds_of
 from agents.markets.book import Book
@@ -55,47 +55,44 @@ def _solve(
     hurdle: float,
 ) -> Basket | None:
     relations = [relation for relation in group.relations if relation.trusted]
-    shape, numbering = shape_of(relations, group.markets)
+    shape, numbers = shape_of(relations, group.markets)
     worlds = worlds_of(shape, relations)
-    for_sale = [
-        (market, book, side, shelf)
-        for name, number in numbering.items()
-        if (market := markets.get(name)) and market.tradable and (book := books.get(name))
-        for side in (Side.YES, Side.NO)
-        if (shelf := _shelf(market, book, 2 * number + (side is Side.NO)))
-    ]
+    shelves, sources = [], []
+    for name, number in numbers.items():
+        if (market := markets.get(name)) and market.tradable and (book := books.get(name)):
+            for side, shelf in _shelves(market, book, number):
+                shelves.append(shelf)
+                sources.append((market, book, side))
+    minimums: dict[int, float] = {}
+
+    def minimum(shelf: int) -> float:
+        if shelf not in minimums:
+            minimums[shelf] = float(fewest_shares(*sources[shelf]) or math.inf)
+        return minimums[shelf]
+
     dollars = None if budget is None else float(budget)
-    sizes = best_sizes(worlds, [entry[-1] for entry in for_sale], budget=dollars, hurdle=hurdle + TIE_BREAK)
+    sizes = best_sizes(Program(worlds, shelves, budget=dollars, hurdle=hurdle + TIE_BREAK), shelves, minimum)
     if sizes is None:
         return None
-    legs = [
-        leg
-        for (market, book, side, _), size in zip(for_sale, sizes, strict=True)
-        if size
-        and (leg := price_buy(market, book, side, math.floor(size * 100 + 1e-3) * SHARE_STEP))
-        and meets_minimums(market, leg)
-    ]
-    basket = verify(legs, relations, markets)
+    legs = (_leg(*source, size) for source, size in zip(sources, sizes, strict=True) if size)
+    basket = verify(filter(None, legs), relations, markets)
     return basket if basket.worst_case_profit >= CENT else None
 
 
-def _shelf(market: Market, book: Book, literal: int) -> Shelf | None:
-    """None where the whole book would not make one order."""
-    prices, no = prices_under(market.fees), literal & 1
-    lots = []
-    dollars_short, shares_for_dollars = float(MINIMUM_BUY), 0.0
-    for yes_price, exact_size in book.bids if no else book.asks:
-        size = float(exact_size)
-        lots.append(Lot(literal, 1 - prices[yes_price][1] if no else prices[yes_price][0], size))
-        if dollars_short > 1e-9:
-            price = float(1 - yes_price if no else yes_price)
-            taken = size if price * size <= dollars_short else dollars_short / price
-            shares_for_dollars += taken
-            dollars_short -= taken * price
-    minimum = math.ceil(max(shares_for_dollars, float(market.minimum_shares)) * 100 - 1e-7) / 100
-    if dollars_short > 1e-9 or sum([lot.size for lot in lots]) < minimum - 1e-9:
-        return None
-    return Shelf(lots, minimum)
+def _shelves(market: Market, book: Book, number: int) -> Iterator[tuple[Side, Shelf]]:
+    prices = prices_under(market.fees)
+    if asks := book.asks:
+        costs = [prices[price][0] for price, _ in asks]
+        yield Side.YES, Shelf(2 * number, costs, [float(size) for _, size in asks])
+    if bids := book.bids:
+        costs = [1 - prices[price][1] for price, _ in bids]
+        yield Side.NO, Shelf(2 * number + 1, costs, [float(size) for _, size in bids])
+
+
+def _leg(market: Market, book: Book, side: Side, size: float) -> Leg | None:
+    """A float size, cut to hundredths of a share after a nudge that undoes float noise, priced exactly."""
+    leg = price_buy(market, book, side, math.floor(size * 100 + 1e-3) * SHARE_STEP)
+    return leg if leg and meets_minimums(market, leg) else None
 
 
 def _best_of_single_relations(

@@ -1,0 +1,127 @@
+"""Two ways to find the screen's mix of worlds in microseconds, without a linear program.
+
+Each takes a floor for every literal. It answers True if some mix gives every literal at least its floor,
+False if none does, and None if it cannot tell.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import add
+
+from agents.arbitrage.logic import Shape
+from agents.arbitrage.worlds import Worlds
+
+Shortcut = Callable[[Sequence[float]], bool | None]
+# A tie as a branch of a tree: its bounds, the literal that it hangs from, and its other literals.
+Branch = tuple[bool, bool, int, tuple[int, ...]]
+
+# An edge this small is float noise: ten million shares of it would not make a cent.
+NOISE = 1e-10
+# Past these, dealing takes longer than the program that it would save.
+MOST_WORLDS_DEALT = 400
+MOST_MARKETS_DEALT = 40
+
+
+def shortcut_for(worlds: Worlds) -> Shortcut | None:
+    branches = _as_tree(worlds.shape)
+    if branches is not None:
+        return partial(_climb, branches)
+    listed = _listed(worlds) if worlds.shape.size <= MOST_MARKETS_DEALT else None
+    return partial(_deal, _hands(worlds.shape.size, listed), 2 ** len(listed) - 1) if listed else None
+
+
+def _climb(branches: Sequence[Branch], given: Sequence[float]) -> bool:
+    """Where ties form no loop, mixes that agree on each shared market join up. So bounds alone decide."""
+    floors = list(given)
+    for most, least, stem, leaves in branches:
+        if most:
+            taken = 0.0
+            for leaf in leaves:
+                taken += floors[leaf]
+            if taken > floors[stem ^ 1]:
+                floors[stem ^ 1] = taken
+        if least:
+            left = 1.0
+            for leaf in leaves:
+                left -= 1 - floors[leaf ^ 1]
+            if left > floors[stem]:
+                floors[stem] = left
+    return max(map(add, floors[::2], floors[1::2]), default=0) <= 1 + NOISE
+
+
+def _as_tree(shape: Shape) -> list[Branch] | None:
+    """The ties, each before the one that it hangs from. None where they form a loop."""
+    ties = list(dict.fromkeys(shape.ties))
+    if sum(len(literals) - 1 for _, _, literals in ties) >= shape.size:
+        return None
+    uses = Counter(literal >> 1 for _, _, literals in ties for literal in literals)
+    branches: list[Branch] = []
+    while ties:
+        inner = []
+        for most, least, literals in ties:
+            shared = [literal for literal in literals if uses[literal >> 1] > 1]
+            if len(shared) > 1:
+                inner.append((most, least, literals))
+                continue
+            stem = (shared or literals)[0]
+            uses[stem >> 1] -= 1
+            branches.append((most, least, stem, tuple(leaf for leaf in literals if leaf != stem)))
+        if len(inner) == len(ties):
+            return None
+        ties = inner[::-1]
+    return branches
+
+
+def _deal(hands: Sequence[tuple[int, int]], everything: int, floors: Sequence[float]) -> bool | None:
+    """Cuts certainty into pieces, each free to be any of some worlds, and narrows them literal by literal."""
+    pieces, masses = [everything], [1.0]
+    for literal, wins in hands:
+        lacking = floors[literal] - NOISE
+        if lacking <= 0:
+            continue
+        undecided = []
+        for number, piece in enumerate(pieces):
+            if (common := piece & wins) == piece:
+                lacking -= masses[number]
+            elif common:
+                undecided.append(number)
+        for number in reversed(undecided):
+            if lacking <= 0:
+                break
+            if masses[number] > lacking:
+                pieces.append(pieces[number] & wins)
+                masses.append(lacking)
+                masses[number] -= lacking
+                lacking = 0
+            else:
+                pieces[number] &= wins
+                lacking -= masses[number]
+        if lacking > 0:
+            return None
+    return True
+
+
+def _hands(size: int, listed: Sequence[int]) -> list[tuple[int, int]]:
+    """Each literal with a mask of the worlds that it wins in, the hardest to please first."""
+    hands = []
+    for market in range(size):
+        wins = sum([1 << number for number, world in enumerate(listed) if world >> market & 1])
+        hands += [(2 * market, wins), (2 * market + 1, wins ^ 2 ** len(listed) - 1)]
+    return sorted(hands, key=lambda hand: hand[1].bit_count())
+
+
+def _listed(worlds: Worlds) -> list[int] | None:
+    """Every world, as a mask of its YES markets. None where there are too many."""
+    ways: list[list[int]] = []
+    for options in worlds.choices:
+        found: list[int] = []
+        for yes, then in options:
+            masks = [sum([1 << market for market in yes])]
+            for choice in then:
+                if len(found) + len(masks) * len(ways[choice]) > MOST_WORLDS_DEALT:
+                    return None
+                masks = [mask | other for mask in masks for other in ways[choice]]
+            found += masks
+        ways.append(found)
+    return ways[-1]
