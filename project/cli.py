@@ -10,7 +10,7 @@ from project.home import Home
 
 # These only read a recording. They start faster without Django's apps and Celery.
 STANDALONE = {"scan", "relations", "review"}
-CREATE_THE_HOME = {"up", "migrate"}
+CREATE_THE_HOME = {"up", "migrate", "serve"}
 
 
 def main() -> None:

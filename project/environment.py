@@ -25,6 +25,10 @@ def is_wallet_secret(name: str) -> bool:
     return name.startswith(("POLY_PRIVATE_KEY", "POLY_RELAYER_"))
 
 
+def environment_without_wallet() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not is_wallet_secret(name)}
+
+
 def read_variables(home: Home) -> dict[str, str]:
     """Every variable that has a value. The process's own environment is left as it is."""
 

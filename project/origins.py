@@ -14,7 +14,7 @@ class SameOriginOnly:
     def __init__(self, application: Any) -> None:
         self.application = application
 
-    async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
         allowed = is_our_page(origin=headers.get(b"origin", ""), host=headers.get(b"host", ""))
         application = self.application if allowed else WebsocketDenier.as_asgi()

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import IO, Self
 
 from agents.errors import DutchbookError
+from project.environment import environment_without_wallet
 from project.launcher import lifeline
 
 POLL_SECONDS = 0.1
@@ -52,6 +54,7 @@ class Supervisor:
         # The lifeline shares the lock, so that no new desk starts while it is still stopping this one.
         self._lifeline = subprocess.Popen(
             [sys.executable, "-I", "-S", lifeline.__file__],
+            env=environment_without_wallet(),
             stdin=subprocess.PIPE,
             pass_fds=[lock.fileno()],
             start_new_session=True,
@@ -82,7 +85,7 @@ class Supervisor:
     ) -> None:
         """Its errors go to our terminal. Its chatter goes to `log`, or nowhere."""
         self.check()
-        with open(log or "/dev/null", "w") as output:
+        with open(log or os.devnull, "w") as output:
             process = subprocess.Popen(
                 command, env=environment, stdin=subprocess.DEVNULL, stdout=output, start_new_session=True
             )

@@ -1,0 +1,24 @@
+"""The desk's own processes, and what each may know."""
+
+import os
+import sys
+
+from project.environment import environment_without_wallet
+from project.launcher.supervisor import Supervisor
+
+
+def start_servers(supervisor: Supervisor, *, port: int, redis_url: str) -> None:
+    """These wait for the database by themselves, so they can load while it is being migrated."""
+    keyless = {**environment_without_wallet(), "REDIS_URL": redis_url}
+    supervisor.start("cycles worker", dutchbook("serve", "cycles"), keyless)
+    supervisor.start("orders worker", dutchbook("serve", "orders"), {**os.environ, **keyless})
+    supervisor.start("scheduler", dutchbook("serve", "beat"), keyless)
+    supervisor.start("web server", dutchbook("serve", "web", "--port", str(port)), keyless)
+
+
+def start_watcher(supervisor: Supervisor, *, redis_url: str) -> None:
+    supervisor.start("watcher", dutchbook("watch"), {**environment_without_wallet(), "REDIS_URL": redis_url})
+
+
+def dutchbook(*arguments: str) -> list[str]:
+    return [sys.executable, sys.argv[0], *arguments]

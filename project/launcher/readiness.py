@@ -1,0 +1,15 @@
+import json
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+
+from project.launcher.ports import LOOPBACK
+
+
+def problems_at(port: int) -> list[str]:
+    """What `/healthz` reports. Asking over HTTP tests the web server too."""
+    try:
+        with closing(HTTPConnection(LOOPBACK, port, timeout=5)) as connection:
+            connection.request("GET", "/healthz")
+            return list(json.load(connection.getresponse())["problems"])
+    except (OSError, HTTPException, ValueError):
+        return ["The web server does not answer."]

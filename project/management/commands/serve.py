@@ -1,0 +1,96 @@
+import os
+import sys
+import time
+import warnings
+from importlib import import_module
+
+from celery.exceptions import SecurityWarning
+from django.conf import settings
+from django.db import connection
+
+from agents.errors import DutchbookError
+from agents.management import base
+from agents.management.base import Options, argument, verb
+from agents.management.database import database_errors_explained, has_pending_migrations
+from project.celery import app
+from project.environment import home, is_wallet_secret, read_variables
+from project.launcher.ports import DEFAULT_PORT, LOOPBACK, port_number, require_free
+
+THREADS = argument("--threads", type=int, default=4, help="how many tasks run at once (default: 4)")
+
+
+class Command(base.Command):
+    help = "Run one of the desk's processes. `up` runs them all, and `watch` too."
+    needs_database = False  # Each verb loads its libraries first, and then waits for it.
+    prints_json = False
+
+    def handle(self, *args: object, **options: object) -> None:
+        if settings.REDIS_URL is None:
+            raise DutchbookError("Set REDIS_URL, so that the desk's processes can reach each other.")
+        super().handle(*args, **options)
+
+    @verb(
+        "web",
+        "Serve the dashboard.",
+        argument("--host", default=LOOPBACK, help="the address to listen on (default: %(default)s)"),
+        argument("--port", type=port_number, default=DEFAULT_PORT),
+    )
+    def web(self, options: Options) -> None:
+        from daphne.endpoints import build_endpoint_description_strings
+        from daphne.server import Server
+
+        from project.asgi import application
+
+        await_migrations()
+        require_free(options["port"], options["host"])
+        endpoints = build_endpoint_description_strings(host=options["host"], port=options["port"])
+        server = Server(application, endpoints=endpoints)
+        server.run()
+        if server.abort_start:
+            raise DutchbookError(f"The web server could not listen on port {options['port']}.")
+
+    @verb("beat", "Send the sweeps that find due work.")
+    def beat(self, options: Options) -> None:
+        await_migrations()
+        app.Beat(quiet=True, redirect_stdouts=False).run()
+
+    @verb("cycles", "Run the agents' cycles.", THREADS)
+    def cycles(self, options: Options) -> None:
+        work("cycles", options["threads"])
+
+    @verb("orders", "Execute trades. No other process is given the wallet's key.", THREADS)
+    def orders(self, options: Options) -> None:
+        os.environ.update(
+            {name: value for name, value in read_variables(home).items() if is_wallet_secret(name)}
+        )
+        work("orders", options["threads"])
+
+
+def await_migrations() -> None:
+    with database_errors_explained():
+        if has_pending_migrations():
+            print("Waiting for `dutchbook migrate` to bring the database up to date.", flush=True)
+        while has_pending_migrations():
+            time.sleep(0.25)
+    connection.close()
+
+
+def work(queue: str, threads: int) -> None:
+    import_module("agents.tasks")  # Only workers load the tasks: their libraries take seconds to import.
+    await_migrations()
+    # Celery warns root about pickled messages, and this app accepts only JSON.
+    warnings.simplefilter("ignore", SecurityWarning)
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    worker = app.Worker(
+        hostname=f"{queue}@{os.getpid()}",
+        queues=[queue],
+        pool="threads",
+        concurrency=threads,
+        quiet=True,
+        redirect_stdouts=False,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    worker.start()
+    sys.exit(worker.exitcode)

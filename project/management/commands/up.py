@@ -1,0 +1,93 @@
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+from django.db import connection
+
+from agents.desk.hiring import ensure_paper_agent
+from agents.management import base
+from agents.management.database import database_errors_explained
+from project.celery import app
+from project.environment import home
+from project.launcher.children import start_servers, start_watcher
+from project.launcher.first_run import create_first_admin, migrate
+from project.launcher.lock import only_desk_in
+from project.launcher.ports import DEFAULT_PORT, LOOPBACK, port_number, require_free
+from project.launcher.readiness import problems_at
+from project.launcher.redis_server import running_redis
+from project.launcher.supervisor import StopRequested, Supervisor
+from project.redis_clients import broker_url, channel_layers
+
+PATIENCE_SECONDS = 60
+
+
+class Command(base.Command):
+    help = "Start the whole desk, with a paper agent. Ctrl-C stops it."
+    needs_database = False  # It sets the database up itself.
+    prints_json = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--port",
+            type=port_number,
+            default=DEFAULT_PORT,
+            help="the dashboard's port (default: %(default)s)",
+        )
+        parser.add_argument(
+            "--feed",
+            default="demo",
+            metavar="demo|polymarket|PATH",
+            help="simulated markets (the default), real ones, or the folder of a recording",
+        )
+        parser.add_argument(
+            "--mode",
+            type=str.lower,
+            choices=["auto", "oversight", "manual"],
+            help="the agent's mode (default: as it was, and for a new agent as POLY_MANUAL_APPROVAL says)",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        port = options["port"]
+        address = f"http://{LOOPBACK}:{port}"
+        with only_desk_in(home, address=address, say=self.say) as lock:
+            require_free(port)
+            with database_errors_explained():
+                connection.ensure_connection()  # First, as two processes cannot both switch SQLite to WAL.
+            with (
+                suppress(StopRequested),
+                Supervisor(lock=lock, say=self.say) as supervisor,
+                running_redis(home, supervisor, self.say) as redis_url,
+            ):
+                use_redis(redis_url)
+                start_servers(supervisor, port=port, redis_url=redis_url)
+                self.prepare(options)
+                start_watcher(supervisor, redis_url=redis_url)
+                self.await_health(supervisor, port)
+                self.say(f"Dutchbook is running at {settings.DUTCHBOOK_URL or address}  (Ctrl-C stops it)")
+                supervisor.watch()
+        self.say("Stopped.")
+
+    def prepare(self, options: base.Options) -> None:
+        with database_errors_explained():
+            migrate(self.say)
+            create_first_admin(self.say)
+            agent = ensure_paper_agent(self.actor(options), options["feed"], options["mode"])
+        self.say(f"Starting the agent “{agent}” on paper funds. The desk's data is in {home.path}.")
+        connection.close()
+
+    def await_health(self, supervisor: Supervisor, port: int) -> None:
+        while not supervisor.wait_until(lambda: not problems_at(port), seconds=PATIENCE_SECONDS):
+            self.say(f"Still starting. {' '.join(problems_at(port))}")
+
+    def say(self, message: str) -> None:
+        with suppress(OSError):  # A closed terminal must not get in the way of a clean stop.
+            self.stdout.write(message)
+            self.stdout.flush()
+
+
+def use_redis(url: str) -> None:
+    """This process read its settings before its Redis had an address."""
+    settings.REDIS_URL = url
+    settings.CHANNEL_LAYERS = channel_layers(url)
+    app.conf.update(CELERY_BROKER_URL=broker_url(url))
