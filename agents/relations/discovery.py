@@ -1,27 +1,81 @@
-"""Finds the relations among a set of markets."""
+"""Finds the relations among a set of markets, from their wording alone."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from agents.markets.market import Market, Outcome
-from agents.relations.relation import Basis, Kind, Relation
+from agents.markets.market import Event, Market
+from agents.relations.claims import Reader, Reading
+from agents.relations.readers import READERS
+from agents.relations.relation import Relation
+
+# Several times the longest seen on the venue. Anything longer is not read.
+LONGEST_QUESTION = 1_000
+LONGEST_RULES = 20_000
+
+_BY_NAME = {reader.name: reader for row in READERS for reader in row}
+
+
+class _Read(NamedTuple):
+    wording: int
+    readings: tuple[tuple[str, Reading], ...]
 
 
 class Discovery:
-    """Finds relations again and again, for a catalogue that changes."""
+    """Finds relations again and again in a changing catalogue, reading only what is new or reworded."""
+
+    def __init__(self) -> None:
+        self._read: dict[str, _Read] = {}
 
     def relations(self, markets: Iterable[Market]) -> list[Relation]:
-        groups: defaultdict[str, set[str]] = defaultdict(set)
-        for market in markets:
-            if market.neg_risk_group:
-                groups[market.neg_risk_group].add(market.id)
-        reason = "Polymarket lets at most one market of a neg-risk event resolve YES."
-        return [
-            Relation(Kind.AT_MOST_ONE, tuple(map(Outcome, sorted(ids))), Basis.VENUE, reason)
-            for _, ids in sorted(groups.items())
-            if len(ids) > 1
-        ]
+        """The relations among exactly these markets, whatever their order."""
+        self._read = {market.id: self._current(market) for market in markets}
+        subjects: defaultdict[tuple[str, Hashable], list[Reading]] = defaultdict(list)
+        for market in sorted(self._read):
+            for reader, reading in self._read[market].readings:
+                subjects[reader, reading.subject].append(reading)
+        found: dict[str, Relation] = {}
+        # The venue's relations go first, so that they win over a reader's that say the same.
+        for (reader, _), readings in sorted(subjects.items(), key=lambda entry: bool(entry[0][0])):
+            for relation in _BY_NAME[reader].relate(readings) if len(readings) > 1 else ():
+                if (key := relation.key) not in found:
+                    found[key] = replace(relation, reader=reader)
+        return list(found.values())
+
+    def _current(self, market: Market) -> _Read:
+        wording, known = _wording(market), self._read.get(market.id)
+        return known if known and known.wording == wording else _Read(wording, _readings(market))
 
 
 def discover(markets: Iterable[Market]) -> list[Relation]:
     return Discovery().relations(markets)
+
+
+def _readings(market: Market) -> tuple[tuple[str, Reading], ...]:
+    names = (market.question, market.title, market.event.title, *market.labels)
+    readable = len(market.rules) <= LONGEST_RULES and max(map(len, names)) <= LONGEST_QUESTION
+    if not readable:
+        market = replace(
+            market, question="", rules="", title="", labels=("", ""), event=Event(market.event.id)
+        )
+    return tuple(reading for row in READERS for reading in _first_understood(row, market))
+
+
+def _first_understood(row: Iterable[Reader[Any]], market: Market) -> list[tuple[str, Reading]]:
+    for reader in row:
+        if readings := reader.read(market):
+            return [(reader.name, reading) for reading in readings]
+    return []
+
+
+def _wording(market: Market) -> int:
+    """A hash of all that a reader looks at. Prices and results are no part of it."""
+    return hash(
+        (
+            (market.question, market.rules, market.title, market.labels, market.resolution_source),
+            (market.event.id, market.event.slug, market.event.title),
+            (market.neg_risk_group, market.neg_risk_other, market.sports_type),
+            (market.created_at, market.ends_at, market.game_starts_at),
+        )
+    )

@@ -1,0 +1,55 @@
+"""What a market pays when the thing that it is about does not take place."""
+
+import re
+from decimal import Decimal
+
+from agents.markets.market import Market
+from agents.relations.text import cached, plain, sentences
+
+HALF = Decimal("0.5")
+
+_VERDICT = re.compile(r"\bresolved?s? (?:immediately )?(?:to |as )?'?(.+)")
+_EVEN = re.compile(r"50 ?[-/] ?50\b")
+_FALLBACK = re.compile(r"(?:no|other|n/a|50 ?[-/] ?50|the (?:lowest|highest))\b")
+_UNFINISHED = re.compile(r"\bnot completed\b.*\bresolve to the (?:team|player|side) (?:who|that)\b")
+
+
+def payout_if_cancelled(market: Market) -> Decimal | None:
+    """What a YES share pays, or None where the rules do not say, or say several things."""
+    if "cancel" not in plain(market.rules):
+        return None
+    payouts = {_payout(verdict, market) for verdict in _verdicts_on_cancellation(market.rules)}
+    return payouts.pop() if len(payouts) == 1 else None
+
+
+def pays_a_winner_if_abandoned(market: Market) -> bool:
+    """Whether a retirement or a forfeit settles it as a win, when the lines on that match pay 50-50."""
+    return bool(_UNFINISHED.search(plain(market.rules)))
+
+
+@cached
+def has_fallback(rules: str) -> bool:
+    """Whether the rules name a case that settles the market without its figure."""
+    return any(
+        (verdict := _VERDICT.search(sentence)) and _FALLBACK.match(verdict[1])
+        for sentence in sentences(rules)
+        if not sentence.startswith("otherwise")
+    )
+
+
+@cached
+def _verdicts_on_cancellation(rules: str) -> tuple[str, ...]:
+    clauses = (sentence for sentence in sentences(rules) if "cancel" in sentence and "if " in sentence)
+    return tuple(verdict[1] for clause in clauses if (verdict := _VERDICT.search(clause)))
+
+
+def _payout(verdict: str, market: Market) -> Decimal | None:
+    if _EVEN.match(verdict):
+        # The venue cannot settle a neg-risk market at 50-50, whatever its rules say.
+        return None if market.neg_risk_group else HALF
+    words = re.split(r"'?(?:,| if | unless |$)", verdict, maxsplit=1)[0]
+    if words == plain(market.labels[0]):
+        return Decimal(1)
+    if words == plain(market.labels[1]):
+        return Decimal(0)
+    return Decimal(market.neg_risk_other or plain(market.title) == "other") if words == "other" else None

@@ -1,0 +1,145 @@
+"""What a market says, as "this quantity lies in this range", and the logic that ties such claims."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Generic, Literal, Protocol, TypeVar
+
+from agents.markets.market import Market, Outcome, Side
+from agents.relations.cancellation import payout_if_cancelled
+from agents.relations.ranges import Range
+from agents.relations.relation import Basis, Kind, Relation
+from agents.relations.windows import Window
+
+Term = Literal["source", "time", "start", "measure", "cancellation"]
+
+
+@dataclass(frozen=True, slots=True)
+class Bet:
+    """An outcome, with what it pays if the event is cancelled."""
+
+    outcome: Outcome
+    if_cancelled: Decimal | None
+    neg_risk_group: str
+
+    @classmethod
+    def on(cls, market: Market) -> "Bet":
+        return cls(Outcome(market.id), payout_if_cancelled(market), market.neg_risk_group)
+
+    @property
+    def opposite(self) -> "Bet":
+        payout = None if self.if_cancelled is None else 1 - self.if_cancelled
+        return Bet(self.outcome.opposite, payout, self.neg_risk_group)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A bet that a quantity lies in a range or, with a window, that it does so at some time in it."""
+
+    bet: Bet
+    # Claims with equal subjects are about the same quantity, by the same source.
+    subject: Hashable
+    # The bet can win only inside `possibly`, and must win inside `surely`. They differ where the
+    # rules leave an edge in doubt. `surely` is None for a bet that nothing here can make win.
+    possibly: Range
+    surely: Range | None
+    window: Window | None = None
+
+    def implies(self, other: "Claim") -> bool:
+        if other.surely is None or not self.possibly.within(other.surely):
+            return False
+        if self.window and other.window:
+            return self.window.within(other.window)
+        return self.window is other.window
+
+    def with_opposite(self) -> list["Claim"]:
+        """It and its NO side. Sound only for a quantity that is certain to get a value."""
+        if self.surely is None or self.surely.rises == self.surely.falls:
+            return [self]
+        possibly, surely = self.surely.complement, self.possibly.complement
+        return [self, replace(self, bet=self.bet.opposite, possibly=possibly, surely=surely)]
+
+
+class Reading(Protocol):
+    @property
+    def subject(self) -> Hashable: ...
+
+
+R = TypeVar("R", bound=Reading)
+
+
+@dataclass(frozen=True, slots=True)
+class Reader(Generic[R]):
+    """Understands one family of markets. When it is unsure of a market, it reads nothing in it."""
+
+    name: str
+    read: Callable[[Market], Sequence[R]]
+    # Given two or more readings with one subject, in order of market id.
+    relate: Callable[[Sequence[R]], Iterator[Relation]]
+    # The kinds of term in which related markets may differ, because the reader has taken that into account.
+    allows: tuple[Term, ...] = ()
+
+
+def tie(kind: Kind, bets: Sequence[Bet], reason: str) -> Relation:
+    payouts = tuple(bet.if_cancelled for bet in bets)
+    return Relation(
+        kind,
+        tuple(bet.outcome for bet in bets),
+        Basis.STRUCTURE,
+        reason,
+        if_cancelled=payouts if any(payout is not None for payout in payouts) else (),
+    )
+
+
+def implication(first: Bet, second: Bet, reason: str) -> Relation:
+    """That the first bet's win means the second's, said in YES outcomes alone."""
+    match first.outcome.side, second.outcome.side:
+        case Side.YES, Side.YES:
+            return tie(Kind.IMPLIES, (first, second), reason)
+        case Side.YES, Side.NO:
+            return tie(Kind.AT_MOST_ONE, (first, second.opposite), reason)
+        case Side.NO, Side.YES:
+            return tie(Kind.AT_LEAST_ONE, (first.opposite, second), reason)
+        case _:
+            return tie(Kind.IMPLIES, (second.opposite, first.opposite), reason)
+
+
+def ladder(claims: Sequence[Claim], explain: Callable[[Claim, Claim], str]) -> Iterator[Relation]:
+    """The fewest ties from which every implication among these claims follows."""
+    for narrow, wide in _neighbours(sorted(claims, key=_narrowest_first)):
+        first, second = narrow.bet, wide.bet
+        if first.outcome.market == second.outcome.market:
+            continue
+        if first.neg_risk_group and first.neg_risk_group == second.neg_risk_group:
+            continue  # The venue's own relation covers these.
+        if not wide.implies(narrow):
+            yield implication(first, second, explain(narrow, wide))
+        elif first.outcome.side is Side.YES:
+            yield tie(Kind.EQUIVALENT, (first, second), explain(narrow, wide))
+        else:
+            yield tie(Kind.EQUIVALENT, (first.opposite, second.opposite), explain(narrow, wide))
+
+
+def _narrowest_first(claim: Claim) -> tuple[object, ...]:
+    """An order in which a claim comes before all that it implies."""
+    (low, low_nudge), high = claim.possibly
+    window = claim.window
+    times = (window.end.timestamp() if window.end else 0, -window.start.timestamp()) if window else ()
+    return -low, -low_nudge, high, times, claim.surely == claim.possibly
+
+
+def _neighbours(claims: Sequence[Claim]) -> Iterator[tuple[Claim, Claim]]:
+    """Each implication that no two others give. Sets of claims are bit masks, so a chain is linear."""
+    implied = [0] * len(claims)
+    targets = 0
+    for index in reversed(range(len(claims))):
+        claim, untried = claims[index], targets
+        while untried:
+            nearest = untried & -untried
+            position = nearest.bit_length() - 1
+            if claim.implies(claims[position]):
+                yield claim, claims[position]
+                implied[index] |= nearest | implied[position]
+            untried &= ~(nearest | implied[index])
+        if claim.surely is not None:
+            targets |= 1 << index

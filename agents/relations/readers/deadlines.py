@@ -1,0 +1,76 @@
+"""Markets worded alike but for the window in which something must happen: "by June 30", "before 2027"."""
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+
+from agents.markets.market import Market
+from agents.relations import dates
+from agents.relations.claims import Bet, Claim, Reader, ladder
+from agents.relations.ranges import EVERYTHING
+from agents.relations.relation import Relation
+from agents.relations.text import fingerprint, is_yes_no, plain, words_only_in_title, yes_clause
+from agents.relations.windows import read_timing
+
+# More time makes these harder to meet, not easier.
+_MUST_LAST = re.compile(
+    r"\b(?:no|not|none|nothing|never|neither|fails?|avoids?|survives?|remains?|stays?|still|continues?|keeps?"
+    r"|continuously|throughout|uninterrupted|every|exactly|only)\b(?! (?:longer|later))|n't\b"
+)
+# These judge the window as a whole, so a win in part of it proves nothing.
+_TALLIES = re.compile(
+    r"\b(?:most|fewer|fewest|less|under|below|average|net|best|worst|top|largest|biggest|highest|lowest|leads?"
+    r"|outperforms?|as of)\b"
+)
+_COMPARES = re.compile(r"\b(?:more|than|up|down|higher|lower|increases?|decreases?|gains?|total|change)\b")
+_AT_ANY_TIME = re.compile(r"\b(?:at|for|on) any\b|\bif any\b")
+# What these refer to depends on when the market was listed.
+_RELATIVE = re.compile(r"\b(?:next|first|upcoming|latest|current|this (?:week|month|year|season))\b")
+
+
+def read(market: Market) -> list[Claim]:
+    question = plain(market.question)
+    if market.neg_risk_group or not is_yes_no(market) or not dates.ANY_DATE.search(question):
+        return []
+    timing = read_timing(market)
+    if timing is None or "@" not in timing.question or not happens_once(market):
+        return []
+    clause = yes_clause(market.rules)
+    if not _AT_ANY_TIME.search(clause):
+        wording = f"{question} {clause}"
+        if _TALLIES.search(wording) or (not timing.cumulative and _COMPARES.search(wording)):
+            return []
+    subject = (
+        fingerprint(timing.question),
+        fingerprint(timing.rules),
+        words_only_in_title(market),
+        market.resolution_source,
+        scope(market),
+    )
+    return [Claim(Bet.on(market), subject, EVERYTHING, EVERYTHING, timing.window)]
+
+
+def happens_once(market: Market) -> bool:
+    """Whether YES asks for something to happen, as opposed to not happening or going on."""
+    condition = yes_clause(market.rules).partition("otherwise")[0]
+    return not _MUST_LAST.search(f"{plain(market.question)} {condition}")
+
+
+def scope(market: Market) -> Hashable:
+    """What else two markets must share, where their wording leans on the day of listing."""
+    if not _RELATIVE.search(f"{plain(market.question)} {yes_clause(market.rules)}"):
+        return None
+    return market.event.id, market.created_at and market.created_at.date()
+
+
+def relate(claims: Sequence[Claim]) -> Iterator[Relation]:
+    return ladder(claims, _explain)
+
+
+def _explain(narrow: Claim, wide: Claim) -> str:
+    return (
+        f"Their rules differ only in the window, and whatever happens from {narrow.window} "
+        f"also counts for the market that runs from {wide.window}."
+    )
+
+
+READER = Reader("deadlines", read, relate, allows=("time", "start"))

@@ -1,0 +1,92 @@
+"""Brackets and thresholds on one published figure, such as a day's closing price, across events."""
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from agents.markets.market import Market
+from agents.relations import dates
+from agents.relations.cancellation import has_fallback
+from agents.relations.claims import Bet, Claim, Reader, ladder
+from agents.relations.comparisons import DEFERS_LEVEL, includes_its_level, read_comparison
+from agents.relations.readers.brackets import bounds, written_range
+from agents.relations.relation import Relation
+from agents.relations.text import cached, is_yes_no, plain, sentences
+from agents.relations.windows import MENTIONS_CREATION
+
+_OF_BRACKET = re.compile(r"this market will resolve (?:according to|based on) the (.+)")
+_OF_THRESHOLD = re.compile(
+    r"this market will resolve to yes if the (.+?) is "
+    r"((?:equal to or |at or )?(?:(?:higher|greater|lower|less) than|above|below|at least|at most) the [a-z ]+)"
+)
+_SPECIFIED_DAY = re.compile(
+    r"\b(?:specified|listed) (?:date|day|week)|\b(?:date|day|week) (?:specified|listed)"
+)
+_NOT_ONE_VALUE = re.compile(r"\b(?:any|ever|by|before|next|specified|listed|named|this)\b")
+_LINK = re.compile(r"https?://(?:www\.)?([^\s,)]*[^\s,)./])")
+# Terms that make two readings of a figure with one name differ.
+_VARIANTS = re.compile(
+    r"revis|correct|first publish|initial|prelim|adjust|after.hours|pre.market|round|averag"
+)
+
+
+class Figure(NamedTuple):
+    name: str
+    when: Hashable
+    links: frozenset[str]
+    variants: frozenset[str]
+
+
+def read(market: Market) -> list[Claim]:
+    found = _figure_in(market.rules) if is_yes_no(market) and any(map(str.isdigit, market.title)) else None
+    if found is None:
+        return []
+    figure, test = found
+    when = _when(figure.name, market)
+    if when is None:
+        return []
+    if test and (comparison := read_comparison(market)):
+        possibly = surely = comparison.range(strict=not includes_its_level(test))
+    elif not test and market.neg_risk_group and (written := written_range(market)):
+        possibly, surely = bounds(written, market.rules)
+    else:
+        return []
+    return Claim(Bet.on(market), figure._replace(when=when), possibly, surely).with_opposite()
+
+
+@cached
+def _figure_in(rules: str) -> tuple[Figure, str] | None:
+    """The figure that the first sentence names and, for a threshold, the test that it must pass."""
+    first, text = next(iter(sentences(rules)), ""), plain(rules)
+    if threshold := _OF_THRESHOLD.fullmatch(first):
+        name, test = threshold.groups()
+    elif bracket := _OF_BRACKET.fullmatch(first):
+        name, test = bracket[1], ""
+    else:
+        return None
+    if (test and not DEFERS_LEVEL.search(test)) or _NOT_ONE_VALUE.search(_SPECIFIED_DAY.sub("", name)):
+        return None
+    if has_fallback(rules) or MENTIONS_CREATION.search(text):
+        return None
+    return Figure(name, None, frozenset(_LINK.findall(text)), frozenset(_VARIANTS.findall(text))), test
+
+
+def _when(name: str, market: Market) -> Hashable:
+    """What fixes the figure's date, beyond its name. None where nothing does."""
+    question = plain(market.question)
+    deferred = _SPECIFIED_DAY.search(name)
+    written = (dates.ANY_DAY if deferred else dates.ANY_DATE).search(question if deferred else name)
+    period = written and dates.dated(dates.period(written[0]), market)
+    return period and (period, tuple(dates.ANY_TIME.findall(question)))
+
+
+def relate(claims: Sequence[Claim]) -> Iterator[Relation]:
+    return ladder(claims, _explain)
+
+
+def _explain(narrow: Claim, wide: Claim) -> str:
+    assert isinstance(narrow.subject, Figure)
+    return f'Both settle on "the {narrow.subject.name}", and a value {narrow.possibly} is {wide.surely}.'
+
+
+READER = Reader("figures", read, relate)

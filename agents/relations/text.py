@@ -1,0 +1,76 @@
+"""A market's wording, in the form in which readers compare it."""
+
+import hashlib
+import re
+from functools import lru_cache
+
+from agents.markets.market import Market
+
+_PUNCTUATION = {
+    "\N{LEFT SINGLE QUOTATION MARK}": "'",
+    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+    "\N{LEFT DOUBLE QUOTATION MARK}": "",
+    "\N{RIGHT DOUBLE QUOTATION MARK}": "",
+    '"': "",
+    "\N{EN DASH}": "-",
+    "\N{EM DASH}": "-",
+    "\N{MINUS SIGN}": "-",
+    "\N{NON-BREAKING HYPHEN}": "-",
+}
+_FULL_STOP = re.compile(
+    r"\.(?<!\b[a-z]\.)(?<!\b(?:vs|jr|sr|st|mr|dr|co)\.)"
+    r"(?<!\b(?:inc|ltd|jan|feb|aug|sep|oct|nov|dec)\.)(?<!\b(?:corp|sept)\.)(?: |$)"
+)
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|[<>≤≥%$€£+#@↑↓]|-(?=\$?\d)")
+_WORD = re.compile(r"[^\W\d_]+")
+_RESOLVES_YES = re.compile(r"\bresolve[sd]? (?:immediately )?(?:to |as )?'?yes\b")
+# What a short name may hold without naming a subject of its own: units, dates and comparisons.
+_FILLER = re.compile(
+    r"[kmbt]|bn|thousand|[mb]illion|trillion|by|before|in|end|of|the|or|more|less|over|under|above|below"
+    r"|o|u|q|times?|st|nd|rd|th|(?:jan|febr)(?:uary)?|feb|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sept?|oct(?:ober)?|nov|dec|(?:sept|nov|dec)ember"
+)
+
+# Siblings mostly share their rules and arrive together, so a small cache serves.
+cached = lru_cache(maxsize=256)
+
+
+@cached
+def plain(text: str) -> str:
+    """Lower case, with single spaces, plain dashes and no double quotes. Paragraphs stay apart."""
+    text = text.lower()
+    for mark, replacement in _PUNCTUATION.items():
+        text = text.replace(mark, replacement)
+    return "\n".join(" ".join(words) for line in text.splitlines() if (words := line.split()))
+
+
+@cached
+def sentences(rules: str) -> tuple[str, ...]:
+    return tuple(part for line in plain(rules).split("\n") for part in _FULL_STOP.split(line) if part)
+
+
+@cached
+def yes_clause(rules: str) -> str:
+    """The first sentence that says when the market resolves YES, or nothing."""
+    return next((sentence for sentence in sentences(rules) if _RESOLVES_YES.search(sentence)), "")
+
+
+def is_yes_no(market: Market) -> bool:
+    return (market.labels[0].lower(), market.labels[1].lower()) == ("yes", "no")
+
+
+@cached
+def fingerprint(text: str) -> bytes:
+    """The same for two plain texts that differ only in punctuation."""
+    words = " ".join(_TOKEN.findall(text))
+    return hashlib.blake2b(words.encode(errors="replace"), digest_size=16).digest()
+
+
+def words_only_in_title(market: Market) -> frozenset[str]:
+    """What the short name adds to the question. Two markets may differ in nothing else."""
+    added = set(_WORD.findall(plain(market.title))) - set(_WORD.findall(plain(market.question)))
+    return frozenset(word for word in added if not _FILLER.fullmatch(word))
+
+
+def blank(text: str, span: tuple[int, int], mark: str) -> str:
+    return f"{text[: span[0]]} {mark} {text[span[1] :]}"
