@@ -107,8 +107,25 @@ def one_book(market: str, yes: TokenBook | None, no: TokenBook | None) -> Book |
 
 def _levels(raw: list[_LevelJson] | None) -> tuple[Level, ...]:
     """Cheapest first, whatever order they came in. Nothing trades at 0 or 1, and a price counts once."""
-    sizes = {number(level.price, "price", 0, 1): number(level.size, "size") for level in raw or ()}
+    sizes = {_price(level.price): _size(level.size) for level in raw or ()}
     return tuple([Level(price, size) for price, size in sorted(sizes.items()) if size and 0 < price < 1])
+
+
+# The same few prices recur all over the venue, so the caches save memory as well as time.
+@lru_cache(maxsize=2**14)
+def _price(value: str | float) -> Decimal:
+    return _without_noise(number(value, "price", 0, 1))
+
+
+@lru_cache(maxsize=2**14)
+def _size(value: str | float) -> Decimal:
+    return _without_noise(number(value, "size"))
+
+
+def _without_noise(exact: Decimal) -> Decimal:
+    """A script that saved 1 - 0.7 as 0.30000000000000004 meant 0.3."""
+    rounded = round(exact, 9)
+    return exact if rounded == exact else rounded.normalize() + 0
 
 
 @lru_cache(maxsize=2**10)

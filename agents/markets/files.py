@@ -36,8 +36,8 @@ def read_json(path: Path | str) -> Any:
         raise InputError(f"{path} holds {len(others) + 1} JSON values, one after another. It needs just one.")
     try:
         return msgspec.json.decode(first)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} cannot be read as JSON in UTF-8 or UTF-16: {error}") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{path} cannot be read as JSON: {error}") from None
 
 
 def read_documents(path: Path | str) -> list[msgspec.Raw]:
@@ -118,9 +118,17 @@ def _as_utf8(chunks: Iterator[bytes]) -> Iterable[bytes]:
     head = next(chunks, b"")
     whole = chain([head], chunks)
     encoding = _wide_encoding(head)
-    if encoding is None:
-        return whole
-    return (text.encode() for text in codecs.iterdecode(whole, encoding))
+    texts = codecs.iterdecode(whole, encoding) if encoding else codecs.iterdecode(whole, "utf-8", "windows")
+    return (text.encode() for text in texts)
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """Bytes that are not UTF-8 come from Windows' "ANSI", which PowerShell's Set-Content writes."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("windows", _as_windows_1252)
 
 
 def _wide_encoding(head: bytes) -> str | None:

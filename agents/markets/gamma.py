@@ -1,6 +1,5 @@
 """Markets from Gamma's JSON: /events or /markets, a bare list or a keyset page, protocol v1 or v2."""
 
-import hashlib
 import sys
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -33,6 +32,7 @@ class Listing:
 def parse_markets(reply: Json) -> Listing:
     """Every market in a reply, closed ones and placeholders too. A malformed one is skipped."""
     listing = Listing()
+    events: dict[str, Event] = {}
     for entry in entries(reply):
         try:
             parent = _EVENT.decode(entry)
@@ -40,22 +40,25 @@ def parse_markets(reply: Json) -> Listing:
             listing.skipped.append(_skipped("entry", entry, error))
             continue
         if parent.markets is not None:
-            event = _event(parent)
             for child in parent.markets:
-                _add(listing, child, parent, event)
+                _add(listing, events, child, parent)
         elif parent.question:
-            _add(listing, entry)
+            _add(listing, events, entry)
         elif parent.id is None or parent.title is None:
             listing.skipped.append(_skipped("entry", entry, "it is neither an event nor a market"))
     return listing
 
 
-def _add(listing: Listing, entry: Json, parent: EventJson | None = None, event: Event | None = None) -> None:
+def _add(listing: Listing, events: dict[str, Event], entry: Json, parent: EventJson | None = None) -> None:
     try:
         raw = _MARKET.decode(entry)
         if parent is None:
-            parent = raw.events[0] if raw.events else EventJson(title=raw.question, slug=raw.slug)
-        listing.markets.append(_market(raw, parent, event or _event(parent, raw.id)))
+            parent = raw.events[0] if raw.events else EventJson(title=raw.question)
+        # Markets whose event has no name must not pass for siblings.
+        event_id = _text(parent.id) or parent.slug or f"market-{raw.id}"
+        if event_id not in events:
+            events[event_id] = _event(parent, event_id)
+        listing.markets.append(_market(raw, parent, events[event_id]))
     except _MALFORMED as error:
         listing.skipped.append(_skipped("market", entry, error))
 
@@ -72,21 +75,15 @@ def _skipped(kind: str, entry: Json, why: object) -> Skipped:
     return Skipped(f"{kind} {id}", str(why), id if kind == "market" else "")
 
 
-def _event(raw: EventJson, market: Id | None = None) -> Event:
+def _event(raw: EventJson, id: str) -> Event:
     names = (tag if isinstance(tag, str) else tag.slug or tag.label for tag in raw.tags or ())
-    # Events without an id must not pass for one event.
-    stand_in = raw.slug or (f"market-{market}" if market is not None else _digest(raw))
     return Event(
-        id=_text(raw.id) or stand_in,
+        id=id,
         slug=raw.slug or "",
         title=raw.title or "",
         tags=tuple(sys.intern(name) for name in names if name),
         augmented=bool(raw.neg_risk_augmented),
     )
-
-
-def _digest(raw: EventJson) -> str:
-    return hashlib.blake2b(msgspec.json.encode(raw), digest_size=12).hexdigest()
 
 
 def _market(raw: MarketJson, parent: EventJson, event: Event) -> Market:

@@ -82,7 +82,7 @@ class Market:
     tradable: bool = True
     closed: bool = False
     resolution: Resolution = Resolution.OPEN
-    # What a YES share and a NO share pay. Known only for a settled market whose prices add up to 1.
+    # What a YES share and a NO share pay. Known only for a market that settled YES, NO or 50-50.
     payouts: tuple[Decimal, Decimal] | None = None
     liquidity: Decimal = Decimal(0)
     volume: Decimal = Decimal(0)
@@ -104,9 +104,9 @@ class Market:
     @property
     def result(self) -> Side | None:
         """The winner of a plain settlement. A 50-50 or a fraction has none."""
-        if self.payouts == (1, 0):
-            return Side.YES
-        return Side.NO if self.payouts == (0, 1) else None
+        if self.payouts is None:
+            return None
+        return next((side for side in Side if self.payouts[side.slot] == 1), None)
 
     @property
     def text_hash(self) -> str:

@@ -11,8 +11,6 @@ class NumberError(ValueError):
     """A value that is no number, or one that its field cannot hold."""
 
 
-# The same few prices and ticks recur all over the venue, so the cache also saves memory.
-@lru_cache(maxsize=2**14)
 def number(value: str | float, name: str, low: Decimal | int = 0, high: Decimal | int = LARGEST) -> Decimal:
     try:
         exact = Decimal(str(value).removesuffix(".0") if isinstance(value, float) else value)
@@ -25,5 +23,6 @@ def number(value: str | float, name: str, low: Decimal | int = 0, high: Decimal 
     return exact
 
 
+@lru_cache
 def tick_size(value: str | float) -> Decimal:
     return number(value, "tick size", Decimal("0.000001"), Decimal("0.5"))

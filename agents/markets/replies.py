@@ -27,6 +27,7 @@ class Skipped(NamedTuple):
 
 class _Envelope(msgspec.Struct):
     id: msgspec.Raw = msgspec.Raw()
+    slug: msgspec.Raw = msgspec.Raw()
     question: msgspec.Raw = msgspec.Raw()
     events: list[msgspec.Raw] | None = None
     markets: list[msgspec.Raw] | None = None
@@ -36,7 +37,7 @@ class _Envelope(msgspec.Struct):
     value: list[msgspec.Raw] | None = None
 
     def contents(self) -> list[msgspec.Raw] | None:
-        if self.id or self.question:
+        if self.id or self.slug or self.question:
             return None
         lists = (self.events, self.markets, self.books, self.data, self.value)
         return next((items for items in lists if items is not None), None)

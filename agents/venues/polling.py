@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agents.markets.book import Book
 from agents.markets.market import Market
-from agents.venues.feed import Feed
+from agents.venues.feed import Feed, FeedError
 
 
 class PollingStream:
@@ -16,6 +16,7 @@ class PollingStream:
         self._markets: Sequence[Market] = ()
         self._seen: dict[str, Book] = {}
         self._due = 0.0
+        self._failure: str | None = None
         self._closed = threading.Event()
 
     def follow(self, markets: Sequence[Market]) -> None:
@@ -28,6 +29,8 @@ class PollingStream:
         deadline = time.monotonic() + timeout
         while not self._closed.wait(max(min(self._due, deadline) - time.monotonic(), 0)):
             if self._due > deadline:
+                if self._failure is not None:
+                    raise FeedError(self._failure)
                 break
             if changed := self._poll():
                 return changed
@@ -41,7 +44,12 @@ class PollingStream:
     def _poll(self) -> list[Book]:
         # Set first, so that a feed that is down is not asked any faster than one that is up.
         self._due = time.monotonic() + self._interval
-        books = self._feed.books(self._markets)
+        try:
+            books = self._feed.books(self._markets)
+        except FeedError as error:
+            self._failure = str(error)
+            raise
+        self._failure = None
         changed = [book for market, book in books.items() if not _same_offers(book, self._seen.get(market))]
         gone = [Book(market, (), (), self._feed.now()) for market in self._seen if market not in books]
         self._seen = books
