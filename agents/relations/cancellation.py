@@ -16,9 +16,11 @@ _UNFINISHED = re.compile(r"\bnot completed\b.*\bresolve to the (?:team|player|si
 
 def payout_if_cancelled(market: Market) -> Decimal | None:
     """What a YES share pays, or None where the rules do not say, or say several things."""
-    if "cancel" not in plain(market.rules):
+    if "ancel" not in market.rules:
         return None
-    payouts = {_payout(verdict, market) for verdict in _verdicts_on_cancellation(market.rules)}
+    is_other = market.neg_risk_other or market.title == "Other"
+    verdicts = _verdicts_on_cancellation(market.rules)
+    payouts = {_payout(verdict, market.labels, bool(market.neg_risk_group), is_other) for verdict in verdicts}
     return payouts.pop() if len(payouts) == 1 else None
 
 
@@ -31,7 +33,7 @@ def pays_a_winner_if_abandoned(market: Market) -> bool:
 def has_fallback(rules: str) -> bool:
     """Whether the rules name a case that settles the market without its figure."""
     return any(
-        (verdict := _VERDICT.search(sentence)) and _FALLBACK.match(verdict[1])
+        _FALLBACK.match(_verdict(sentence))
         for sentence in sentences(rules)
         if not sentence.startswith("otherwise")
     )
@@ -40,16 +42,24 @@ def has_fallback(rules: str) -> bool:
 @cached
 def _verdicts_on_cancellation(rules: str) -> tuple[str, ...]:
     clauses = (sentence for sentence in sentences(rules) if "cancel" in sentence and "if " in sentence)
-    return tuple(verdict[1] for clause in clauses if (verdict := _VERDICT.search(clause)))
+    return tuple(filter(None, map(_verdict, clauses)))
 
 
-def _payout(verdict: str, market: Market) -> Decimal | None:
+@cached
+def _verdict(sentence: str) -> str:
+    """What the sentence says that the market resolves to."""
+    found = _VERDICT.search(sentence)
+    return found[1] if found else ""
+
+
+@cached
+def _payout(verdict: str, labels: tuple[str, str], neg_risk: bool, is_other: bool) -> Decimal | None:
     if _EVEN.match(verdict):
         # The venue cannot settle a neg-risk market at 50-50, whatever its rules say.
-        return None if market.neg_risk_group else HALF
+        return None if neg_risk else HALF
     words = re.split(r"'?(?:,| if | unless |$)", verdict, maxsplit=1)[0]
-    if words == plain(market.labels[0]):
+    if words == plain(labels[0]):
         return Decimal(1)
-    if words == plain(market.labels[1]):
+    if words == plain(labels[1]):
         return Decimal(0)
-    return Decimal(market.neg_risk_other or plain(market.title) == "other") if words == "other" else None
+    return Decimal(is_other) if words == "other" else None

@@ -120,6 +120,16 @@ def ladder(claims: Sequence[Claim], explain: Callable[[Claim, Claim], str]) -> I
             yield tie(Kind.EQUIVALENT, (first.opposite, second.opposite), explain(narrow, wide))
 
 
+def ladder_with_brackets(
+    claims: Sequence[Claim], explain: Callable[[Claim, Claim], str]
+) -> Iterator[Relation]:
+    """Also ties neighbouring thresholds directly, so that their ladder never rests on another event."""
+    thresholds = [claim for claim in claims if not claim.bet.neg_risk_group]
+    yield from ladder(thresholds, explain)
+    if len(thresholds) < len(claims):
+        yield from ladder(claims, explain)
+
+
 def _narrowest_first(claim: Claim) -> tuple[object, ...]:
     """An order in which a claim comes before all that it implies."""
     (low, low_nudge), high = claim.possibly

@@ -8,7 +8,7 @@ from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.amounts import AMOUNT, amount, amounts
 from agents.relations.ranges import Range, downwards, upwards
-from agents.relations.text import cached, plain, yes_clause
+from agents.relations.text import cached, has_digit, plain, yes_clause
 
 _UP_BEFORE = r"above|over|at least|(?:more|greater|higher) than|exceeds?|surpass(?:es)?|(?:rise|climb)s? to"
 _DOWN_BEFORE = r"below|under|at most|(?:less|fewer|lower) than|(?:dip|fall|drop|sink)s? to"
@@ -85,7 +85,7 @@ def includes_its_level(clause: str) -> bool:
 
 @cached
 def _threshold_in(question: str) -> re.Match[str] | None:
-    if not any(map(str.isdigit, question)):
+    if not has_digit(question):
         return None
     undated = _without_dates(question)
     cues = ("up", "down", "touch", "up_after", "down_after")

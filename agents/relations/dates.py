@@ -11,7 +11,7 @@ from agents.markets.market import Market
 EASTERN = ZoneInfo("America/New_York")
 LAST_MINUTE = time(23, 59)
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = (
     r"\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
@@ -68,7 +68,7 @@ def period(text: str) -> Period:
     if quarter := re.match(r"q(\d)", rest):
         return Period(year, 3 * int(quarter[1]) - 2, 3 * int(quarter[1]))
     if name := _ANY_MONTH.search(rest):
-        month, day = _MONTHS.index(name[0][:3]) + 1, re.search(r"\d+", rest)
+        month, day = MONTHS.index(name[0][:3]) + 1, re.search(r"\d+", rest)
         return Period(year, month, month, int(day[0]) if day else None)
     return Period(year)
 

@@ -12,16 +12,20 @@ _PUNCTUATION = {
     "\N{LEFT DOUBLE QUOTATION MARK}": "",
     "\N{RIGHT DOUBLE QUOTATION MARK}": "",
     '"': "",
+    "\t": " ",
+    "\N{NO-BREAK SPACE}": " ",
+    "\N{NARROW NO-BREAK SPACE}": " ",
     "\N{EN DASH}": "-",
     "\N{EM DASH}": "-",
     "\N{MINUS SIGN}": "-",
     "\N{NON-BREAKING HYPHEN}": "-",
 }
 _FULL_STOP = re.compile(
-    r"\.(?<!\b[a-z]\.)(?<!\b(?:vs|jr|sr|st|mr|dr|co)\.)"
+    r"\.(?= |$)(?! (?:f[ck]|f?s[cv]|ffc)\b)(?<!\b[a-z]\.)(?<!\b(?:vs|jr|sr|st|mr|dr|co)\.)"
     r"(?<!\b(?:inc|ltd|jan|feb|aug|sep|oct|nov|dec)\.)(?<!\b(?:corp|sept)\.)(?: |$)"
 )
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|[<>≤≥%$€£+#@↑↓]|-(?=\$?\d)")
+_DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d_]+")
 _RESOLVES_YES = re.compile(r"\bresolve[sd]? (?:immediately )?(?:to |as )?'?yes\b")
 # What a short name may hold without naming a subject of its own: units, dates and comparisons.
@@ -32,16 +36,18 @@ _FILLER = re.compile(
 )
 
 # Siblings mostly share their rules and arrive together, so a small cache serves.
-cached = lru_cache(maxsize=256)
+cached = lru_cache(maxsize=512)
 
 
 @cached
 def plain(text: str) -> str:
     """Lower case, with single spaces, plain dashes and no double quotes. Paragraphs stay apart."""
-    text = text.lower()
     for mark, replacement in _PUNCTUATION.items():
-        text = text.replace(mark, replacement)
-    return "\n".join(" ".join(words) for line in text.splitlines() if (words := line.split()))
+        if mark in text:
+            text = text.replace(mark, replacement)
+    lines = [line.strip() for line in text.lower().splitlines() if line and not line.isspace()]
+    text = "\n".join(lines)
+    return "\n".join([" ".join(line.split()) for line in lines]) if "  " in text else text
 
 
 @cached
@@ -52,7 +58,14 @@ def sentences(rules: str) -> tuple[str, ...]:
 @cached
 def yes_clause(rules: str) -> str:
     """The first sentence that says when the market resolves YES, or nothing."""
-    return next((sentence for sentence in sentences(rules) if _RESOLVES_YES.search(sentence)), "")
+    return next(
+        (sentence for sentence in sentences(rules) if "yes" in sentence and _RESOLVES_YES.search(sentence)),
+        "",
+    )
+
+
+def has_digit(text: str) -> bool:
+    return bool(_DIGIT.search(text))
 
 
 def is_yes_no(market: Market) -> bool:

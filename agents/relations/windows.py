@@ -243,4 +243,4 @@ def _without_day(rules: str, day: date) -> str:
 
 
 def _written(at: datetime) -> str:
-    return f"{at:%b} {at.day}, {at:%Y %H:%M} ET"
+    return f"{dates.MONTHS[at.month - 1].title()} {at.day}, {at.year} {at.hour:02}:{at.minute:02} ET"

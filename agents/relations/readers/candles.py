@@ -10,7 +10,7 @@ from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.amounts import AMOUNT, amount, restates
 from agents.relations.cancellation import has_fallback
-from agents.relations.claims import Bet, Claim, Reader, ladder
+from agents.relations.claims import Bet, Claim, Reader, ladder_with_brackets
 from agents.relations.comparisons import DEFERS_LEVEL, includes_its_level, read_comparison
 from agents.relations.ranges import Range
 from agents.relations.readers.brackets import bounds, written_range
@@ -26,9 +26,9 @@ _FIELD = re.compile(r"\b(high|low|close) price\b")
 _DERIVED = re.compile(r"\b(?:impl\w+|valuation|fdv|market cap\w*|multipl\w+|divid\w+|average|ratio|before)\b")
 _STATED_LEVEL = re.compile(rf"\b(?:price of|than|above|below|at least|at most) ({AMOUNT})")
 _BOILERPLATE = re.compile(
-    r"otherwise,? (?:this market|the market|it) will resolve to no$|the resolution source for this market is"
+    r"otherwise,? (?:this market|the market|it) will resolve to no$|the resolution source (?:for this market )?is"
     r"|please note that (?:the outcome of )?this market (?:is about|depends solely on) the price"
-    r"|prices from other exchanges|price precision is|if the reported value falls exactly between"
+    r"|prices from other exchanges|price precision is|[a-z ]+ exactly between two brackets"
 )
 
 
@@ -114,7 +114,7 @@ def _at_one_minute(claim: Claim, series: Series, minute: datetime) -> list[Claim
 
 
 def relate(claims: Sequence[Claim]) -> Iterator[Relation]:
-    return ladder(claims, _explain)
+    return ladder_with_brackets(claims, _explain)
 
 
 def _explain(narrow: Claim, wide: Claim) -> str:

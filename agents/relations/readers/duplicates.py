@@ -21,37 +21,40 @@ _OPEN_ENDED = re.compile(r"\b(?:by|before|until|any)\b")
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    bet: Bet
+    market: Market
     subject: Hashable
 
 
 def read(market: Market) -> list[Listing]:
+    # Few markets have a twin, so the rules are looked at only once one turns up.
     if market.sports_type or market.neg_risk_other or market.ends_at is None:
         return []
-    question, rules = plain(market.question), plain(market.rules)
-    if (
-        not dates.ANY_YEAR.search(rules)
-        or _DEPENDS_ON_LISTING.search(question)
-        or _starts_when_listed(market)
-    ):
-        return []
-    event = market.event.id if market.neg_risk_group and _DEPENDS_ON_SIBLINGS.search(rules) else None
-    terms = market.labels, words_only_in_title(market), market.resolution_source
-    return [Listing(Bet.on(market), (question, rules, terms, market.ends_at, market.game_starts_at, event))]
-
-
-def _starts_when_listed(market: Market) -> bool:
-    clause = yes_clause(market.rules)
-    return bool(_OPEN_ENDED.search(clause) or MENTIONS_CREATION.search(plain(market.rules)))
+    wording = market.question, market.rules, market.labels, market.resolution_source
+    return [Listing(market, (wording, market.ends_at, market.game_starts_at))]
 
 
 def relate(listings: Sequence[Listing]) -> Iterator[Relation]:
-    groups = [listing.bet.neg_risk_group for listing in listings if listing.bet.neg_risk_group]
+    first, *twins = markets = [listing.market for listing in listings]
+    groups = [market.neg_risk_group for market in markets if market.neg_risk_group]
     # The venue lets only one of two twins in a neg-risk event win.
-    if len(set(groups)) == len(groups):
-        reason = "Both have the same question, the same rules and the same end date."
-        for twin in listings[1:]:
-            yield tie(Kind.EQUIVALENT, (listings[0].bet, twin.bet), reason)
+    if len(set(groups)) < len(groups) or not _stands_alone(first):
+        return
+    if groups and _DEPENDS_ON_SIBLINGS.search(plain(first.rules)):
+        return
+    reason = "Both have the same question, the same rules and the same end date."
+    for twin in twins:
+        if words_only_in_title(twin) == words_only_in_title(first):
+            yield tie(Kind.EQUIVALENT, (Bet.on(first), Bet.on(twin)), reason)
+
+
+def _stands_alone(market: Market) -> bool:
+    """Whether its words mean the same whenever and wherever they are listed."""
+    rules = plain(market.rules)
+    return bool(dates.ANY_YEAR.search(rules)) and not (
+        _DEPENDS_ON_LISTING.search(plain(market.question))
+        or _OPEN_ENDED.search(yes_clause(market.rules))
+        or MENTIONS_CREATION.search(rules)
+    )
 
 
 READER = Reader("duplicates", read, relate)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.cancellation import has_fallback
-from agents.relations.claims import Bet, Claim, Reader, ladder
+from agents.relations.claims import Bet, Claim, Reader, ladder_with_brackets
 from agents.relations.comparisons import DEFERS_LEVEL, includes_its_level, read_comparison
 from agents.relations.readers.brackets import bounds, written_range
 from agents.relations.relation import Relation
-from agents.relations.text import cached, is_yes_no, plain, sentences
+from agents.relations.text import cached, has_digit, is_yes_no, plain, sentences
 from agents.relations.windows import MENTIONS_CREATION
 
 _OF_BRACKET = re.compile(r"this market will resolve (?:according to|based on) the (.+)")
@@ -38,7 +38,7 @@ class Figure(NamedTuple):
 
 
 def read(market: Market) -> list[Claim]:
-    found = _figure_in(market.rules) if is_yes_no(market) and any(map(str.isdigit, market.title)) else None
+    found = _figure_in(market.rules) if is_yes_no(market) and has_digit(market.question) else None
     if found is None:
         return []
     figure, test = found
@@ -81,7 +81,7 @@ def _when(name: str, market: Market) -> Hashable:
 
 
 def relate(claims: Sequence[Claim]) -> Iterator[Relation]:
-    return ladder(claims, _explain)
+    return ladder_with_brackets(claims, _explain)
 
 
 def _explain(narrow: Claim, wide: Claim) -> str:

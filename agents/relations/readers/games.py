@@ -9,7 +9,7 @@ from agents.markets.market import Market
 from agents.relations.cancellation import pays_a_winner_if_abandoned
 from agents.relations.claims import Bet, Reader
 from agents.relations.readers.scores import Call, Game, Pick, relate
-from agents.relations.text import is_yes_no, plain, sentences
+from agents.relations.text import cached, is_yes_no, plain, sentences
 
 _WHOLE_GAME_TYPES = {
     "",
@@ -44,9 +44,7 @@ _TOTAL = re.compile(
 )
 _BOTH_SCORE = re.compile(rf"both (.+?) (?:each )?score(?: at least (?:one|1) goal)?{_THE_GAME}")
 _LINE = re.compile(r"(?:o/u |over/under |\(-)(\d{1,3}(?:\.\d+)?)")
-_PLAYING_TIME = re.compile(
-    r"\d+ minutes of|regulation|overtime|extra (?:time|innings)|shootout|penalt|exclud"
-)
+_PLAYING_TIME = re.compile(r"minutes|regulation|overtime|extra (?:time|innings)|shootout|penalt|exclud")
 
 
 def read(market: Market) -> list[Pick]:
@@ -70,7 +68,7 @@ def _condition(market: Market) -> str:
     """What must happen for the first outcome to win."""
     label = plain(market.labels[0])
     for sentence in sentences(market.rules):
-        for pattern in _CONDITIONS:
+        for pattern in _CONDITIONS if "resolve" in sentence else ():
             if (found := pattern.fullmatch(sentence)) and found["winner"] == label:
                 return found["condition"]
     return ""
@@ -132,8 +130,12 @@ def _fixture(market: Market) -> Hashable:
 
 def _playing_time(rules: str) -> frozenset[str]:
     """What the rules say of which minutes count. Markets that say different things stay apart."""
-    said = (sentence for sentence in sentences(rules) if _PLAYING_TIME.search(sentence))
-    return frozenset(said)
+    return frozenset(filter(_is_about_playing_time, sentences(rules)))
+
+
+@cached
+def _is_about_playing_time(sentence: str) -> bool:
+    return bool(_PLAYING_TIME.search(sentence))
 
 
 READER = Reader("games", read, relate, allows=("measure", "cancellation"))

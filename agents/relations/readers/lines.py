@@ -22,6 +22,8 @@ _LESS = re.compile(r"\b(?:less|fewer|not|loses?)\b")
 
 
 def read(market: Market) -> list[Claim]:
+    if market.neg_risk_group:
+        return []
     question, first = plain(market.question), plain(market.labels[0])
     over = first.partition(" ")[0] == "over"
     if over or (is_yes_no(market) and market.sports_type):
@@ -31,7 +33,7 @@ def read(market: Market) -> list[Claim]:
     else:
         return []
     lines = [Decimal(text) for text in pattern.findall(question)]
-    if not lines or market.neg_risk_group or len({abs(line) for line in lines}) > 1:
+    if not lines or len({abs(line) for line in lines}) > 1:
         return []
     # Only the side that gives points is read: the rules for the other have no settled wording.
     level = -lines[0] if side else lines[0]
@@ -55,10 +57,15 @@ def _rules_without_line(market: Market, winner: str, level: Decimal) -> str | No
     if any(abs(Decimal(text) - level) > 1 for text in _COMPARED.findall(clause)):
         return None
     # Each number becomes its distance from the line, so that siblings match only if they round alike.
-    offsets = (Decimal(text) - level for text in _COMPARED.findall(clause))
-    restated = {f"{(level + offset).normalize():f}": f"# {offset.normalize():+f}" for offset in offsets}
-    restated[f"{level.normalize():f}"] = "#"
-    return _COMPARED.sub(lambda found: restated.get(found[0], found[0]), plain(market.rules))
+    restated = {text: f"# {Decimal(text) - level:+}" for text in _COMPARED.findall(clause)}
+    line = re.compile(rf"(?<![\d.]){re.escape(str(level))}(?!\d)")
+    # A sentence that quotes the line is a worked example, and its other numbers follow from the line.
+    return " ".join(
+        re.sub(_NUMBER, "#", sentence)
+        if sentence != clause and level % 1 and line.search(sentence)
+        else _COMPARED.sub(lambda found: restated.get(found[0], found[0]), sentence)
+        for sentence in sentences(market.rules)
+    )
 
 
 def relate(claims: Sequence[Claim]) -> Iterator[Relation]:

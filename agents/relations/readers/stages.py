@@ -81,7 +81,7 @@ def read(market: Market) -> list[Stage]:
 
 
 def _joined(text: str) -> str:
-    return re.sub(r"\b(semi|quarter)[- ]final", r"\1final", text)
+    return re.sub(r"(semi|quarter)[- ]final", r"\1final", text) if "final" in text else text
 
 
 def _is_fine_print(sentence: str) -> bool:
