@@ -123,6 +123,8 @@ class Command(base.Command):
             f"Scanned {counted(len(recording.markets), 'market')} ({priced:,} open with a book) and "
             f"{counted(trusted, 'trusted relation')}, as of {recording.at:%Y-%m-%d %H:%M} UTC."
         )
+        if recording.skipped:
+            self.stdout.write(f"Skipped as malformed: {len(recording.skipped):,}.")
 
 
 def _given_relations(file: Path, recording: Recording) -> list[Relation]:

@@ -14,7 +14,7 @@ PROJECTS = ("tram line", "harbour tunnel", "concert hall", "rail station", "floo
 def reopening(slot: Slot) -> Contest:
     """Repairs that are all but done. An earlier date is bid above a later one, and then the news comes."""
     number = slot.seed + slot.index
-    subject = f"the {place(number + PLACES // 2)} {REPAIRS[number // PLACES % len(REPAIRS)]}"
+    subject = f"the {place(number + PLACES // 2)} {REPAIRS[number % len(REPAIRS)]}"
     random = slot.random
     odds = [random.uniform(5, 9), *(random.uniform(0.6, 1) for _ in range(RUNGS - 1)), random.uniform(2, 4)]
     rung = random.randrange(RUNGS - 1)

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from agents.markets.fees import FeeSchedule
 from agents.venues.demo.contest import Contest, Episode, Heading, Question, Slot, draw
-from agents.venues.demo.names import EASTERN, PLACES, full_date, place, slug
+from agents.venues.demo.names import EASTERN, full_date, place, slug
 
 FEES = FeeSchedule(Decimal("0.04"))
 PARTIES = (
@@ -26,7 +26,7 @@ def by_election(slot: Slot) -> Contest:
     """A count that is under way. Its prices go out of line, and minutes later the race is called."""
     random = slot.random
     number = slot.seed + slot.index
-    name = f"{place(number)} Ward {number // PLACES % 40 + 1} by-election"
+    name = f"{place(number)} Ward {number % 24 + 1} by-election"
     parties = random.sample(PARTIES, 4)
     odds = sorted((random.uniform(1, 5) for _ in parties), reverse=True)
     heading = Heading(f"{name} winner", slug(f"{name} {slot.at.date()}"), "politics", neg_risk=True)
