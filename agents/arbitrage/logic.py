@@ -21,8 +21,8 @@ class Shape(NamedTuple):
 
 
 def shape_of(relations: Iterable[Relation], markets: Iterable[str] = ()) -> tuple[Shape, dict[str, int]]:
-    """One tie for each relation, and a number for each market: first `markets`, then any others named."""
-    numbers = {market: number for number, market in enumerate(dict.fromkeys(markets))}
+    """One tie for each relation, and a number for each market that they name or that is in `markets`."""
+    numbers: dict[str, int] = {}
     number, no = numbers.setdefault, Side.NO
     ties: list[Tie] = []
     for relation in relations:
@@ -37,6 +37,8 @@ def shape_of(relations: Iterable[Relation], markets: Iterable[str] = ()) -> tupl
             literals = {2 * number(name, len(numbers)) + (side is no) for name, side in relation.outcomes}
             most, least = SETS[relation.kind]
             ties.append((most, least, tuple(sorted(literals))))
+    for market in markets:
+        number(market, len(numbers))
     return Shape(len(numbers), tuple(ties)), numbers
 
 

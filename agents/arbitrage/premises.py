@@ -24,14 +24,21 @@ def premises(shares: Mapping[Outcome, Decimal], relations: Sequence[Relation]) -
     (_, ties), numbers = shape_of(relations, [outcome.market for outcome in shares])
     held = {2 * numbers[market] + side.slot for market, side in shares}
     kept = _binding(list(range(len(relations))), ties, held)
+
+    def suffice(some: list[int]) -> bool:
+        with suppress(TangledRelations):
+            return bool(some) and least_payout(shares, [relations[i] for i in some]) == worst
+        return False
+
+    # Most proofs need no market besides those that are held, and one trial then rules out all others.
+    direct = [i for i in kept if all(literal in held or literal ^ 1 in held for literal in ties[i][2])]
+    if len(direct) < len(kept) and suffice(direct):
+        kept = direct
     effort = 0
     for doubted in sorted(kept, key=lambda i: (SUREST_FIRST.index(relations[i].basis), i), reverse=True):
-        if doubted not in kept or effort > MOST_OUTCOMES_TRIED:
-            continue
-        rest = _binding([i for i in kept if i != doubted], ties, held)
-        effort += sum(len(relations[i].outcomes) for i in kept)
-        with suppress(TangledRelations):
-            if rest and least_payout(shares, [relations[i] for i in rest]) == worst:
+        if doubted in kept and effort < MOST_OUTCOMES_TRIED:
+            effort += sum([len(ties[i][2]) for i in kept])
+            if suffice(rest := _binding([i for i in kept if i != doubted], ties, held)):
                 kept = rest
     return [relations[i] for i in kept]
 

@@ -142,7 +142,7 @@ def _frame(worlds: Worlds) -> _Frame:
 
 def _highs() -> highspy.Highs:
     if not hasattr(_threads, "highs"):
-        _threads.highs = highspy.Highs()
+        _threads.highs = highspy.Highs()  # type: ignore[no-untyped-call]
         for name, value in OPTIONS.items():
             _threads.highs.setOptionValue(name, value)
     highs: highspy.Highs = _threads.highs

@@ -45,7 +45,9 @@ class Screen:
         if self._chances and all(map(le, floors, self._chances)):
             return False
         coherent = self._shortcut(floors) if self._shortcut else None
-        return not (self._mix_exists(self._worlds, floors) if coherent is None else coherent)
+        if coherent is None:
+            coherent = self._gap(floors) <= NOISE and self._mix_exists(self._worlds, floors)
+        return not coherent
 
     def gap(self, books: Mapping[str, Book]) -> float:
         """The best edge of any one relation, in dollars a share after fees. Below zero, it is a miss."""

@@ -55,18 +55,35 @@ class _Search:
                 furthest = max(short, key=short.__getitem__)
                 for buy in (False, True):
                     heapq.heappush(queue, (-profit, -2 * turn - buy, decisions | {furthest: buy}))
-        for decisions in ({}, *(entry[2] for entry in queue[:1])):
-            for buy in (False, True):
-                self._dive(decisions, buy)
+        self._dive(may_buy=0)
+        self._dive(may_buy=MOST_PROGRAMS)
         return self.best
 
-    def _dive(self, decisions: Decisions, buy: bool) -> None:
-        """Settles all short legs the same way at once, for when there are too many to try one by one."""
-        while short := self._solve(decisions)[1]:
-            decisions = decisions | {number: buy and far < math.inf for number, far in short.items()}
+    def _dive(self, may_buy: int) -> None:
+        """For when short legs are too many to try one by one: makes up as many at once as still pays.
+
+        After `may_buy` tries at that, it drops whichever legs are short.
+        """
+        decisions: Decisions = {}
+        short = self._solve(decisions)[1]
+        while short:
+            batch = sorted((number for number in short if short[number] < math.inf), key=short.__getitem__)
+            while batch and may_buy > 0:
+                may_buy -= 1
+                profit, still_short = self._solve(decisions | dict.fromkeys(batch, True))
+                if profit:
+                    decisions, short = decisions | dict.fromkeys(batch, True), still_short
+                    break
+                del batch[len(batch) // 2 :]
+            else:
+                decisions = decisions | dict.fromkeys(short, False)
+                short = self._solve(decisions)[1]
 
     def _solve(self, decisions: Decisions) -> tuple[float, dict[int, float]]:
-        """The most that these decisions could earn, and how far each short leg is from being allowed."""
+        """The most that these decisions could earn, and how far each short leg is from being allowed.
+
+        Zero, where they cannot beat the best sizes so far.
+        """
         if decisions != self.decided:
             self._decide(decisions)
         profit = self.program.solve()

@@ -98,7 +98,7 @@ class _Mapper:
 
     def __init__(self, shape: Shape) -> None:
         self.shape = shape
-        self.markets = (4**shape.size - 1) // 3
+        self.markets = ((1 << 2 * shape.size) - 1) // 3
         self.clauses: list[int] = []
         self.forces = [0] * (2 * shape.size)
         for most, least, literals in shape.ties:

@@ -1,0 +1,62 @@
+"""What every benchmark needs: the recordings, fair timings, and a table that judges its own targets."""
+
+import gc
+import os
+import platform
+import resource
+import sys
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def recording_path(name: str) -> Path:
+    """One of the recordings kept beside the checkout. Without it, the benchmark says so and stops."""
+    if not (DATA / name).is_dir():
+        print(f"Skipped: this benchmark reads {DATA / name}, which is not there.")
+        sys.exit(0)
+    return DATA / name
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """CPU time, which other programs on the machine disturb far less than they do the wall clock."""
+    gc.collect()
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def race(rivals: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """Each rival's best CPU time. They take turns, so that a slow spell falls on all of them alike."""
+    laps = [{name: cpu_seconds(work) for name, work in rivals.items()} for _ in range(rounds)]
+    return {name: min(lap[name] for lap in laps) for name in rivals}
+
+
+def peak_gigabytes() -> float:
+    """The most memory that this process has held so far."""
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+
+
+class Report:
+    def __init__(self, title: str) -> None:
+        machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
+        self._table = Table("Measure", "Result", "Target", title=title, caption=machine)
+        self._missed = False
+
+    def note(self, measure: str, result: str) -> None:
+        self._table.add_row(measure, result, "")
+
+    def check(self, measure: str, result: str, *, target: str, met: bool) -> None:
+        self._table.add_row(measure, result, f"{target}: {'met' if met else 'MISSED'}")
+        self._missed |= not met
+
+    def finish(self) -> None:
+        """Prints the table, and exits non-zero if a target was missed."""
+        Console().print(self._table)
+        sys.exit(self._missed)
