@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from collections import defaultdict
 from decimal import Decimal
 from io import StringIO
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from agents.management import progress
+from agents.markets.recording import read_markets
 from tests.markets.wire import book_json, encoded, event_json, market_json, regatta, save_recording
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
@@ -59,6 +61,13 @@ def test_the_plain_output_names_the_markets_and_the_sums(folder):
     out, _ = scan(folder)
     assert "Will boat 2 win the regatta" in out
     assert "1 basket: at least $20.00 on $180.00." in out
+
+
+def test_what_the_relations_command_prints_can_be_scanned_with(folder):
+    file = folder / "relations.json"
+    with file.open("w", encoding="utf-16") as out:
+        call_command("relations", str(folder), "--json", stdout=out)
+    assert baskets(folder, "--relations", file) == baskets(folder) != []
 
 
 def test_a_budget_caps_the_outlay(folder):
@@ -112,12 +121,12 @@ def test_real_depth_holds_no_arbitrage(shared_data):
 
 
 def test_the_census_holds_three_baskets_in_its_neg_risk_groups(shared_data, tmp_path):
-    census, out = shared_data / "census-2026-03-11", StringIO()
-    call_command("relations", str(census), "--json", stdout=out)
-    file = tmp_path / "venue.json"
-    file.write_bytes(
-        encoded([tie for tie in json.loads(out.getvalue())["relations"] if tie["basis"] == "venue"])
-    )
+    census, groups = shared_data / "census-2026-03-11", defaultdict(list)
+    for market in read_markets(census).markets:
+        groups[market.neg_risk_group].append(f"{market.id}:yes")
+    ties = [{"kind": "at_most_one", "outcomes": ids} for key, ids in groups.items() if key and len(ids) > 1]
+    file = tmp_path / "neg-risk.json"
+    file.write_bytes(encoded(ties))
     found = {
         basket["events"][0]: (Decimal(basket["worst_case_profit"]), outlay(basket))
         for basket in baskets(census, "--relations", file)

@@ -106,9 +106,9 @@ class Command(base.Command):
     ) -> None:
         if baskets:
             self.emit_table(
-                ["#", "Event", "Legs", "Outlay", "Sure profit", "Return", "A year", "Cash back"],
+                ["#", "Event", "Outlay", "Sure profit", "Return", "A year", "Cash back"],
                 [_summary_row(rank, basket, recording) for rank, basket in enumerate(baskets, start=1)],
-                right=["#", "Legs", "Outlay", "Sure profit", "Return", "A year"],
+                right=["#", "Outlay", "Sure profit", "Return", "A year"],
             )
             profit = sum((basket.worst_case_profit for basket in baskets), Decimal(0))
             outlay = sum((basket.outlay for basket in baskets), Decimal(0))
@@ -182,7 +182,6 @@ def _summary_row(rank: int, basket: Basket, recording: Recording) -> list[object
     return [
         rank,
         _event_name(basket, recording),
-        len(basket.legs),
         _usd(basket.outlay),
         _gain(basket.worst_case_profit),
         f"{basket.rate_of_return:.2%}",

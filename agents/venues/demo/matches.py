@@ -164,7 +164,7 @@ def _totals(game: Fixture) -> Iterator[Question]:
 
 def _both_score(game: Fixture) -> Question:
     title = "Both Teams to Score"
-    rule = _rule(f"{game.home} and {game.away} each score at least one goal", "50-50")
+    rule = _rule(f"both {game.home} and {game.away} score at least one goal", "50-50")
     return game.question(
         "both_teams_to_score", f"{game.name}: {title}", title, rule, lambda home, away: min(home, away) > 0
     )
