@@ -1,6 +1,7 @@
 from decimal import Decimal
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -118,6 +119,11 @@ class Rule(models.Model):
     def __str__(self) -> str:
         scope = "global rule" if self.scope == Rule.Scope.GLOBAL else f"rule for {self.scope} {self.target}"
         return f"{scope} of {self.agent}" if self.agent_id else scope
+
+    def save_as(self, user: User | None) -> None:
+        """Save, with `user` as the author in the rule's history."""
+        self._history_user = user
+        self.save()
 
     def clean(self) -> None:
         errors = self._global_errors() if self.scope == Rule.Scope.GLOBAL else self._scoped_errors()

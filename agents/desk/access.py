@@ -1,0 +1,69 @@
+"""Who may see and do what. An admin is a Django superuser, and an approver is in the approvers group."""
+
+from enum import IntEnum
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from agents.desk.errors import Forbidden, NotFound
+from agents.models import Agent, Position, Trade
+
+APPROVERS = "approvers"
+
+
+class Role(IntEnum):
+    VIEWER = 1
+    APPROVER = 2
+    ADMIN = 3
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+def role_of(user: User) -> Role:
+    if user.is_superuser:
+        return Role.ADMIN
+    return Role.APPROVER if user.groups.filter(name=APPROVERS).exists() else Role.VIEWER
+
+
+def visible_agents(user: User) -> QuerySet[Agent]:
+    agents = Agent.objects.select_related("feed")
+    if not user.is_active:
+        return agents.none()
+    if user.is_superuser:
+        return agents
+    return agents.filter(Q(owner=user) | Q(pk__in=user.shared_agents.values("pk")))
+
+
+def require(actor: User, role: Role, action: str, agent: Agent | None = None) -> None:
+    """`action` completes the sentence "Only an admin may ..."."""
+    if not actor.is_active:
+        raise Forbidden(f"{actor} has been removed from this desk.")
+    if agent and not visible_agents(actor).filter(pk=agent.pk).exists():
+        raise NotFound(f"{actor} may not {action}: that agent is not theirs, and is not shared with them.")
+    if (own := role_of(actor)) < role:
+        raise Forbidden(f"Only an {role} may {action}, and the role of {actor} is {own}.")
+
+
+def get_agent(actor: User, name_or_id: str | int) -> Agent:
+    agents, text = visible_agents(actor), str(name_or_id)
+    agent = agents.filter(name=text).first()
+    if agent is None and text.isdecimal():
+        agent = agents.filter(pk=int(text)).first()
+    if agent is None:
+        raise NotFound(f"{actor} has no agent {text}.")
+    return agent
+
+
+def get_trade(actor: User, trade_id: int) -> Trade:
+    trades = Trade.objects.filter(agent__in=visible_agents(actor)).select_related("agent__feed")
+    if trade := trades.filter(pk=trade_id).first():
+        return trade
+    raise NotFound(f"There is no trade {trade_id} among the agents of {actor}.")
+
+
+def get_position(actor: User, position_id: int) -> Position:
+    positions = Position.objects.filter(agent__in=visible_agents(actor)).select_related("agent__feed")
+    if position := positions.filter(pk=position_id).first():
+        return position
+    raise NotFound(f"There is no position {position_id} among the agents of {actor}.")

@@ -1,0 +1,60 @@
+"""Finishing an opening, a close or a roll, once all its orders are final."""
+
+from agents.desk import clock, events, intents, locks, positions, queue, quotes, sales, statuses
+from agents.desk.choices import Progress
+from agents.desk.leases import Lease
+from agents.desk.money import dollars
+from agents.errors import DutchbookError
+from agents.models import Position, Trade, TradeStatus
+
+
+def finish(trade: Trade, lease: Lease, progress: Progress) -> None:
+    status, reason = _verdict(progress)
+    with locks.trade(trade) as trade:
+        lease.renew()
+        if position := trade.position:
+            _take_stock(trade, position, progress)
+        statuses.move(trade, status, reason)
+        if status == TradeStatus.FILLED:
+            intents.protect(trade)
+    if position and trade.kind == Trade.Kind.ROLL and position.closed_at:
+        _reopen(trade, position, progress)
+
+
+def _verdict(progress: Progress) -> tuple[TradeStatus, str]:
+    if not progress.planned:
+        return TradeStatus.FILLED, "Holding is better than closing and reopening, so the position is renewed."
+    if progress.untouched:
+        why = next((order.status_reason for order in progress.orders if order.status_reason), "")
+        return TradeStatus.FAILED, f"Nothing was filled. {why}".strip()
+    if progress.least == 1 and not progress.trade.repairs:
+        return TradeStatus.FILLED, ""
+    result = dollars(progress.keeping().result)
+    spare = " Spare shares are kept, and count for nothing." if progress.least < progress.most else ""
+    if progress.least <= 0:
+        return TradeStatus.FAILED, f"A leg failed. The worst case is {result}.{spare}"
+    return TradeStatus.FILLED, f"{progress.least:.0%} of it was filled. The worst case is {result}.{spare}"
+
+
+def _take_stock(trade: Trade, position: Position, progress: Progress) -> None:
+    if trade.kind == Trade.Kind.ROLL:
+        locks.update(position, renewed_at=clock.now())
+    if progress.untouched and not trade.is_opening:
+        return
+    realised_before = position.realised
+    positions.conclude(position)
+    profit = position.realised - realised_before + position.guaranteed - position.invested
+    locks.update(trade, actual_profit=profit)
+    if profit < 0 and not position.closed_at:
+        positions.pause_after_loss(position, -profit)
+
+
+def _reopen(roll: Trade, position: Position, progress: Progress) -> None:
+    """The second half of a roll is a trade of its own, because an approval binds the terms that it saw."""
+    agent = roll.agent
+    try:
+        quoter = quotes.Quoter(agent, by_person=roll.queued_by is not None)
+        quote = quotes.quote_markets(agent, sales.neighbours(position), quoter, progress.cash)
+        queue.opening(agent, quote, queue.Origin(f"It reopens what {roll} closed.", roll.queued_by))
+    except DutchbookError as error:
+        events.record(agent, "trade.not_reopened", f"{roll} was not reopened. {error}", trade=roll)

@@ -1,0 +1,48 @@
+"""The log that people read, and the nudge that tells open pages to look again."""
+
+import logging
+
+from asgiref.sync import async_to_sync
+from channels.layers import get_channel_layer
+from django.contrib.auth.models import User
+from django.db import transaction
+from redis import RedisError
+
+from agents.desk import clock
+from agents.models import Agent, AgentEvent, Trade
+
+logger = logging.getLogger(__name__)
+
+# Every page's socket joins this Channels group. Its messages carry ids, never content.
+GROUP = "desk"
+
+Level = AgentEvent.Level
+
+
+def record(
+    agent: Agent | None,
+    kind: str,
+    message: str,
+    *,
+    level: AgentEvent.Level = Level.INFO,
+    trade: Trade | None = None,
+    actor: User | None = None,
+) -> None:
+    AgentEvent.objects.create(
+        agent=agent, kind=kind, level=level, message=message, trade=trade, actor=actor, created_at=clock.now()
+    )
+    announce(agent, kind, trade=trade)
+
+
+def announce(agent: Agent | None, kind: str, *, trade: Trade | None = None) -> None:
+    """Tell open pages of a change, once it is committed, without adding to the log."""
+    message = {"type": "desk.changed", "kind": kind, "agent": agent and agent.pk, "trade": trade and trade.pk}
+    transaction.on_commit(lambda: _publish(message), robust=True)
+
+
+def _publish(message: dict[str, object]) -> None:
+    try:
+        if layer := get_channel_layer():
+            async_to_sync(layer.group_send)(GROUP, message)
+    except (RedisError, OSError) as error:
+        logger.warning("Could not tell open pages of a change: %s", error)

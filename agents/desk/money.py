@@ -1,0 +1,20 @@
+from collections.abc import Iterable
+from decimal import ROUND_HALF_UP, Decimal
+
+from agents.arbitrage.basket import CENT
+
+ZERO = Decimal(0)
+
+
+def total(amounts: Iterable[Decimal]) -> Decimal:
+    return sum(amounts, ZERO)
+
+
+def dollars(amount: Decimal) -> str:
+    cents = amount.quantize(CENT, ROUND_HALF_UP)
+    return f"{'-' if cents < 0 else ''}${abs(cents):,}"
+
+
+def plain(number: Decimal) -> str:
+    """Without trailing zeros or an exponent."""
+    return f"{number.normalize():f}"

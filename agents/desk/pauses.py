@@ -1,0 +1,54 @@
+"""Markets that an agent leaves alone. Groups merge and split, so these attach to markets."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from agents.desk import access, clock, events, locks
+from agents.desk.access import Role
+from agents.models import Agent, Pause, StoredMarket, Trade
+from agents.models.trades import UNFINISHED
+
+
+def pause(agent: Agent, markets: Iterable[StoredMarket], reason: str, ends_at: datetime | None) -> None:
+    agent.pauses.filter(ends_at__lte=clock.now()).delete()
+    Pause.objects.bulk_create(
+        Pause(agent=agent, market=market, reason=reason, ends_at=ends_at) for market in markets
+    )
+
+
+def in_force(agent: Agent) -> QuerySet[Pause]:
+    return agent.pauses.filter(Q(ends_at=None) | Q(ends_at__gt=clock.now()))
+
+
+def clear(actor: User, agent: Agent, market_ids: Iterable[str] | None = None) -> int:
+    """Let the agent back into these markets, or into all. Returns how many were paused."""
+    access.require(actor, Role.APPROVER, "clear a pause", agent)
+    with locks.account(agent):
+        paused = in_force(agent)
+        if market_ids is not None:
+            paused = paused.filter(market__venue_id__in=list(market_ids))
+        count = paused.values("market").distinct().count()
+        paused.delete()
+        if count:
+            events.record(agent, "rule.cleared", f"{actor} cleared {count} paused markets.", actor=actor)
+    return count
+
+
+def cooling_down(agent: Agent) -> dict[str, str]:
+    return dict(in_force(agent).exclude(ends_at=None).values_list("market__venue_id", "reason"))
+
+
+def after_losses(agent: Agent) -> dict[str, str]:
+    return dict(agent.pauses.filter(ends_at=None).values_list("market__venue_id", "reason"))
+
+
+def busy(agent: Agent) -> dict[str, str]:
+    """The markets that a waiting or executing trade holds."""
+    rows = Trade.markets.through.objects.filter(trade__agent=agent, trade__status__in=UNFINISHED)
+    return {
+        market: f"Trade {trade} has not finished, and holds these markets."
+        for market, trade in rows.values_list("storedmarket__venue_id", "trade_id")
+    }

@@ -1,0 +1,104 @@
+"""The last look before sending: fresh books, judged against the terms that were approved."""
+
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from decimal import Decimal
+
+from agents.arbitrage.basket import Leg
+from agents.desk import checks, clock, halting, locks, quotes, sales, statuses, trust, venues
+from agents.desk.errors import Refused
+from agents.desk.leases import Lease
+from agents.desk.money import dollars, total
+from agents.desk.rulebook import Decision, Rulebook
+from agents.markets.book import Book
+from agents.markets.market import Market
+from agents.models import Trade, TradeStatus
+from agents.models.fields import to_json
+from agents.relations.groups import Group
+from agents.venues.feed import FeedError
+
+RETRY = timedelta(seconds=2)
+
+
+def start(trade: Trade, lease: Lease) -> bool:
+    """Plan the legs and claim the trade, or end it. False if prices could not be read, and it must wait."""
+    try:
+        status, reason, plan = TradeStatus.EXECUTING, "", _plan(trade)
+    except FeedError as error:
+        Trade.objects.filter(pk=trade.pk, status=TradeStatus.APPROVED).update(status_reason=str(error))
+        statuses.look_again(trade, RETRY)
+        return False
+    except Refused as refusal:
+        status, reason, plan = TradeStatus.EXPIRED, str(refusal), []
+    with locks.trade(trade) as trade:
+        lease.renew()
+        if trade.status == TradeStatus.APPROVED:
+            if halt := halting.why_not_opening(trade.agent) if trade.is_opening else halting.stops(trade):
+                status, reason = TradeStatus.CANCELED, halt
+            if status == TradeStatus.EXECUTING:
+                locks.update(trade, plan=to_json(plan), started_at=clock.now())
+            statuses.move(trade, status, reason)
+    return True
+
+
+def _plan(trade: Trade) -> list[Leg]:
+    if trade.is_opening:
+        return _plan_opening(trade)
+    if not trade.sale or not trade.position:
+        return []
+    if trade.kind == Trade.Kind.ROLL and sales.price_roll(trade.position) is None:
+        return []
+    holdings = sales.holdings_of(trade.position)
+    markets = sales.markets_of(holdings)
+    books = venues.fresh_books(trade.agent, markets.values())
+    sale = sales.price(holdings, books)
+    if sale.proceeds < trade.min_proceeds:
+        raise Refused(
+            f"It would now bring {dollars(sale.proceeds)}, not the {dollars(trade.min_proceeds)} approved."
+        )
+    return _riskiest_first(sale.legs, markets, books, is_buy=False)
+
+
+def _plan_opening(trade: Trade) -> list[Leg]:
+    agent, quoted = trade.agent, trade.basket
+    markets = {row.venue_id: row.market for row in trade.markets.all()}
+    books = venues.fresh_books(agent, markets.values())
+    if obstacle := trust.why_untrusted(agent.feed, quoted.relations) or _why_unsafe(trade, markets, books):
+        raise Refused(obstacle)
+    linked = {market for relation in quoted.relations for market in relation.markets}
+    group = Group(tuple(sorted(linked | markets.keys())), quoted.relations)
+    approved = quotes.only(books, [leg.outcome for leg in quoted.legs])
+    basket = quotes.signed_basket(group, markets, approved, trade.max_cost)
+    if basket is None or basket.worst_case_profit < trade.min_profit:
+        now = f"only {dollars(basket.worst_case_profit)}" if basket else "nothing"
+        raise Refused(
+            f"Prices moved: {now} is sure now, and at least {dollars(trade.min_profit)} was approved."
+        )
+    if basket.loses_if_cancelled and not quoted.loses_if_cancelled:
+        raise Refused("Prices moved: it would now lose money if the event is cancelled.")
+    return _riskiest_first(basket.legs, markets, books, is_buy=True)
+
+
+def _why_unsafe(trade: Trade, markets: Mapping[str, Market], books: Mapping[str, Book]) -> str:
+    terms = Rulebook(trade.agent).terms(markets.values())
+    if trade.source == Trade.Source.AGENT and terms.decision in (Decision.WATCH, Decision.NEVER):
+        return f"The rule for its markets now says {terms.decision}."
+    now = venues.feed_of(trade.agent.feed).now()
+    reasons = (checks.why_unsafe(market, books.get(key), terms, now) for key, market in markets.items())
+    return next(filter(None, reasons), "")
+
+
+def _riskiest_first(
+    legs: Iterable[Leg], markets: Mapping[str, Market], books: Mapping[str, Book], *, is_buy: bool
+) -> list[Leg]:
+    """The leg that needs most of the depth within its limit goes first: if it fails, nothing is held."""
+
+    def cover(leg: Leg) -> tuple[Decimal, Decimal]:
+        book = books[leg.market]
+        if is_buy:
+            depth = total(size for price, size in book.offers(leg.side) if price <= leg.limit)
+        else:
+            depth = total(size for price, size in book.demand(leg.side) if price >= leg.limit)
+        return depth / leg.shares, markets[leg.market].liquidity
+
+    return sorted(legs, key=cover)

@@ -1,0 +1,139 @@
+"""Which rule values apply where: the most specific wins, and across a basket's legs the strictest."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from django.db.models import Q
+
+from agents.markets.market import Market
+from agents.models import Agent, Rule
+
+Decision = Rule.Decision
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """The values in force. Each default holds where no rule says anything, and None is no bound."""
+
+    decision: str = Decision.RULES.value
+    min_profit: Decimal | None = None
+    min_return: Decimal | None = None
+    min_annualised_return: Decimal | None = None
+    min_liquidity: Decimal | None = None
+    min_volume: Decimal | None = None
+    max_lock_up_days: int | None = None
+    allowed_bases: str = "venue structure model person"
+    max_trade: Decimal | None = None
+    max_portfolio_share: Decimal | None = None
+    max_event_exposure: Decimal | None = None
+    max_exposure: Decimal | None = None
+    max_daily_loss: Decimal | None = None
+    cash_reserve: Decimal = Decimal(0)
+    trades_per_cycle: int = 3
+    proposal_minutes: int = 10
+    position_days: int | None = None
+    cool_down_minutes: int = 15
+    approval_amount: Decimal | None = None
+    two_person_amount: Decimal | None = None
+    repair_allowance: Decimal = Decimal(25)
+    profit_floor: Decimal = Decimal(80)
+    trade_in_play: bool = False
+    trade_near_end: bool = False
+
+
+FIELDS: tuple[str, ...] = tuple(Terms.__dataclass_fields__)
+_FALLBACK = Terms()
+
+# What the global rule of a new desk says.
+STARTING_VALUES = {name: getattr(_FALLBACK, name) for name in FIELDS} | {
+    "min_profit": Decimal("0.10"),
+    "max_trade": Decimal(2000),
+    "max_exposure": Decimal(5000),
+    "max_daily_loss": Decimal(250),
+}
+
+
+def _common_bases(texts: Sequence[str]) -> str:
+    return " ".join(basis for basis in texts[0].split() if all(basis in text.split() for text in texts))
+
+
+# How to pick the strictest of several values. For a field that is not here, it is the smallest.
+_STRICTEST: dict[str, Callable[[Sequence[Any]], Any]] = {
+    "decision": lambda values: max(values, key=Decision.values.index),
+    "allowed_bases": _common_bases,
+    **dict.fromkeys(("cash_reserve", "cool_down_minutes", "profit_floor"), max),
+    **dict.fromkeys((name for name in FIELDS if name.startswith("min_")), max),
+}
+
+
+def ensure_global_rule() -> None:
+    Rule.objects.get_or_create(scope=Rule.Scope.GLOBAL, agent=None, defaults=STARTING_VALUES)
+
+
+class Rulebook:
+    """One agent's rules, read once.
+
+    A rule that a person's trade caused works in one direction only. Its `never` stops openings, and
+    closes nothing; its `always` keeps what is held, and opens nothing. Hence `held`.
+    """
+
+    def __init__(self, agent: Agent, rules: Iterable[Rule] | None = None) -> None:
+        if rules is None:
+            rules = Rule.objects.filter(Q(agent=None) | Q(agent=agent), Q(feed=None) | Q(feed=agent.feed_id))
+        self._rules: defaultdict[tuple[str, str], list[Rule]] = defaultdict(list)
+        for rule in rules:
+            if rule.agent_id in (None, agent.pk) and rule.feed_id in (None, agent.feed_id):
+                self._rules[rule.scope, rule.target.lower()].append(rule)
+
+    def terms(self, markets: Iterable[Market] = (), *, held: bool = False) -> Terms:
+        """The strictest values over these markets, or with none, the account's own."""
+        each = [self.explain(market, held=held) for market in markets] or [self.explain(None)]
+        values: dict[str, Any] = {}
+        for name in FIELDS:
+            if stated := [sources[name][0] for sources in each if sources[name][0] is not None]:
+                values[name] = _STRICTEST.get(name, min)(stated)
+        return Terms(**values)
+
+    def explain(self, market: Market | None, *, held: bool = False) -> dict[str, tuple[Any, Rule | None]]:
+        """Each value, with the rule that it comes from."""
+        sources: dict[str, tuple[Any, Rule | None]] = {}
+        for tier in self._tiers(market, held):
+            for name in FIELDS:
+                stating = [rule for rule in tier if getattr(rule, name) not in (None, "")]
+                if stating and name not in sources:
+                    value = _STRICTEST.get(name, min)([getattr(rule, name) for rule in stating])
+                    rule = next((rule for rule in stating if getattr(rule, name) == value), stating[0])
+                    sources[name] = (value, rule)
+        return {name: sources.get(name, (getattr(_FALLBACK, name), None)) for name in FIELDS}
+
+    def specific_decision(self, market: Market) -> str | None:
+        """The decision basis that someone wrote for this market, its event or one of its tags."""
+        value, rule = self.explain(market, held=True)["decision"]
+        return value if rule and rule.scope != Rule.Scope.GLOBAL and not rule.caused_by_id else None
+
+    def _tiers(self, market: Market | None, held: bool) -> Iterator[list[Rule]]:
+        """Rules from the most specific to the least. Those in one tier, as for two tags, rank equally."""
+        if market:
+            own = self._matching(Rule.Scope.MARKET, market.id, market.slug)
+            caused = [rule for rule in own if rule.caused_by_id]
+            if not held:
+                yield from _by_agent(rule for rule in caused if rule.decision == Decision.NEVER)
+            yield from _by_agent(rule for rule in own if not rule.caused_by_id)
+            yield from _by_agent(self._matching(Rule.Scope.EVENT, market.event.id, market.event.slug))
+            yield from _by_agent(self._matching(Rule.Scope.TAG, *market.event.tags))
+            if held:
+                yield from _by_agent(rule for rule in caused if rule.decision == Decision.ALWAYS)
+        yield from _by_agent(self._matching(Rule.Scope.GLOBAL, ""))
+
+    def _matching(self, scope: str, *targets: str) -> list[Rule]:
+        return [rule for target in targets for rule in self._rules.get((scope, target.lower()), ())]
+
+
+def _by_agent(rules: Iterable[Rule]) -> Iterator[list[Rule]]:
+    """The agent's own rules, and then those for all agents."""
+    listed = list(rules)
+    own = [rule for rule in listed if rule.agent_id]
+    yield from filter(None, (own, [rule for rule in listed if not rule.agent_id]))

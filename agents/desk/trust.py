@@ -1,0 +1,104 @@
+"""Which stored relations may be traded on: people's decisions, and the desk's own suspensions."""
+
+from collections.abc import Iterable, Sequence
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from agents.desk import access, clock, events, locks
+from agents.desk.access import Role
+from agents.desk.errors import NotFound, Refused
+from agents.models import StoredFeed, StoredMarket, StoredRelation, SuspendedReader
+from agents.models.relations import TRUSTED
+from agents.relations.checking import contradicted
+from agents.relations.relation import Basis, Relation
+
+
+def changed(feed: StoredFeed) -> None:
+    StoredFeed.objects.filter(pk=feed.pk).update(relations_version=F("relations_version") + 1)
+    events.announce(None, "relation.changed")
+
+
+def why_untrusted(feed: StoredFeed, relations: Sequence[Relation]) -> str:
+    """What is now wrong with the relations that a proof rests on, or nothing."""
+    rows = feed.relations.filter(TRUSTED, key__in=[relation.key for relation in relations])
+    trusted = set(rows.values_list("key", flat=True))
+    lost = next((relation for relation in relations if relation.key not in trusted), None)
+    return f"A relation that it rests on is no longer trusted: {lost.reason}" if lost else ""
+
+
+def require_judge(actor: User, feed: StoredFeed, role: Role, action: str) -> None:
+    """Relations belong to a feed, so judging one takes an agent on that feed."""
+    access.require(actor, role, action)
+    if not actor.is_superuser and not access.visible_agents(actor).filter(feed=feed).exists():
+        raise NotFound(f"{actor} has no agent on the feed {feed}.")
+
+
+@transaction.atomic
+def confirm(actor: User, row: StoredRelation) -> None:
+    """Vouch for a relation, which also lifts any distrust or suspension."""
+    require_judge(actor, row.feed, Role.APPROVER, "confirm a relation")
+    if contradicted(row.relation, {market.venue_id: market.market for market in row.markets.all()}):
+        raise Refused("Its markets have settled in a way that contradicts it.")
+    locks.update(
+        row,
+        confirmed_by=actor,
+        confirmed_at=clock.now(),
+        distrusted_by=None,
+        distrusted_at=None,
+        suspension="",
+    )
+    events.record(None, "relation.confirmed", f"{actor} confirmed: {row}", actor=actor)
+    changed(row.feed)
+
+
+@transaction.atomic
+def distrust(actor: User, row: StoredRelation) -> None:
+    require_judge(actor, row.feed, Role.APPROVER, "distrust a relation")
+    locks.update(row, distrusted_by=actor, distrusted_at=clock.now(), confirmed_by=None, confirmed_at=None)
+    events.record(None, "relation.distrusted", f"{actor} distrusted: {row}", actor=actor)
+    changed(row.feed)
+
+
+@transaction.atomic
+def suspend(
+    feed: StoredFeed, rows: QuerySet[StoredRelation], reason: str, level: events.Level = events.Level.WARNING
+) -> None:
+    """Set relations aside until a person confirms them."""
+    if count := feed.relations.filter(pk__in=rows.values("pk"), suspension="").update(suspension=reason):
+        noun = "relation" if count == 1 else "relations"
+        events.record(None, "relation.suspended", f"Suspended {count} {noun}. {reason}", level=level)
+        changed(feed)
+
+
+def suspend_rewritten(feed: StoredFeed, markets: Iterable[StoredMarket]) -> None:
+    """The contract, not the text, enforces neg-risk, and its placeholders are renamed as a matter of course."""
+    for market in markets:
+        rows = market.relations.exclude(basis=Basis.VENUE)
+        suspend(feed, rows, f'The text of "{market.question}" has changed.')
+
+
+def check_settlements(feed: StoredFeed, settled: Sequence[StoredMarket]) -> None:
+    """Raise the alarm on any relation that these new results contradict, and suspend its reader."""
+    rows = feed.relations.filter(TRUSTED, markets__in=settled).distinct().prefetch_related("markets")
+    for row in rows if settled else ():
+        if not contradicted(row.relation, {market.venue_id: market.market for market in row.markets.all()}):
+            continue
+        evidence = f"The results of {', '.join(row.relation.markets)} contradict this: {row}"
+        suspend(feed, feed.relations.filter(pk=row.pk), evidence, events.Level.ALARM)
+        if row.reader:
+            reader, _ = SuspendedReader.objects.get_or_create(
+                feed=feed, reader=row.reader, defaults={"evidence": evidence, "created_at": clock.now()}
+            )
+            unconfirmed = feed.relations.filter(reader=row.reader, confirmed_at=None)
+            suspend(feed, unconfirmed, str(reader), events.Level.ALARM)
+
+
+@transaction.atomic
+def reinstate(actor: User, reader: SuspendedReader) -> None:
+    access.require(actor, Role.ADMIN, "reinstate a reader")
+    reader.feed.relations.filter(reader=reader.reader, suspension=str(reader)).update(suspension="")
+    reader.delete()
+    events.record(None, "relation.reinstated", f"{actor} reinstated the {reader.reader} reader.", actor=actor)
+    changed(reader.feed)

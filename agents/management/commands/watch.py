@@ -1,0 +1,17 @@
+import signal
+from threading import Event
+from typing import Any
+
+from agents.management import base
+
+
+class Command(base.Command):
+    help = "Follow the catalogue and books of every feed that has an agent. `up` runs this for you."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from agents.watcher.watch import watch_feeds
+
+        stop = Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+        watch_feeds(stop)

@@ -1,0 +1,28 @@
+"""Celery tasks. Each only names a row: the database says what there is to do."""
+
+from celery import shared_task
+
+from agents.desk import commands, health, statuses
+from agents.graphs import agent, trade
+
+
+@shared_task
+def run_agent(*, agent_id: int) -> None:
+    agent.run(agent_id)
+
+
+@shared_task
+def run_trade(*, trade_id: int) -> None:
+    trade.run(trade_id)
+
+
+@shared_task
+def sweep() -> None:
+    health.beat("cycles")
+    commands.request_due()
+
+
+@shared_task
+def sweep_orders() -> None:
+    health.beat("orders")
+    statuses.wake_due()

@@ -1,0 +1,104 @@
+"""Runs both passes for every feed that has an agent, each in a thread of its own."""
+
+import logging
+from collections.abc import Callable
+from queue import SimpleQueue
+from threading import Event, Thread
+
+from django.db import DatabaseError, connection
+
+from agents.desk import events, health
+from agents.errors import DutchbookError
+from agents.models import Agent, StoredFeed
+from agents.watcher.board import Board
+from agents.watcher.fast import FastPass
+from agents.watcher.slow import SlowPass
+
+logger = logging.getLogger(__name__)
+
+# In seconds.
+TICK = 0.25
+RETRY = 5
+
+
+class Watch:
+    """The two passes over one feed. A long crawl never holds up the books."""
+
+    def __init__(self, stored: StoredFeed) -> None:
+        self.stored = stored
+        self.stopped = Event()
+        self._boards: SimpleQueue[Board] = SimpleQueue()
+        self._problems: dict[str, str] = {}
+        self._said: str | None = None
+        self._slow: SlowPass | None = None
+        self._fast: FastPass | None = None
+        for step in (self._slow_step, self._fast_step):
+            Thread(target=self._repeat, args=[step], name=f"{stored}{step.__name__}", daemon=True).start()
+
+    def _slow_step(self) -> None:
+        self._slow = self._slow or SlowPass(self.stored)
+        for board in self._slow.boards():
+            self._boards.put(board)
+            if self.stopped.is_set():
+                return
+        self.stopped.wait(2 * TICK)
+
+    def _fast_step(self) -> None:
+        fast = self._fast = self._fast or FastPass(self.stored)
+        while not self._boards.empty():
+            fast.adopt(self._boards.get())
+        if fast.board:
+            fast.step(TICK)
+        else:
+            self.stopped.wait(TICK)
+
+    def _repeat(self, step: Callable[[], None]) -> None:
+        while not self.stopped.is_set():
+            problem = ""
+            try:
+                step()
+            except DutchbookError as error:
+                problem = str(error)
+            except Exception as error:
+                logger.exception("Watching %s failed", self.stored)
+                problem = f"The watcher hit an unexpected {type(error).__name__}. See the log."
+                connection.close()
+            self._problems[step.__name__] = problem
+            if problem:
+                self.stopped.wait(RETRY)
+        if step == self._fast_step and self._fast:
+            self._fast.stream.close()
+        connection.close()
+
+    def report(self) -> None:
+        """Store what is wrong with the feed, and log it when that changes."""
+        problem = " ".join(filter(None, list(self._problems.values())))
+        if problem != self._said:
+            StoredFeed.objects.filter(pk=self.stored.pk).update(problem=problem)
+            if problem or self._said:
+                level = events.Level.WARNING if problem else events.Level.INFO
+                events.record(
+                    None, "feed.problem", f"{self.stored}: {problem or 'reading again.'}", level=level
+                )
+            self._said = problem
+
+
+def watch_feeds(stop: Event) -> None:
+    watches: dict[StoredFeed, Watch] = {}
+    while not stop.is_set():
+        try:
+            employed = Agent.objects.exclude(lifecycle=Agent.Lifecycle.STOPPED)
+            wanted = set(StoredFeed.objects.filter(pk__in=employed.values("feed")))
+            for stored in wanted - watches.keys():
+                watches[stored] = Watch(stored)
+            for stored in watches.keys() - wanted:
+                watches.pop(stored).stopped.set()
+            for watch in watches.values():
+                watch.report()
+            health.beat("watcher")
+        except DatabaseError as error:
+            logger.warning("The watcher cannot reach the database: %s", error)
+            connection.close()
+        stop.wait(1)
+    for watch in watches.values():
+        watch.stopped.set()
