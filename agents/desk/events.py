@@ -36,8 +36,8 @@ def record(
 
 def announce(agent: Agent | None, kind: str, *, trade: Trade | None = None) -> None:
     """Tell open pages of a change, once it is committed, without adding to the log."""
-    message = {"type": "desk.changed", "kind": kind, "agent": agent and agent.pk, "trade": trade and trade.pk}
-    transaction.on_commit(lambda: _publish(message), robust=True)
+    ids = {"agent": agent.pk if agent else None, "trade": trade.pk if trade else None}
+    transaction.on_commit(lambda: _publish({"type": "desk.changed", "kind": kind, **ids}), robust=True)
 
 
 def _publish(message: dict[str, object]) -> None:

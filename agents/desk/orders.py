@@ -113,7 +113,7 @@ def _record_fill(trade: Trade, order: Order, report: FillReport) -> None:
             matched_at=clock.now(),
         )
         ledger.book_fill(trade, _position(trade), fill)
-    if fill.status == Fill.Status.MATCHED and report.status != Fill.Status.MATCHED:
+    if fill.status == Fill.Status.MATCHED and report.status != "matched":
         locks.update(fill, status=report.status, transaction=report.transaction, settled_at=clock.now())
         if not fill.stands:
             ledger.book_fill(trade, _position(trade), fill, reverse=True)

@@ -16,7 +16,8 @@ class MillionthsField(models.DecimalField[Set, Get]):
     """A Decimal stored as whole millionths, because SQLite would add decimals as floats."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"max_digits": 18, "decimal_places": 6})
+        kwargs.update(max_digits=18, decimal_places=6)
+        super().__init__(*args, **kwargs)
 
     def deconstruct(self) -> Any:
         name, path, args, kwargs = super().deconstruct()
