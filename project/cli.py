@@ -1,5 +1,6 @@
 """The `dutchbook` script, which `manage.py` runs too."""
 
+import io
 import os
 import sys
 
@@ -15,6 +16,8 @@ CREATE_THE_HOME = {"up", "migrate", "serve"}
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "project.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # The locale may lack a letter of a market's text.
     try:
         run(sys.argv)
     except DutchbookError as error:
