@@ -5,9 +5,11 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connection
 
+from agents.desk import health
 from agents.desk.hiring import ensure_paper_agent
 from agents.management import base
 from agents.management.database import database_errors_explained
+from agents.models import Agent
 from project.celery import app
 from project.environment import home
 from project.launcher.children import start_servers, start_watcher
@@ -71,9 +73,14 @@ class Command(base.Command):
     def prepare(self, options: base.Options) -> None:
         with database_errors_explained():
             migrate(self.say)
+            health.forget()
             create_first_admin(self.say)
             agent = ensure_paper_agent(self.actor(options), options["feed"], options["mode"])
-        self.say(f"Starting the agent “{agent}” on paper funds. The desk's data is in {home.path}.")
+        if agent.lifecycle in (Agent.Lifecycle.STOPPING, Agent.Lifecycle.STOPPED):
+            self.say(f"The agent '{agent}' was fired, and stays so until you hire it again.")
+        else:
+            self.say(f"The agent '{agent}' trades paper funds, in {agent.mode.upper()} mode.")
+        self.say(f"The desk's data is in {home.path}.")
         connection.close()
 
     def await_health(self, supervisor: Supervisor, port: int) -> None:
