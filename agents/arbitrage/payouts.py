@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from agents.arbitrage.logic import shape_of
-from agents.arbitrage.worlds import Worlds, worlds_of
+from agents.arbitrage.mapper import Worlds
+from agents.arbitrage.worlds import worlds_of
 from agents.markets.market import Outcome, Side
 from agents.relations.relation import Relation
 

@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from agents.arbitrage.logic import Tie, shape_of
 from agents.arbitrage.payouts import least_payout
-from agents.arbitrage.worlds import TangledRelations
+from agents.arbitrage.program import Program, Shelf
+from agents.arbitrage.worlds import TangledRelations, compact_worlds, require_possible
 from agents.markets.market import Outcome
 from agents.relations.relation import Basis, Relation
 
@@ -14,6 +15,21 @@ from agents.relations.relation import Basis, Relation
 # Stopping early leaves a spare relation in the proof, and never takes a needed one out.
 MOST_OUTCOMES_TRIED = 6_000
 SUREST_FIRST = (Basis.VENUE, Basis.STRUCTURE, Basis.PERSON, Basis.MODEL)
+
+
+def provable(shares: Mapping[Outcome, Decimal], relations: Sequence[Relation]) -> Sequence[Relation]:
+    """All the relations if their worlds can be mapped, and else those that these shares lean on.
+
+    Floats only choose the relations here. Leaving one out can lower the proved payout, never raise it.
+    """
+    shape, numbers = shape_of(relations, [outcome.market for outcome in shares])
+    if compact_worlds(shape):
+        return relations
+    require_possible(shape, relations)
+    free = [Shelf(2 * numbers[name] + side.slot, [0.0], [float(n)]) for (name, side), n in shares.items()]
+    program = Program(shape, free)
+    program.solve()
+    return [tie for tie, weight in zip(relations, program.frame_values(), strict=False) if abs(weight) > 1e-7]
 
 
 def premises(shares: Mapping[Outcome, Decimal], relations: Sequence[Relation]) -> list[Relation]:

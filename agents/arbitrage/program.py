@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
 import highspy
 import numpy as np
 
-from agents.arbitrage.worlds import Worlds
+from agents.arbitrage.frames import frame_of
+from agents.arbitrage.logic import Shape
 
 # The objective is in thousandths of a dollar, which lifts the smallest edges clear of HiGHS's tolerances.
 SCALE = 1000.0
@@ -23,6 +23,7 @@ OPTIONS: dict[str, bool | int | float | str] = {
     "simplex_iteration_limit": 50_000,
 }
 
+_NO_INDICES, _NO_VALUES = np.zeros(0, np.int32), np.zeros(0)
 _threads = threading.local()
 
 
@@ -35,19 +36,18 @@ class Shelf(NamedTuple):
 
 
 class Program:
-    """One column for the worst payout of each choice, then one for each lot; one row for each option.
+    """A shape's frame, followed by a column for each lot.
 
     A thread has one HiGHS, so it must be done with one program before it makes the next.
     """
 
     def __init__(
-        self, worlds: Worlds, shelves: Sequence[Shelf], *, budget: float | None = None, hurdle: float = 0.0
+        self, shape: Shape, shelves: Sequence[Shelf], *, budget: float | None = None, hurdle: float = 0.0
     ) -> None:
         """`hurdle` is the return that every dollar spent has to beat."""
-        self._frame = frame = _frame(worlds)
-        self._first_lot = first = len(worlds.choices)
+        self._frame = frame = frame_of(shape)
         lengths, rows, values = [0, *frame.lengths], list(frame.rows), list(frame.values)
-        prices, sizes, sure = [0.0] * first, [INFINITY] * first, [0] * (first - 1) + [1]
+        prices, sizes, sure = [0.0] * frame.width, list(frame.upper), list(frame.gains)
         for literal, lot_prices, lot_sizes in shelves:
             lots, yes_rows = len(lot_prices), frame.yes_rows[literal >> 1]
             # A NO share is a sure dollar less a YES share.
@@ -59,7 +59,7 @@ class Program:
             sizes += lot_sizes
         width, outlay = len(prices), np.array(prices)
         lower = np.zeros(width)
-        lower[:first] = -INFINITY
+        lower[: frame.width] = frame.lower
         self._highs = _highs()
         self._highs.passModel(
             width,
@@ -95,49 +95,19 @@ class Program:
 
     def bound(self, lower: Sequence[float], upper: Sequence[float]) -> None:
         """Sets how much of each lot must and may be bought. The next solve starts from the last one."""
-        columns = np.arange(self._first_lot, self._first_lot + len(lower), dtype=np.int32)
+        columns = np.arange(self._frame.width, self._frame.width + len(lower), dtype=np.int32)
         self._highs.changeColsBounds(len(lower), columns, np.array(lower), np.array(upper))
 
     def bought(self) -> list[float]:
-        return self._highs.getSolution().col_value[self._first_lot :]
+        return self._highs.getSolution().col_value[self._frame.width :]
+
+    def frame_values(self) -> list[float]:
+        return self._highs.getSolution().col_value[: self._frame.width]
 
     def chances(self) -> list[float]:
         """Each market's chance of YES in the mix of worlds under which nothing more is worth buying."""
         weights = self._highs.getSolution().row_dual
         return [-sum([weights[row] for row in rows]) / SCALE for rows in self._frame.yes_rows]
-
-
-class _Frame(NamedTuple):
-    """The part of the matrix that prices do not change."""
-
-    height: int
-    lengths: list[int]
-    rows: list[int]
-    values: list[float]
-    # For each market, the options that settle it YES.
-    yes_rows: list[list[int]]
-
-
-_NO_INDICES, _NO_VALUES = np.zeros(0, np.int32), np.zeros(0)
-
-
-@lru_cache(maxsize=2048)
-def _frame(worlds: Worlds) -> _Frame:
-    """Each row says that a choice pays at worst no more than one of its options does."""
-    columns: list[list[tuple[int, float]]] = [[] for _ in worlds.choices]
-    yes_rows: list[list[int]] = [[] for _ in range(worlds.shape.size)]
-    row = 0
-    for choice, options in enumerate(worlds.choices):
-        for yes, then in options:
-            columns[choice].append((row, 1.0))
-            for later in then:
-                columns[later].append((row, -1.0))
-            for market in yes:
-                yes_rows[market].append(row)
-            row += 1
-    entries = [entry for column in columns for entry in column]
-    lengths = [len(column) for column in columns]
-    return _Frame(row, lengths, [row for row, _ in entries], [value for _, value in entries], yes_rows)
 
 
 def _highs() -> highspy.Highs:

@@ -14,7 +14,7 @@ from agents.arbitrage.logic import Shape, shape_of
 from agents.arbitrage.program import Program, Shelf
 from agents.arbitrage.quotes import prices_under
 from agents.arbitrage.shortcuts import NOISE, Shortcut, shortcut_for
-from agents.arbitrage.worlds import Worlds, map_worlds
+from agents.arbitrage.worlds import possible
 from agents.markets.book import Book
 from agents.markets.market import Market, Side
 from agents.relations.groups import Group
@@ -26,7 +26,7 @@ class Screen:
 
     def __init__(self, group: Group, markets: Mapping[str, Market]) -> None:
         self._shape, numbers = shape_of([tie for tie in group.relations if tie.trusted], group.markets)
-        self._worlds, self._shortcut = _plan(self._shape)
+        self._possible, self._shortcut = _plan(self._shape)
         self._for_sale = [
             (2 * number, name, prices_under(market.fees))
             for name, number in numbers.items()
@@ -38,27 +38,25 @@ class Screen:
     def passes(self, books: Mapping[str, Book]) -> bool:
         """False only where the solver would find nothing. Impossible relations pass, for it to refuse."""
         floors = self._floors(books)
-        if self._worlds is None:
-            return self._gap(floors) > NOISE
-        if not self._worlds.choices[-1]:
+        if not self._possible:
             return True
         if self._chances and all(map(le, floors, self._chances)):
             return False
         coherent = self._shortcut(floors) if self._shortcut else None
         if coherent is None:
-            coherent = self._gap(floors) <= NOISE and self._mix_exists(self._worlds, floors)
+            coherent = self._gap(floors) <= NOISE and self._mix_exists(floors)
         return not coherent
 
     def gap(self, books: Mapping[str, Book]) -> float:
         """The best edge of any one relation, in dollars a share after fees. Below zero, it is a miss."""
         return self._gap(self._floors(books))
 
-    def _mix_exists(self, worlds: Worlds, floors: list[float]) -> bool:
+    def _mix_exists(self, floors: list[float]) -> bool:
         """There is one just where no basket pays out of one share of each best offer."""
         shelves = [
             Shelf(literal ^ 1, [1 - floor], [1.0]) for literal, floor in enumerate(floors) if floor > 0
         ]
-        program = Program(worlds, shelves)
+        program = Program(self._shape, shelves)
         profit = program.solve()
         if profit is None or profit > NOISE:
             return False
@@ -89,9 +87,8 @@ class Screen:
 
 
 @lru_cache(maxsize=8192)
-def _plan(shape: Shape) -> tuple[Worlds | None, Shortcut | None]:
-    worlds = map_worlds(shape)
-    return worlds, shortcut_for(worlds) if worlds else None
+def _plan(shape: Shape) -> tuple[bool, Shortcut | None]:
+    return (True, shortcut_for(shape)) if possible(shape) else (False, None)
 
 
 def violated(relation: Relation, books: Mapping[str, Book]) -> Decimal:

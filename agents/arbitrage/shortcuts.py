@@ -10,7 +10,8 @@ from functools import partial
 from operator import add
 
 from agents.arbitrage.logic import Shape
-from agents.arbitrage.worlds import Worlds
+from agents.arbitrage.mapper import Worlds
+from agents.arbitrage.worlds import compact_worlds
 
 Shortcut = Callable[[Sequence[float]], bool | None]
 # A tie as a branch of a tree: its bounds, the literal that it hangs from, and its other literals.
@@ -23,12 +24,13 @@ MOST_WORLDS_DEALT = 400
 MOST_MARKETS_DEALT = 40
 
 
-def shortcut_for(worlds: Worlds) -> Shortcut | None:
-    branches = _as_tree(worlds.shape)
+def shortcut_for(shape: Shape) -> Shortcut | None:
+    branches = _as_tree(shape)
     if branches is not None:
         return partial(_climb, branches)
-    listed = _listed(worlds) if worlds.shape.size <= MOST_MARKETS_DEALT else None
-    return partial(_deal, _hands(worlds.shape.size, listed), 2 ** len(listed) - 1) if listed else None
+    worlds = compact_worlds(shape) if shape.size <= MOST_MARKETS_DEALT else None
+    listed = _listed(worlds) if worlds else None
+    return partial(_deal, _hands(shape.size, listed), 2 ** len(listed) - 1) if listed else None
 
 
 def _climb(branches: Sequence[Branch], given: Sequence[float]) -> bool:

@@ -9,10 +9,9 @@ from agents.arbitrage.logic import shape_of
 from agents.arbitrage.pricing import SHARE_STEP, fewest_shares, meets_minimums, price_buy
 from agents.arbitrage.program import Program, Shelf
 from agents.arbitrage.quotes import prices_under
-from agents.arbitrage.screen import violated
 from agents.arbitrage.sizing import best_sizes
 from agents.arbitrage.verifier import verify
-from agents.arbitrage.worlds import ImpossibleRelations, TangledRelations, worlds_of
+from agents.arbitrage.worlds import ImpossibleRelations, TangledRelations, require_possible
 from agents.markets.book import Book
 from agents.markets.market import MINIMUM_BUY, Market, Side
 from agents.relations.groups import Group
@@ -43,7 +42,7 @@ def best_basket(
             # Fees round up at every level, which can take a basket a hair past its budget.
             basket = _solve(group, markets, books, budget - CENT, hurdle)
     except TangledRelations:
-        return _best_of_single_relations(group, markets, books, budget, hurdle)
+        return None
     return None if basket and budget is not None and basket.outlay > budget else basket
 
 
@@ -56,7 +55,7 @@ def _solve(
 ) -> Basket | None:
     relations = [relation for relation in group.relations if relation.trusted]
     shape, numbers = shape_of(relations, group.markets)
-    worlds = worlds_of(shape, relations)
+    require_possible(shape, relations)
     shelves, sources = [], []
     for name, number in numbers.items():
         if (market := markets.get(name)) and market.tradable and (book := books.get(name)):
@@ -71,7 +70,7 @@ def _solve(
         return minimums[shelf]
 
     dollars = None if budget is None else float(budget)
-    sizes = best_sizes(Program(worlds, shelves, budget=dollars, hurdle=hurdle + TIE_BREAK), shelves, minimum)
+    sizes = best_sizes(Program(shape, shelves, budget=dollars, hurdle=hurdle + TIE_BREAK), shelves, minimum)
     if sizes is None:
         return None
     legs = (_leg(*source, size) for source, size in zip(sources, sizes, strict=True) if size)
@@ -93,19 +92,3 @@ def _leg(market: Market, book: Book, side: Side, size: float) -> Leg | None:
     """A float size, cut to hundredths of a share after a nudge that undoes float noise, priced exactly."""
     leg = price_buy(market, book, side, math.floor(size * 100 + 1e-3) * SHARE_STEP)
     return leg if leg and meets_minimums(market, leg) else None
-
-
-def _best_of_single_relations(
-    group: Group,
-    markets: Mapping[str, Market],
-    books: Mapping[str, Book],
-    budget: Decimal | None,
-    hurdle: float,
-) -> Basket | None:
-    """For a group too tangled to take whole. A proof from fewer relations is still a proof."""
-    if len(group.relations) < 2:
-        return None
-    parts = [Group(tie.markets, (tie,)) for tie in group.relations if violated(tie, books)]
-    parts += [Group((name,), ()) for name in group.markets if name in books and books[name].crossed]
-    baskets = (best_basket(part, markets, books, budget=budget, hurdle=hurdle) for part in parts)
-    return max(filter(None, baskets), key=lambda basket: basket.worst_case_profit, default=None)

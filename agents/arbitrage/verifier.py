@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from agents.arbitrage.basket import Basket, Leg, Scenario
 from agents.arbitrage.payouts import least_payout, worst_scenarios
-from agents.arbitrage.premises import premises
+from agents.arbitrage.premises import premises, provable
 from agents.markets.market import Market, Outcome
 from agents.relations.relation import Relation
 
@@ -18,7 +18,7 @@ def verify(legs: Iterable[Leg], relations: Iterable[Relation], markets: Mapping[
     shares: defaultdict[Outcome, Decimal] = defaultdict(Decimal)
     for leg in legs:
         shares[leg.outcome] += leg.shares
-    needed = premises(shares, trusted)
+    needed = premises(shares, provable(shares, trusted))
     ends = [market.ends_at if (market := markets.get(leg.market)) else None for leg in legs]
     return Basket(
         legs=legs,
@@ -31,7 +31,7 @@ def verify(legs: Iterable[Leg], relations: Iterable[Relation], markets: Mapping[
 
 def worst_payout(shares: Mapping[Outcome, Decimal], relations: Iterable[Relation]) -> Decimal:
     """The least that these shares pay in any settlement that the trusted relations allow."""
-    return least_payout(shares, [relation for relation in relations if relation.trusted])
+    return least_payout(shares, provable(shares, [relation for relation in relations if relation.trusted]))
 
 
 def _cancelled_payout(shares: Mapping[Outcome, Decimal], relations: Sequence[Relation]) -> Decimal | None:

@@ -1,25 +1,18 @@
-"""Every way in which a group's markets can settle, without listing the ways one by one.
-
-A world is one allowed settlement of all the markets. Two fields of 128 nominees and the election that
-follows have tens of thousands, and a golf tournament has more than could ever be listed. But once a
-few markets are decided the rest fall into independent parts, and the same parts keep coming back. So
-the worlds are kept as a small graph of choices, over which the worst case takes one pass.
-"""
+"""The worlds that a set of relations allows, worked out once for each shape, or why there are none."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
-from agents.arbitrage.logic import Shape, bits, shape_of
+from agents.arbitrage.logic import Shape, shape_of
+from agents.arbitrage.mapper import Mapper, OutOfSteps, Worlds
 from agents.errors import DutchbookError
 from agents.relations.relation import Relation
 
-# Bounds the time and memory spent on one group, in markets visited. Counted, not timed, so that the
-# same group gets the same answer on every machine.
-MOST_STEPS = 2_000_000
-DEEPEST_NESTING = 200
+# A linear program over a map is quick up to this many options, plus two for each market.
+COMPACT_OPTIONS = 500
+# A proof takes one pass over a map, so it can afford a larger one.
+MOST_OPTIONS = 20_000
 MOST_RELATIONS_NAMED = 12
 
 
@@ -38,46 +31,47 @@ class ImpossibleRelations(DutchbookError):
 
 
 class TangledRelations(DutchbookError):
-    """The relations cross each other so much that their worlds cannot be mapped in bounded time."""
+    """The relations cross each other so much that nothing can be proved from them in bounded time."""
+
+    def __str__(self) -> str:
+        return f"The relations around market {self.args[0]} are too tangled to prove anything. Distrust some."
 
 
-class Option(NamedTuple):
-    """The markets that settle YES if this option is taken, and the choices that are then still open."""
-
-    yes: tuple[int, ...]
-    then: tuple[int, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Worlds:
-    """A world takes one option of the last choice, and one of every choice that this leads to.
-
-    Options lead only to earlier choices. A market that no taken option names settles NO.
-    """
-
-    shape: Shape
-    choices: tuple[tuple[Option, ...], ...]
+@lru_cache(maxsize=8192)
+def compact_worlds(shape: Shape) -> Worlds | None:
+    """None where the map would be too large to solve over."""
+    with suppress(OutOfSteps):
+        return Mapper(shape, COMPACT_OPTIONS + 2 * shape.size).worlds()
+    return None
 
 
 def worlds_of(shape: Shape, relations: Sequence[Relation]) -> Worlds:
     """The worlds of `shape`, which must be that of `relations`."""
-    worlds = map_worlds(shape)
-    if worlds is None:
-        raise TangledRelations(
-            f"The {len(relations)} relations around market {relations[0].markets[0]} are too tangled to "
-            "prove anything about all of them at once. Distrust those that you do not need."
-        )
+    try:
+        worlds = compact_worlds(shape) or Mapper(shape, MOST_OPTIONS).worlds()
+    except OutOfSteps:
+        raise TangledRelations(relations[0].markets[0]) from None
     if not worlds.choices[-1]:
         raise ImpossibleRelations(_contradiction(list(relations)))
     return worlds
 
 
 @lru_cache(maxsize=8192)
-def map_worlds(shape: Shape) -> Worlds | None:
-    """None where the shape is too tangled. The last choice of an impossible one has no options."""
-    with suppress(TangledRelations):
-        return _Mapper(shape).worlds()
+def possible(shape: Shape) -> bool | None:
+    """Whether any world satisfies the shape. None where that could not be found out."""
+    if worlds := compact_worlds(shape):
+        return bool(worlds.choices[-1])
+    with suppress(OutOfSteps):
+        return Mapper(shape).possible()
     return None
+
+
+def require_possible(shape: Shape, relations: Sequence[Relation]) -> None:
+    """Anything at all follows from a contradiction, a sure profit included."""
+    if (answer := possible(shape)) is None:
+        raise TangledRelations(relations[0].markets[0])
+    if not answer:
+        raise ImpossibleRelations(_contradiction(list(relations)))
 
 
 def _contradiction(relations: list[Relation]) -> list[Relation]:
@@ -87,152 +81,6 @@ def _contradiction(relations: list[Relation]) -> list[Relation]:
         run = (run + 1) // 2
         for start in reversed(range(0, len(relations), run)):
             rest = relations[:start] + relations[start + run :]
-            worlds = map_worlds(shape_of(rest)[0])
-            if worlds and not worlds.choices[-1]:
+            if possible(shape_of(rest)[0]) is False:
                 relations = rest
     return relations
-
-
-class _Mapper:
-    """Sets of literals are bit masks here, and a set of markets is the mask of their YES literals."""
-
-    def __init__(self, shape: Shape) -> None:
-        self.shape = shape
-        self.markets = ((1 << 2 * shape.size) - 1) // 3
-        self.clauses: list[int] = []
-        self.forces = [0] * (2 * shape.size)
-        for most, least, literals in shape.ties:
-            mask = sum(1 << literal for literal in set(literals))
-            if least:
-                self.clauses.append(mask)
-            if most:
-                opposites = self._opposites(mask)
-                repeated = mask.bit_count() < len(literals)
-                for literal in literals:
-                    self.forces[literal] |= opposites if repeated else opposites ^ 1 << (literal ^ 1)
-        self.neighbours = [
-            self._markets(self.forces[i] | self.forces[i ^ 1]) for i in range(len(self.forces))
-        ]
-        self.choices: list[tuple[Option, ...]] = []
-        self.known: dict[tuple[int, tuple[int, ...]], int | None] = {}
-        self.steps = self.depth = 0
-        self._close()
-
-    def worlds(self) -> Worlds:
-        settled = self._assume(0, self.markets, self.clauses)
-        option = settled and self._option(settled[0], (), self._parts(*settled[1:]))
-        if option and not option.yes and option.then == (len(self.choices) - 1,):
-            return Worlds(self.shape, tuple(self.choices))
-        return Worlds(self.shape, (*self.choices, (option,) if option else ()))
-
-    def _markets(self, literals: int) -> int:
-        return (literals | literals >> 1) & self.markets
-
-    def _opposites(self, literals: int) -> int:
-        return (literals & self.markets) << 1 | literals >> 1 & self.markets
-
-    def _spend(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps > MOST_STEPS or self.depth > DEEPEST_NESTING:
-            raise TangledRelations
-
-    def _close(self) -> None:
-        """Widens what each literal forces to itself and everything that follows from that."""
-        forces = self.forces
-        forcing = sum(1 << literal for literal, forced in enumerate(forces) if forced)
-        for literal in range(len(forces)):
-            reached, followed = forces[literal] | 1 << literal, 1 << literal
-            while waiting := reached & forcing & ~followed:
-                other = waiting.bit_length() - 1
-                reached |= forces[other]
-                followed |= forces[other] if other < literal else 1 << other
-                self.steps += 1
-            forces[literal] = reached
-            self._spend(1)
-
-    def _assume(self, true: int, free: int, clauses: Sequence[int]) -> tuple[int, int, list[int]] | None:
-        """All that is then true, the markets still free and the clauses still open. None if impossible."""
-        scope = free * 3
-        while True:
-            true &= scope
-            if true & true >> 1 & self.markets:
-                return None
-            free &= ~self._markets(true)
-            undecided, before = free * 3, true
-            self._spend(1 + len(clauses))
-            clauses = [clause & undecided for clause in clauses if not clause & true]
-            for clause in clauses:
-                if not clause:
-                    return None
-                if clause.bit_count() == 1:
-                    true |= self.forces[clause.bit_length() - 1]
-            if true == before:
-                return true, free, clauses
-
-    def _parts(self, free: int, clauses: Sequence[int]) -> list[tuple[int, tuple[int, ...]]]:
-        """The free markets and their clauses, split where nothing ties them. The largest part is last."""
-        parts = []
-        spans = [self._markets(clause) for clause in clauses]
-        while free:
-            part = waiting = free & -free
-            while waiting and part != free:
-                market = waiting & -waiting
-                reached = self.neighbours[market.bit_length() - 1]
-                for span in spans:
-                    if span & market:
-                        reached |= span
-                waiting = waiting ^ market | reached & free & ~part
-                part |= waiting
-                self.steps += 1 + len(spans) // 4
-            free ^= part
-            parts.append((part, tuple(clause for clause in clauses if clause & part * 3)))
-            self._spend(1)
-        return sorted(parts, key=lambda part: part[0].bit_count())
-
-    def _option(
-        self, true: int, then: tuple[int, ...], parts: list[tuple[int, tuple[int, ...]]]
-    ) -> Option | None:
-        choices = self._choices(parts)
-        if choices is None:
-            return None
-        yes = tuple([literal >> 1 for literal in bits(true & self.markets)])
-        self._spend(len(yes) + len(then))
-        return Option(yes, then + choices)
-
-    def _choices(self, parts: list[tuple[int, tuple[int, ...]]]) -> tuple[int, ...] | None:
-        numbers = []
-        for part in parts:
-            if part not in self.known:
-                self.depth += 1
-                options = self._options(*part)
-                self.depth -= 1
-                self.known[part] = len(self.choices) if options else None
-                self.choices += [options] if options else []
-            if (number := self.known[part]) is None:
-                return None
-            numbers.append(number)
-        return tuple(numbers)
-
-    def _options(self, free: int, clauses: Sequence[int]) -> tuple[Option, ...]:
-        """Either the most telling literal is true; or it is false and the next is true; and so on."""
-        options, scope = [], free * 3
-        true, then = 0, tuple[int, ...]()
-        self._spend(scope.bit_count())
-        for literal in sorted(bits(scope), key=lambda literal: -(self.forces[literal] & scope).bit_count()):
-            if not free >> (literal & ~1) & 1:
-                continue
-            taken = self._assume(self.forces[literal], free, clauses)
-            if taken and (option := self._option(true | taken[0], then, self._parts(*taken[1:]))):
-                options.append(option)
-            refused = self._assume(self.forces[literal ^ 1], free, clauses)
-            if refused is None:
-                break
-            true |= refused[0]
-            parts = self._parts(*refused[1:])
-            if not parts or parts[-1] in self.known:
-                return (*options, last) if (last := self._option(true, then, parts)) else tuple(options)
-            free, clauses = parts.pop()
-            if (split_off := self._choices(parts)) is None:
-                break
-            then += split_off
-        return tuple(options)

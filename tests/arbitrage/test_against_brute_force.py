@@ -1,9 +1,12 @@
+from dataclasses import replace
 from decimal import Decimal
 from random import Random
 
 import pytest
 
+from agents.arbitrage import frames, screen, worlds
 from agents.arbitrage.basket import Leg
+from agents.arbitrage.logic import shape_of
 from agents.arbitrage.screen import Screen
 from agents.arbitrage.signing import as_signed
 from agents.arbitrage.solver import ImpossibleRelations, best_basket
@@ -21,8 +24,8 @@ def draws(seed, count):
 
 
 def assert_sound(basket, case):
-    worlds = allowed_worlds(case.group.relations, case.group.markets)
-    assert min(payout(basket.legs, world) for world in worlds) == basket.worst_payout
+    allowed = allowed_worlds(case.group.relations, case.group.markets)
+    assert min(payout(basket.legs, world) for world in allowed) == basket.worst_payout
     assert basket.worst_case_profit >= Decimal("0.01")
     for leg in basket.legs:
         offers = case.books[leg.market].offers(leg.side)
@@ -59,15 +62,46 @@ def test_the_screen_passes_exactly_the_groups_that_have_an_edge(seed):
     assert 15 < sum(answers) < 135
 
 
+@pytest.fixture
+def nothing_can_be_mapped(monkeypatch):
+    """Sends small groups, which brute force can check, down the path meant for the largest."""
+    caches = worlds.compact_worlds, worlds.possible, frames.frame_of, screen._plan
+    monkeypatch.setattr(worlds, "COMPACT_OPTIONS", -1000)
+    for cache in caches:
+        cache.cache_clear()
+    yield
+    for cache in caches:
+        cache.cache_clear()
+
+
+def test_without_a_map_baskets_are_sound_and_as_good_as_any_one_relation_gives(nothing_can_be_mapped):
+    for rng in draws("unmapped", 60):
+        case = random_case(rng, noise=12)
+        basket = best_basket(*case)
+        alone = case._replace(group=replace(case.group, relations=case.group.relations[:1]))
+        assert (basket.worst_case_profit if basket else 0) >= best_profit(alone) - ROUNDING
+        if basket:
+            assert Screen(case.group, case.markets).passes(case.books)
+            allowed = allowed_worlds(case.group.relations, case.group.markets)
+            assert min(payout(basket.legs, world) for world in allowed) >= basket.worst_payout > basket.outlay
+
+
+def test_without_a_map_impossible_relations_are_still_told_from_possible_ones(nothing_can_be_mapped):
+    for rng in draws("possible", 400):
+        names = list("abcdefgh")[: rng.randint(2, 8)]
+        relations = random_relations(rng, names)
+        assert worlds.possible(shape_of(relations)[0]) == bool(allowed_worlds(relations, names))
+
+
 def test_a_screen_that_is_asked_again_and_again_answers_like_a_new_one():
     for rng in draws("moving", 60):
         case = random_case(rng, noise=0)
-        screen, books = Screen(case.group, case.markets), dict(case.books)
+        watching, books = Screen(case.group, case.markets), dict(case.books)
         for _ in range(10):
             other = random_case(rng, noise=0).books
             name = rng.choice(case.group.markets)
             moved = books | {name: other[name]} if name in other else books
-            assert screen.passes(moved) == Screen(case.group, case.markets).passes(moved)
+            assert watching.passes(moved) == Screen(case.group, case.markets).passes(moved)
 
 
 def test_coherent_prices_never_yield_a_basket():
@@ -87,15 +121,15 @@ def test_the_verifier_agrees_on_any_legs_and_refuses_impossible_relations(seed):
             Leg(rng.choice(names), rng.choice([*Side]), Decimal(rng.choice(["10", "10", "3.33"])), 1, 1, 0)
             for _ in range(rng.randint(1, 7))
         ]
-        worlds = allowed_worlds(relations, names)
-        if not worlds:
+        allowed = allowed_worlds(relations, names)
+        if not allowed:
             refused += 1
             with pytest.raises(ImpossibleRelations) as refusal:
                 verify(legs, relations, {})
             assert not allowed_worlds(refusal.value.relations, names)
             continue
         basket = verify(legs, relations, {})
-        assert basket.worst_payout == min(payout(legs, world) for world in worlds)
+        assert basket.worst_payout == min(payout(legs, world) for world in allowed)
         assert_proof_is_complete_and_needs_every_relation(basket, names)
     assert refused > 5
 

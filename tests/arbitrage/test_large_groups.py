@@ -1,12 +1,13 @@
 from decimal import Decimal
-from random import Random
 
 import pytest
 
-from agents.arbitrage import worlds
+from agents.arbitrage import mapper
+from agents.arbitrage.logic import shape_of
 from agents.arbitrage.screen import Screen
 from agents.arbitrage.solver import best_basket
 from agents.arbitrage.verifier import worst_payout
+from agents.arbitrage.worlds import ImpossibleRelations, TangledRelations, compact_worlds
 from tests.arbitrage.cases import case, holdings, outcome, tie
 from tests.factories import book
 
@@ -53,14 +54,46 @@ def test_hundreds_of_legs_below_the_minimum_are_settled_in_bulk():
     assert min(leg.shares for leg in basket.legs) >= 5
 
 
-def test_a_group_too_tangled_to_take_whole_falls_back_on_single_relations(monkeypatch):
-    monkeypatch.setattr(worlds, "MOST_STEPS", 20_000)
-    rng = Random(0)
-    relations = [tie("at_most_one", *map(str, rng.sample(range(120), 2))) for _ in range(400)]
-    first, second = relations[0].markets
-    tangled = case(relations, book(first, bids="0.6"), book(second, bids="0.5"))
+def days_within_a_month():
+    """Each day's close has a ladder, and each rung is tied to the ladders of the highs and lows around it."""
+    rungs, relations = range(10), []
+    for ladder in ["week high", "month high", *(f"day {day}" for day in range(8))]:
+        relations += [tie("implies", f"{ladder} {rung + 1}", f"{ladder} {rung}") for rung in rungs[:-1]]
+    relations += [tie("implies", f"low {rung}", f"low {rung + 1}") for rung in rungs[:-1]]
+    for rung in rungs:
+        relations += [tie("implies", f"week high {rung}", f"month high {rung}")]
+        for day in range(8):
+            high = "week high" if day < 4 else "month high"
+            relations += [tie("implies", f"day {day} {rung}", f"{high} {rung}")]
+            relations += [tie("at_least_one", f"day {day} {rung}", f"low {rung}")]
+    return relations
 
-    assert Screen(tangled.group, tangled.markets).passes(tangled.books)
-    assert best_basket(*tangled).worst_case_profit == 10
-    with pytest.raises(worlds.TangledRelations, match="too tangled"):
-        worst_payout({outcome(first): Decimal(1)}, relations)
+
+def test_a_web_of_ladders_too_large_to_map_still_yields_its_chains():
+    relations = days_within_a_month()
+    assert compact_worlds(shape_of(relations)[0]) is None
+    web = case(relations, book("day 1 6", bids="0.40"), book("month high 4", asks="0.30"))
+    assert Screen(web.group, web.markets).passes(web.books)
+    assert not Screen(web.group, web.markets).passes(web.books | {"day 1 6": book("day 1 6", bids="0.30")})
+
+    basket = best_basket(*web)
+    assert (basket.worst_case_profit, len(basket.relations)) == (10, 4)
+    assert worst_payout({outcome("low 5"): Decimal(7), outcome("month high 2"): Decimal(9)}, relations) == 7
+
+
+def test_a_contradiction_is_found_in_a_web_too_large_to_map():
+    culprits = [tie("at_most_one", "day 0 3", "week high 3"), tie("implies", "~day 0 3", "day 0 4")]
+    with pytest.raises(ImpossibleRelations) as refusal:
+        best_basket(*case([*days_within_a_month(), *culprits]))
+    assert set(culprits) < set(refusal.value.relations)
+    assert len(refusal.value.relations) == 4
+
+
+def test_relations_too_hard_to_check_are_never_traded_on(monkeypatch):
+    monkeypatch.setattr(mapper, "MOST_STEPS", 5_000)
+    pigeons, holes = range(12), range(11)
+    relations = [tie("at_least_one", *(f"{p} in {h}" for h in holes)) for p in pigeons]
+    relations += [tie("at_most_one", *(f"{p} in {h}" for p in pigeons)) for h in holes]
+    assert best_basket(*case(relations, book("0 in 0", bids="0.6"), book("1 in 0", bids="0.6"))) is None
+    with pytest.raises(TangledRelations, match="too tangled"):
+        worst_payout({outcome("0 in 0"): Decimal(1)}, relations)
