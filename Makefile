@@ -22,12 +22,14 @@ up: install
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
+# The checks load the settings, and must not open your own desk.
+lint: export DUTCHBOOK_HOME := $(VENV)
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
-	DATABASE_URL=sqlite://:memory: $(BIN)/python manage.py makemigrations --check --dry-run
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/python manage.py makemigrations --check --dry-run
 
 pin: | $(UV)
 	$(PIN) --output-file requirements.txt $(ARGS)

@@ -7,7 +7,9 @@ import sys
 from django.core.management import execute_from_command_line, load_command_class
 
 from agents.errors import DutchbookError
+from project import __version__
 from project.home import Home
+from project.overview import overview
 
 # These only read a recording. They start faster without Django's apps and Celery.
 STANDALONE = {"scan", "relations", "review"}
@@ -31,7 +33,13 @@ def main() -> None:
 
 
 def run(argv: list[str]) -> None:
-    name = argv[1] if len(argv) > 1 else "help"
+    if argv[1:] in ([], ["help"], ["-h"], ["--help"]):
+        print(overview(os.path.basename(argv[0])))
+        return
+    name = argv[1]
+    if name in ("version", "--version"):
+        print(f"Dutchbook {__version__}")
+        return
     if name in STANDALONE:
         load_command_class("agents", name).run_from_argv(argv)
         return
