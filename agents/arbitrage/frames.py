@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from agents.arbitrage.logic import Shape
 from agents.arbitrage.mapper import Worlds
+from agents.arbitrage.webs import web_of
 from agents.arbitrage.worlds import compact_worlds
 
 
@@ -60,7 +61,7 @@ def _over_ties(shape: Shape) -> Frame:
     A column for each tie counts its baskets, and one for each market takes the loss on what is left over.
     """
     columns = []
-    for most, least, literals in shape.ties:
+    for most, least, literals in web_of(shape).ties:
         entries = dict.fromkeys([literal >> 1 for literal in literals], 0.0)
         for literal in literals:
             entries[literal >> 1] += 1.0 if literal & 1 else -1.0

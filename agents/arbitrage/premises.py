@@ -7,6 +7,7 @@ from decimal import Decimal
 from agents.arbitrage.logic import Tie, shape_of
 from agents.arbitrage.payouts import least_payout
 from agents.arbitrage.program import Program, Shelf
+from agents.arbitrage.webs import web_of
 from agents.arbitrage.worlds import TangledRelations, compact_worlds, require_possible
 from agents.markets.market import Outcome
 from agents.relations.relation import Basis, Relation
@@ -29,7 +30,10 @@ def provable(shares: Mapping[Outcome, Decimal], relations: Sequence[Relation]) -
     free = [Shelf(2 * numbers[name] + side.slot, [0.0], [float(n)]) for (name, side), n in shares.items()]
     program = Program(shape, free)
     program.solve()
-    return [tie for tie, weight in zip(relations, program.frame_values(), strict=False) if abs(weight) > 1e-7]
+    web = web_of(shape)
+    weights = program.frame_values()[: len(web.ties)]
+    used = [number for number, weight in enumerate(weights) if abs(weight) > 1e-7]
+    return [relations[number] for number in sorted(web.behind(used))]
 
 
 def premises(shares: Mapping[Outcome, Decimal], relations: Sequence[Relation]) -> list[Relation]:

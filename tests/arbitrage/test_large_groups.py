@@ -81,6 +81,13 @@ def test_a_web_of_ladders_too_large_to_map_still_yields_its_chains():
     assert worst_payout({outcome("low 5"): Decimal(7), outcome("month high 2"): Decimal(9)}, relations) == 7
 
 
+def test_in_such_a_web_brackets_still_add_up_against_a_threshold():
+    brackets = [tie("at_most_one", "low close", "mid close", "high close")]
+    brackets += [tie("implies", "mid close", "day 0 4"), tie("implies", "high close", "day 0 6")]
+    books = book("mid close", bids="0.30"), book("high close", bids="0.30"), book("week high 4", asks="0.50")
+    assert best_basket(*case([*days_within_a_month(), *brackets], *books)).worst_case_profit == 10
+
+
 def test_a_contradiction_is_found_in_a_web_too_large_to_map():
     culprits = [tie("at_most_one", "day 0 3", "week high 3"), tie("implies", "~day 0 3", "day 0 4")]
     with pytest.raises(ImpossibleRelations) as refusal:

@@ -1,0 +1,69 @@
+"""For a group too large to map: the ties that baskets are built from, and the relations behind each.
+
+A bracket excludes its siblings, and several brackets exclude the same threshold. Taken one at a time,
+those ties miss that the threshold and all those brackets together have at most one winner.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from agents.arbitrage.logic import Shape, Tie, bits
+from agents.arbitrage.mapper import Mapper
+
+
+class Web:
+    def __init__(self, shape: Shape) -> None:
+        # The shape's own ties, and then wider ones, each of which starts with the literal that widens it.
+        self.ties: list[Tie] = list(shape.ties)
+        self._origins = list(range(len(shape.ties)))
+        self._exclusions: defaultdict[int, list[int]] = defaultdict(list)
+        forces = Mapper(shape).forces
+        wider: dict[tuple[int, ...], int] = {}
+        for number, (most, _, literals) in enumerate(shape.ties):
+            if most:
+                for literal in literals:
+                    self._exclusions[literal].append(number)
+                wider |= dict.fromkeys(_widenings(literals, forces), number)
+        self.ties += [(True, False, literals) for literals in wider]
+        self._origins += wider.values()
+
+    def behind(self, used: Iterable[int]) -> set[int]:
+        """The shape's own ties from which the used ones follow."""
+        own = set()
+        for number in used:
+            own.add(origin := self._origins[number])
+            if origin != number:
+                first, *excluded = self.ties[number][2]
+                own.update(self._chains(first, excluded))
+        return own
+
+    def _chains(self, start: int, excluded: Iterable[int]) -> Iterator[int]:
+        """The ties along the shortest ways in which `start` makes each excluded literal false."""
+        reached, came_by = [start], {start: (start, -1)}
+        for true in reached:
+            for number in self._exclusions.get(true, ()):
+                for other in self.ties[number][2]:
+                    if other != true and other ^ 1 not in came_by:
+                        came_by[other ^ 1] = true, number
+                        reached.append(other ^ 1)
+        for literal in excluded:
+            step = literal ^ 1
+            while step != start and step in came_by:
+                step, number = came_by[step]
+                yield number
+
+
+@lru_cache(maxsize=64)
+def web_of(shape: Shape) -> Web:
+    return Web(shape)
+
+
+def _widenings(rivals: tuple[int, ...], forces: list[int]) -> Iterator[tuple[int, ...]]:
+    """Each literal that excludes two or more of these rivals without picking one, and those it excludes."""
+    if len(rivals) < 3:
+        return
+    wins, losses = sum([1 << rival for rival in rivals]), sum([1 << (rival ^ 1) for rival in rivals])
+    for literal, forced in enumerate(forces):
+        if not forced & wins and not losses >> literal & 1 and (forced & losses).bit_count() > 1:
+            yield literal, *(loss ^ 1 for loss in bits(forced & losses))
