@@ -1,16 +1,14 @@
 """Which relations a proof rests on, so that a person has few to check."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from decimal import Decimal
 
-from agents.arbitrage.logic import Tie, shape_of
-from agents.arbitrage.payouts import least_payout
+from agents.arbitrage.logic import Tie
+from agents.arbitrage.position import Position
 from agents.arbitrage.program import Program, Shelf
 from agents.arbitrage.webs import web_of
 from agents.arbitrage.worlds import TangledRelations, compact_worlds, require_possible
-from agents.markets.market import Outcome
-from agents.relations.relation import Basis, Relation
+from agents.relations.relation import Basis
 
 # Each trial maps the worlds again, so the trials of one basket handle only so many outcomes in all.
 # Stopping early leaves a spare relation in the proof, and never takes a needed one out.
@@ -18,49 +16,49 @@ MOST_OUTCOMES_TRIED = 6_000
 SUREST_FIRST = (Basis.VENUE, Basis.STRUCTURE, Basis.PERSON, Basis.MODEL)
 
 
-def provable(shares: Mapping[Outcome, Decimal], relations: Sequence[Relation]) -> Sequence[Relation]:
-    """All the relations if their worlds can be mapped, and else those that these shares lean on.
+def provable(position: Position) -> Position:
+    """Under all its relations if their worlds can be mapped, and else under those that it leans on.
 
     Floats only choose the relations here. Leaving one out can lower the proved payout, never raise it.
     """
-    shape, numbers = shape_of(relations, [outcome.market for outcome in shares])
-    if compact_worlds(shape):
-        return relations
-    require_possible(shape, relations)
-    free = [Shelf(2 * numbers[name] + side.slot, [0.0], [float(n)]) for (name, side), n in shares.items()]
-    program = Program(shape, free)
+    if compact_worlds(position.shape):
+        return position
+    require_possible(position.shape, position.relations)
+    held = zip(position.literals, position.shares.values(), strict=True)
+    program = Program(position.shape, [Shelf(literal, [0.0], [float(shares)]) for literal, shares in held])
     program.solve()
-    web = web_of(shape)
+    web = web_of(position.shape)
     weights = program.frame_values()[: len(web.ties)]
     used = [number for number, weight in enumerate(weights) if abs(weight) > 1e-7]
-    return [relations[number] for number in sorted(web.behind(used))]
+    return position.under(sorted(web.behind(used)))
 
 
-def premises(shares: Mapping[Outcome, Decimal], relations: Sequence[Relation]) -> list[Relation]:
-    """Some of the relations, under which the shares' worst payout is what it is under all of them."""
-    worst = least_payout(shares, relations)
-    if worst == least_payout(shares, []):
-        return []
-    (_, ties), numbers = shape_of(relations, [outcome.market for outcome in shares])
-    held = {2 * numbers[market] + side.slot for market, side in shares}
-    kept = _binding(list(range(len(relations))), ties, held)
+def pared(position: Position) -> Position:
+    """Under as few of its relations as leave its worst payout the same. The least sure go first."""
+    worst = position.worst_payout()
+    if worst == position.unhedged_payout():
+        return position.under([])
+    ties, held = position.shape.ties, set(position.literals)
+    kept = _binding(list(range(len(ties))), ties, held)
 
     def suffice(some: list[int]) -> bool:
         with suppress(TangledRelations):
-            return bool(some) and least_payout(shares, [relations[i] for i in some]) == worst
+            return bool(some) and position.under(some).worst_payout() == worst
         return False
 
     # Most proofs need no market besides those that are held, and one trial then rules out all others.
-    direct = [i for i in kept if all(literal in held or literal ^ 1 in held for literal in ties[i][2])]
+    either_side = held.union([literal ^ 1 for literal in held])
+    direct = [i for i in kept if either_side.issuperset(ties[i][2])]
     if len(direct) < len(kept) and suffice(direct):
         kept = direct
     effort = 0
-    for doubted in sorted(kept, key=lambda i: (SUREST_FIRST.index(relations[i].basis), i), reverse=True):
+    doubts = [(SUREST_FIRST.index(position.relations[i].basis), i) for i in kept]
+    for _, doubted in sorted(doubts, reverse=True):
         if doubted in kept and effort < MOST_OUTCOMES_TRIED:
             effort += sum([len(ties[i][2]) for i in kept])
             if suffice(rest := _binding([i for i in kept if i != doubted], ties, held)):
                 kept = rest
-    return [relations[i] for i in kept]
+    return position.under(kept)
 
 
 def _binding(kept: list[int], ties: Sequence[Tie], held: set[int]) -> list[int]:
@@ -68,7 +66,7 @@ def _binding(kept: list[int], ties: Sequence[Tie], held: set[int]) -> list[int]:
 
     A literal is free if it pays us nothing and no tie could be broken by its coming true.
     """
-    while True:
+    while kept:
         costly = set(held)
         for i in kept:
             most, least, literals = ties[i]
@@ -78,8 +76,9 @@ def _binding(kept: list[int], ties: Sequence[Tie], held: set[int]) -> list[int]:
                 costly.update([literal ^ 1 for literal in literals])
         binding = [i for i in kept if _binds(ties[i], costly)]
         if len(binding) == len(kept):
-            return kept
+            break
         kept = binding
+    return kept
 
 
 def _binds(tie: Tie, costly: set[int]) -> bool:

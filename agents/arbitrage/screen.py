@@ -28,7 +28,7 @@ class Screen:
         self._shape, numbers = shape_of([tie for tie in group.relations if tie.trusted], group.markets)
         self._possible, self._shortcut = _plan(self._shape)
         self._for_sale = [
-            (2 * number, name, prices_under(market.fees))
+            (2 * number, name, prices_under(market.fees.rate, market.fees.exponent))
             for name, number in numbers.items()
             if (market := markets.get(name)) and market.tradable
         ]

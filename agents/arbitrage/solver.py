@@ -79,7 +79,7 @@ def _solve(
 
 
 def _shelves(market: Market, book: Book, number: int) -> Iterator[tuple[Side, Shelf]]:
-    prices = prices_under(market.fees)
+    prices = prices_under(market.fees.rate, market.fees.exponent)
     if asks := book.asks:
         costs = [prices[price][0] for price, _ in asks]
         yield Side.YES, Shelf(2 * number, costs, [float(size) for _, size in asks])

@@ -1,12 +1,13 @@
 """The last word on a basket, in exact arithmetic. It takes nothing from the solver but the legs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
-from agents.arbitrage.basket import Basket, Leg, Scenario
-from agents.arbitrage.payouts import least_payout, worst_scenarios
-from agents.arbitrage.premises import premises, provable
+from agents.arbitrage.basket import Basket, Leg
+from agents.arbitrage.cancellation import cancelled_payout
+from agents.arbitrage.position import Position
+from agents.arbitrage.premises import pared, provable
 from agents.markets.market import Market, Outcome
 from agents.relations.relation import Relation
 
@@ -18,38 +19,17 @@ def verify(legs: Iterable[Leg], relations: Iterable[Relation], markets: Mapping[
     shares: defaultdict[Outcome, Decimal] = defaultdict(Decimal)
     for leg in legs:
         shares[leg.outcome] += leg.shares
-    needed = premises(shares, provable(shares, trusted))
+    proof = pared(provable(Position(shares, trusted)))
     ends = [market.ends_at if (market := markets.get(leg.market)) else None for leg in legs]
     return Basket(
         legs=legs,
-        scenarios=tuple(Scenario(*scenario) for scenario in worst_scenarios(shares, needed)),
-        relations=tuple(needed),
+        scenarios=proof.worst_scenarios(),
+        relations=tuple(proof.relations),
         returns_at=max(filter(None, ends)) if ends and all(ends) else None,
-        cancelled_payout=_cancelled_payout(shares, trusted),
+        cancelled_payout=cancelled_payout(proof, trusted),
     )
 
 
 def worst_payout(shares: Mapping[Outcome, Decimal], relations: Iterable[Relation]) -> Decimal:
     """The least that these shares pay in any settlement that the trusted relations allow."""
-    return least_payout(shares, provable(shares, [relation for relation in relations if relation.trusted]))
-
-
-def _cancelled_payout(shares: Mapping[Outcome, Decimal], relations: Sequence[Relation]) -> Decimal | None:
-    """None where no leg's terms are known. Otherwise unknown or conflicting terms count at their worst."""
-    held = {outcome.market for outcome in shares}
-    terms: defaultdict[str, list[tuple[Outcome, Decimal]]] = defaultdict(list)
-    for relation in relations:
-        for outcome, pays in zip(relation.outcomes, relation.if_cancelled, strict=False):
-            if pays is not None and outcome.market in held:
-                terms[outcome.market].append((outcome, pays))
-    if not terms:
-        return None
-    total = Decimal(0)
-    for market in held:
-        outcome = Outcome(market)
-        possible = terms.get(market, [(outcome, Decimal(0)), (outcome, Decimal(1))])
-        total += min(
-            shares.get(outcome, 0) * pays + shares.get(outcome.opposite, 0) * (1 - pays)
-            for outcome, pays in possible
-        )
-    return total
+    return provable(Position(shares, [relation for relation in relations if relation.trusted])).worst_payout()

@@ -78,5 +78,17 @@ def test_terms_given_for_the_other_side_are_turned_round():
     assert proved(tie("implies", "~b", "~a", if_cancelled=(Decimal(1), Decimal(1)))).cancelled_payout == 100
 
 
+def test_the_proofs_own_terms_come_before_those_of_other_relations():
+    own = tie("implies", "a", "b", if_cancelled=(HALF, HALF))
+    assert proved(own, tie("implies", "b", "c", if_cancelled=(None, HALF))).cancelled_payout == 100
+    borrowed = tie("at_most_one", "a", "c", if_cancelled=(HALF, HALF))
+    assert proved(tie("implies", "a", "b"), borrowed).cancelled_payout == 50
+
+
+def test_a_cancellation_cannot_break_the_venues_own_relations():
+    venue = tie("at_most_one", "a", "~b", basis=Basis.VENUE)
+    assert proved(venue, tie("implies", "b", "c", if_cancelled=(HALF, HALF))).cancelled_payout == 100
+
+
 def test_a_basket_survives_being_stored_as_json():
     assert msgspec.json.decode(msgspec.json.encode(proved()), type=Basket) == proved()
