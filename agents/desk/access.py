@@ -45,8 +45,13 @@ def require(actor: User, role: Role, action: str, agent: Agent | None = None) ->
         raise Forbidden(f"Only an {role} may {action}, and the role of {actor} is {own}.")
 
 
-def get_agent(actor: User, name_or_id: str | int) -> Agent:
+def get_agent(actor: User, name_or_id: str | int | None) -> Agent:
+    """With no name, the actor's only agent."""
     agents, text = visible_agents(actor), str(name_or_id)
+    if name_or_id is None:
+        if len(agents) != 1:
+            raise NotFound(f"Say which agent. {actor} has: {', '.join(map(str, agents)) or 'none'}.")
+        return agents[0]
     agent = agents.filter(name=text).first()
     if agent is None and text.isdecimal():
         agent = agents.filter(pk=int(text)).first()

@@ -27,7 +27,7 @@ def unsettled(trade: Trade) -> QuerySet[Order]:
 
 
 def place(trade: Trade, lease: Lease, leg: Leg, *, is_buy: bool, by_person: bool = False) -> Order | None:
-    """Sign, commit and send one leg. None, with nothing sent, if it cannot be signed or the desk is halted."""
+    """Sign, commit and send one leg. None, with nothing sent, if signing fails or the desk is halted."""
     broker, row = venues.broker_of(trade.agent), trade.markets.get(venue_id=leg.market)
     request = OrderRequest(row.market, leg.side, is_buy, leg.shares, leg.limit, leg.cost.quantize(MILLIONTH))
     try:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from django.db.models import Max
 
 from agents.desk import events, locks, metrics, positions, venues
-from agents.desk.money import ZERO, dollars, plain
+from agents.desk.money import ZERO, plain
 from agents.models import CASH, Account, Agent, Balance
 from agents.models.trades import UNDER_WAY
 
@@ -51,11 +51,12 @@ def differences(agent: Agent) -> dict[str, Decimal] | None:
 
 
 def describe(gaps: dict[str, Decimal]) -> list[str]:
-    return [
-        f"The venue has {dollars(abs(gap)) if asset == CASH else plain(abs(gap))} {'more' if gap > 0 else 'less'} "
-        f"{'in cash' if asset == CASH else f'of token {asset}'} than the ledger."
-        for asset, gap in gaps.items()
-    ]
+    return [_describe(asset, gap) for asset, gap in gaps.items()]
+
+
+def _describe(asset: str, gap: Decimal) -> str:
+    what = "dollars" if asset == CASH else f"shares of token {asset}"
+    return f"The venue has {plain(abs(gap))} {what} {'more' if gap > 0 else 'less'} than the ledger."
 
 
 def _mark(agent: Agent) -> int | None:

@@ -18,7 +18,7 @@ MOST_ADDRESSES = 200
 
 
 def markets_at(feed: StoredFeed, addresses: Iterable[str]) -> list[str]:
-    """The ids of the markets that Polymarket addresses, slugs or market ids name. An event names all of its."""
+    """The markets that Polymarket addresses, slugs or ids name. An event stands for all its markets."""
     names = [name for address in addresses for name in re.split(r"[\s,;]+", address) if name]
     if not 0 < len(names) <= MOST_ADDRESSES:
         raise Refused(f"Give from 1 to {MOST_ADDRESSES} Polymarket addresses, slugs or market ids.")

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db.models import Case, Q, When
+from django.db.models import Case, Q, QuerySet, When
 
 from agents.desk import clock, dispatch, events, leases, ledger, locks, pauses
 from agents.desk.errors import Refused
@@ -57,11 +57,14 @@ def is_due() -> Q:
     return Q(due_at__lte=clock.now()) | (Q(status__in=UNFINISHED) & leases.abandoned())
 
 
+def in_running_order(trades: QuerySet[Trade]) -> QuerySet[Trade]:
+    """Those that free cash first, then by priority."""
+    return trades.order_by(Case(When(kind=Trade.Kind.OPEN, then=1), default=0), "-priority", "pk")
+
+
 def wake_due() -> None:
-    """Queue every trade that is due: those that free cash first, then by priority."""
     due = Trade.objects.filter(is_due(), leases.unheld())
-    in_order = due.order_by(Case(When(kind=Trade.Kind.OPEN, then=1), default=0), "-priority", "pk")
-    for trade_id in in_order.values_list("pk", flat=True):
+    for trade_id in in_running_order(due).values_list("pk", flat=True):
         dispatch.after_commit("run_trade", trade_id=trade_id)
 
 

@@ -73,7 +73,7 @@ def suspend(
 
 
 def suspend_rewritten(feed: StoredFeed, markets: Iterable[StoredMarket]) -> None:
-    """The contract, not the text, enforces neg-risk, and its placeholders are renamed as a matter of course."""
+    """Neg-risk is spared: a contract enforces it, and its placeholders are renamed all the time."""
     for market in markets:
         rows = market.relations.exclude(basis=Basis.VENUE)
         suspend(feed, rows, f'The text of "{market.question}" has changed.')

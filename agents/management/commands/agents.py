@@ -1,0 +1,104 @@
+from datetime import timedelta
+
+from agents.desk import access, commands, halting, hiring, reports
+from agents.desk.money import dollars
+from agents.management import base
+from agents.management.arguments import amount
+from agents.management.base import Options, argument, verb
+from agents.models import Agent
+
+AGENT = argument("agent", nargs="?", help="a name or an id; not needed while you have only one agent")
+ONE_OR_ALL = argument("agent", nargs="?", help="a name or an id (default: the whole desk)")
+
+
+class Command(base.Command):
+    help = "List, hire, fire, run and halt agents."
+
+    @verb("list", "Show your agents and their metrics.")
+    def list_(self, options: Options) -> None:
+        agents = [reports.agent(agent) for agent in access.visible_agents(self.actor(options))]
+        if options["json"]:
+            self.emit_json(agents)
+            return
+        rows = (
+            [
+                *(each[name] for name in ("id", "name", "feed", "funds", "mode")),
+                f"{each['lifecycle']}. {each['halted'] or each['lifecycle_reason']}".rstrip(". "),
+                each["metrics"]["cycles"],
+                *(dollars(each["metrics"][name]) for name in ("portfolio_value", "total_profit")),
+            ]
+            for each in agents
+        )
+        figures = ["Cycles", "Portfolio", "Profit"]
+        self.emit_table(["Id", "Name", "Feed", "Funds", "Mode", "State", *figures], rows, right=figures)
+
+    @verb(
+        "hire",
+        "Hire a paper agent, or start a fired one again.",
+        argument("name"),
+        argument("--feed", help="demo (the default), polymarket, or the folder of a recording"),
+        argument("--mode", choices=Agent.Mode.values),
+        argument("--interval", type=amount, metavar="SECONDS"),
+        argument("--bankroll", type=amount, metavar="USD"),
+    )
+    def hire(self, options: Options) -> None:
+        actor, seconds = self.actor(options), options["interval"]
+        settings = {"mode": options["mode"], "interval": seconds and timedelta(seconds=float(seconds))}
+        agent = access.visible_agents(actor).filter(name=options["name"]).first()
+        if agent and not (options["feed"] or options["bankroll"]):
+            hiring.rehire(actor, agent)
+            hiring.adjust(actor, agent, **settings)
+        else:
+            feed = options["feed"] or "demo"
+            agent = hiring.hire(actor, options["name"], feed, capital=options["bankroll"], **settings)
+        self._done(options, agent, f"Hired {agent}.")
+
+    @verb("fire", "Stop an agent. Its waiting trades are canceled, and its positions stay.", AGENT)
+    def fire(self, options: Options) -> None:
+        hiring.fire(self.actor(options), agent := self._agent(options))
+        self._done(options, agent, f"{agent} is stopping.")
+
+    @verb("cycle", "Ask for a cycle now.", AGENT)
+    def cycle(self, options: Options) -> None:
+        commands.run_now(self.actor(options), agent := self._agent(options))
+        self._done(options, agent, f"Asked {agent} for a cycle.")
+
+    @verb("sync", "Ask an agent to value its positions and publish its state.", AGENT)
+    def sync(self, options: Options) -> None:
+        commands.sync(self.actor(options), agent := self._agent(options))
+        self._done(options, agent, f"Asked {agent} to sync.")
+
+    @verb("mode", "Change an agent's mode.", AGENT, argument("mode", choices=Agent.Mode.values))
+    def mode(self, options: Options) -> None:
+        agent = hiring.adjust(self.actor(options), self._agent(options), mode=options["mode"])
+        self._done(options, agent, f"{agent} is in {agent.mode} mode.")
+
+    @verb("halt", "Stop every automatic order.", ONE_OR_ALL, argument("--reason", default=""))
+    def halt(self, options: Options) -> None:
+        agent = self._agent(options) if options["agent"] else None
+        halting.halt(self.actor(options), agent, options["reason"])
+        self._done(options, agent, f"{agent or 'The desk'} is halted.")
+
+    @verb("resume", "Lift a halt.", ONE_OR_ALL)
+    def resume(self, options: Options) -> None:
+        actor = self.actor(options)
+        agent = self._agent(options) if options["agent"] else None
+        halting.resume(actor, agent)
+        still = [
+            f"{each} is still halted: {why}"
+            for each in access.visible_agents(actor)
+            if (why := halting.why_halted(each))
+        ]
+        self._done(options, agent, "\n".join([f"{agent or 'The desk'} is resumed.", *still]))
+
+    def _agent(self, options: Options) -> Agent:
+        return access.get_agent(self.actor(options), options["agent"])
+
+    def _done(self, options: Options, agent: Agent | None, message: str) -> None:
+        if not options["json"]:
+            self.stdout.write(message)
+        elif agent:
+            agent.refresh_from_db()
+            self.emit_json(reports.agent(agent))
+        else:
+            self.emit_json({"halted": halting.kill_switch()})
