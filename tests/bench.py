@@ -49,7 +49,7 @@ class Bench:
         self.time = NOW
         self.queued = deque()
         self.feed = ScriptedFeed(lambda: self.time)
-        self.admin = User.objects.create_superuser("admin")
+        self.admin = access.vouch_for(User.objects.create_superuser("admin"))
         self.agent = None
 
     def __enter__(self):
@@ -69,7 +69,7 @@ class Bench:
         return self.agent
 
     def person(self, name, role="approver", *, shared=True):
-        user = User.objects.create_user(name)
+        user = access.vouch_for(User.objects.create_user(name))
         if role == "approver":
             user.groups.add(Group.objects.get_or_create(name=access.APPROVERS)[0])
         if shared:

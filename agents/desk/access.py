@@ -35,8 +35,40 @@ def visible_agents(user: User) -> QuerySet[Agent]:
     return agents.filter(Q(owner=user) | Q(pk__in=user.shared_agents.values("pk")))
 
 
+def vouch_for(user: User) -> User:
+    """Count this copy of the user as having shown a second factor, as a shell on the server does."""
+    vars(user)["vouched_for"] = True
+    return user
+
+
+def is_verified(user: User) -> bool:
+    """django-otp sets `otp_device` on the user of a session that has given a code."""
+    return bool(getattr(user, "vouched_for", False) or getattr(user, "otp_device", None))
+
+
 def require(actor: User, role: Role, action: str, agent: Agent | None = None) -> None:
-    """`action` completes the sentence "Only an admin may ..."."""
+    """`action` completes "Only an admin may ...". To change a live agent also takes a second factor."""
+    require_role(actor, role, action, agent)
+    if agent and agent.is_live and role > Role.VIEWER:
+        require_verified(actor, action)
+
+
+def require_verified(actor: User, action: str) -> None:
+    if not is_verified(actor):
+        raise Forbidden(
+            f"Real money is at stake, so {actor} needs a second factor to {action}. "
+            "Set one up on the Security page. An API token needs the live scope."
+        )
+
+
+def require_verified_if_live(actor: User, action: str, agents: QuerySet[Agent]) -> None:
+    """For a change that reaches several agents, such as a rule or a relation."""
+    if agents.filter(funds=Agent.Funds.LIVE).exclude(lifecycle=Agent.Lifecycle.STOPPED).exists():
+        require_verified(actor, action)
+
+
+def require_role(actor: User, role: Role, action: str, agent: Agent | None = None) -> None:
+    """Enough by itself for what can only stop money from moving: a lost phone must not prevent a halt."""
     if not actor.is_active:
         raise Forbidden(f"{actor} has been removed from this desk.")
     if agent and not visible_agents(actor).filter(pk=agent.pk).exists():
@@ -53,7 +85,7 @@ def get_agent(actor: User, name_or_id: str | int | None) -> Agent:
             raise NotFound(f"Say which agent. {actor} has: {', '.join(map(str, agents)) or 'none'}.")
         return agents[0]
     agent = agents.filter(name=text).first()
-    if agent is None and text.isdecimal():
+    if agent is None and text.isdecimal() and len(text) < 19:
         agent = agents.filter(pk=int(text)).first()
     if agent is None:
         raise NotFound(f"{actor} has no agent {text}.")

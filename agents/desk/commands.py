@@ -31,7 +31,7 @@ def run_now(actor: User, agent: Agent) -> None:
 
 
 def sync(actor: User, agent: Agent) -> None:
-    access.require(actor, Role.APPROVER, "sync an agent", agent)
+    access.require_role(actor, Role.APPROVER, "sync an agent", agent)
     request(agent, "sync")
 
 

@@ -57,7 +57,7 @@ def resize(actor: User, trade: Trade, max_cost: Decimal) -> Trade:
 
 
 def reject(actor: User, trade: Trade, reason: str = "") -> Trade:
-    access.require(actor, Role.APPROVER, "reject a trade", trade.agent)
+    access.require_role(actor, Role.APPROVER, "reject a trade", trade.agent)
     with locks.trade(trade) as trade:
         _require_pending(trade, trade.version)
         locks.update(trade, decided_by=actor, decided_at=clock.now())
@@ -67,7 +67,7 @@ def reject(actor: User, trade: Trade, reason: str = "") -> Trade:
 
 def cancel(actor: User, trade: Trade, reason: str = "") -> Trade:
     """Withdraw a trade that has not started. Unlike a rejection, this brings no cool-down."""
-    access.require(actor, Role.APPROVER, "cancel a trade", trade.agent)
+    access.require_role(actor, Role.APPROVER, "cancel a trade", trade.agent)
     with locks.trade(trade) as trade:
         statuses.move(trade, TradeStatus.CANCELED, reason, actor=actor)
     return trade

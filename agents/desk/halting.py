@@ -40,7 +40,7 @@ def stops(trade: Trade) -> str:
 
 def halt(actor: User, agent: Agent | None = None, reason: str = "") -> None:
     """Halt one agent, or with none named, the whole desk."""
-    access.require(actor, Role.APPROVER, "halt trading", agent)
+    access.require_role(actor, Role.APPROVER, "halt trading", agent)
     text = f"Halted by {actor}: {reason}" if reason else f"Halted by {actor}."
     if agent:
         halt_agent(agent, text, actor=actor)
@@ -64,7 +64,9 @@ def halt_agent(agent: Agent, reason: str, *, actor: User | None = None) -> None:
 
 def resume(actor: User, agent: Agent | None = None) -> None:
     """Lift one agent's own halt, or with none named, the kill switch."""
-    access.require(actor, Role.ADMIN, "resume trading")
+    access.require(actor, Role.ADMIN, "resume trading", agent)
+    if agent is None:
+        access.require_verified_if_live(actor, "resume trading", Agent.objects.all())
     if settings.POLY_KILL_SWITCH:
         raise Refused("POLY_KILL_SWITCH is set. Unset it and restart the desk.")
     with transaction.atomic():

@@ -37,6 +37,7 @@ def hire(
     access.require(actor, Role.APPROVER, "hire an agent")
     if is_live:
         access.require(actor, Role.ADMIN, "hire an agent with live funds")
+        access.require_verified(actor, "hire an agent with live funds")
     if feed != StoredFeed.Kind.DEMO and not StoredFeed.objects.filter(key=feed).exists():
         access.require(actor, Role.ADMIN, "add a feed")
     if is_live and feed != StoredFeed.Kind.POLYMARKET:

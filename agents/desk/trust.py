@@ -39,6 +39,7 @@ def require_judge(actor: User, feed: StoredFeed, role: Role, action: str) -> Non
 def confirm(actor: User, row: StoredRelation) -> None:
     """Vouch for a relation, which also lifts any distrust or suspension."""
     require_judge(actor, row.feed, Role.APPROVER, "confirm a relation")
+    access.require_verified_if_live(actor, "confirm a relation", row.feed.agents.all())
     if contradicted(row.relation, {market.venue_id: market.market for market in row.markets.all()}):
         raise Refused("Its markets have settled in a way that contradicts it.")
     locks.update(
@@ -98,6 +99,7 @@ def check_settlements(feed: StoredFeed, settled: Sequence[StoredMarket]) -> None
 @transaction.atomic
 def reinstate(actor: User, reader: SuspendedReader) -> None:
     access.require(actor, Role.ADMIN, "reinstate a reader")
+    access.require_verified_if_live(actor, "reinstate a reader", reader.feed.agents.all())
     reader.feed.relations.filter(reader=reader.reader, suspension=str(reader)).update(suspension="")
     reader.delete()
     events.record(None, "relation.reinstated", f"{actor} reinstated the {reader.reader} reader.", actor=actor)

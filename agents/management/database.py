@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from agents.desk.access import vouch_for
 from agents.errors import DutchbookError
 
 
@@ -45,11 +46,12 @@ def has_pending_migrations() -> bool:
 
 
 def find_actor(username: str | None) -> User:
+    """Whoever has a shell here can read the wallet's key, so no second factor is asked of them."""
     users = User.objects.filter(is_active=True).order_by("pk")
     if username is not None:
         if user := users.filter(username=username).first():
-            return user
+            return vouch_for(user)
         raise DutchbookError(f"There is no active user named {username!r}.")
     if admin := users.filter(is_superuser=True).first():
-        return admin
+        return vouch_for(admin)
     raise DutchbookError("There is no active admin. Create one with `dutchbook createsuperuser`.")
