@@ -92,16 +92,14 @@ def tie(kind: Kind, bets: Sequence[Bet], reason: str) -> Relation:
 
 
 def implication(first: Bet, second: Bet, reason: str) -> Relation:
-    """That the first bet's win means the second's, said in YES outcomes alone."""
+    """That the first bet's win means the second's. With one NO side, it is said in YES outcomes."""
     match first.outcome.side, second.outcome.side:
-        case Side.YES, Side.YES:
-            return tie(Kind.IMPLIES, (first, second), reason)
         case Side.YES, Side.NO:
             return tie(Kind.AT_MOST_ONE, (first, second.opposite), reason)
         case Side.NO, Side.YES:
             return tie(Kind.AT_LEAST_ONE, (first.opposite, second), reason)
         case _:
-            return tie(Kind.IMPLIES, (second.opposite, first.opposite), reason)
+            return tie(Kind.IMPLIES, (first, second), reason)
 
 
 def ladder(claims: Sequence[Claim], explain: Callable[[Claim, Claim], str]) -> Iterator[Relation]:
@@ -110,14 +108,15 @@ def ladder(claims: Sequence[Claim], explain: Callable[[Claim, Claim], str]) -> I
         first, second = narrow.bet, wide.bet
         if first.outcome.market == second.outcome.market:
             continue
+        if first.outcome.side is second.outcome.side is Side.NO:
+            continue  # Their YES sides are tied the other way round, which says the same.
         if first.neg_risk_group and first.neg_risk_group == second.neg_risk_group:
             continue  # The venue's own relation covers these.
-        if not wide.implies(narrow):
-            yield implication(first, second, explain(narrow, wide))
-        elif first.outcome.side is Side.YES:
-            yield tie(Kind.EQUIVALENT, (first, second), explain(narrow, wide))
+        reason = explain(narrow, wide)
+        if wide.implies(narrow):
+            yield tie(Kind.EQUIVALENT, (first, second), f"{reason[:-1]}, and the reverse holds too.")
         else:
-            yield tie(Kind.EQUIVALENT, (first.opposite, second.opposite), explain(narrow, wide))
+            yield implication(first, second, reason)
 
 
 def ladder_with_brackets(

@@ -17,11 +17,11 @@ MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
 )
 YEAR = r"\b20\d\d\b"
-_DAY_NUMBER = r"\d\d?(?:st|nd|rd|th)?\b(?!:\d)"
+_DAY_NUMBER = r"(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?\b(?!:\d)"
+# Not the "$30 March" of "dip to $30 March 9-15".
+_DAY_FIRST = rf"(?<![\w$.,]){_DAY_NUMBER} {MONTH}(?! {_DAY_NUMBER})"
 _AND_YEAR = rf"(?:,? (?:{YEAR}|'\d\d\b))"
-DAY = (
-    rf"(?:{MONTH}\.? {_DAY_NUMBER}{_AND_YEAR}?|\b{_DAY_NUMBER} {MONTH}{_AND_YEAR}?|{YEAR}[/-]\d\d[/-]\d\d\b)"
-)
+DAY = rf"(?:{MONTH}\.? {_DAY_NUMBER}{_AND_YEAR}?|{_DAY_FIRST}{_AND_YEAR}?|{YEAR}[/-]\d\d[/-]\d\d\b)"
 PERIOD = rf"(?:(?:{MONTH}|\bq[1-4]\b)(?:(?:,| of)? {YEAR})?|{YEAR}(?![-/%]))"
 DATE = rf"(?:{DAY}|{PERIOD})"
 TIME = r"\b\d\d?(?::\d\d(?::\d\d)?(?: ?[ap]m)?| ?[ap]m)\b"

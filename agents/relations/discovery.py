@@ -22,26 +22,41 @@ class _Read(NamedTuple):
     readings: tuple[tuple[str, Reading], ...]
 
 
+class _Related(NamedTuple):
+    readings: list[Reading]
+    by_key: dict[str, Relation]
+
+
 class Discovery:
     """Finds relations again and again in a changing catalogue, reading only what is new or reworded."""
 
     def __init__(self) -> None:
         self._read: dict[str, _Read] = {}
+        self._related: dict[tuple[str, Hashable], _Related] = {}
 
     def relations(self, markets: Iterable[Market]) -> list[Relation]:
         """The relations among exactly these markets, whatever their order."""
         self._read = {market.id: self._current(market) for market in markets}
-        subjects: defaultdict[tuple[str, Hashable], list[Reading]] = defaultdict(list)
+        topics: defaultdict[tuple[str, Hashable], list[Reading]] = defaultdict(list)
         for market in sorted(self._read):
             for reader, reading in self._read[market].readings:
-                subjects[reader, reading.subject].append(reading)
+                topics[reader, reading.subject].append(reading)
+        self._related = {
+            topic: self._relate(topic, readings) for topic, readings in topics.items() if len(readings) > 1
+        }
         found: dict[str, Relation] = {}
         # The venue's relations go first, so that they win over a reader's that say the same.
-        for (reader, _), readings in sorted(subjects.items(), key=lambda entry: bool(entry[0][0])):
-            for relation in _BY_NAME[reader].relate(readings) if len(readings) > 1 else ():
-                if (key := relation.key) not in found:
-                    found[key] = replace(relation, reader=reader)
+        for topic in sorted(self._related, key=lambda topic: bool(topic[0])):
+            for key, relation in self._related[topic].by_key.items():
+                found.setdefault(key, relation)
         return list(found.values())
+
+    def _relate(self, topic: tuple[str, Hashable], readings: list[Reading]) -> _Related:
+        known, reader = self._related.get(topic), _BY_NAME[topic[0]]
+        if known and known.readings == readings:
+            return known
+        relations = (replace(relation, reader=reader.name) for relation in reader.relate(readings))
+        return _Related(readings, {relation.key: relation for relation in relations})
 
     def _current(self, market: Market) -> _Read:
         wording, known = _wording(market), self._read.get(market.id)
@@ -53,13 +68,19 @@ def discover(markets: Iterable[Market]) -> list[Relation]:
 
 
 def _readings(market: Market) -> tuple[tuple[str, Reading], ...]:
-    names = (market.question, market.title, market.event.title, *market.labels)
-    readable = len(market.rules) <= LONGEST_RULES and max(map(len, names)) <= LONGEST_QUESTION
-    if not readable:
-        market = replace(
-            market, question="", rules="", title="", labels=("", ""), event=Event(market.event.id)
-        )
+    if not _is_readable(market):
+        # All that is left to go by is the venue's own grouping.
+        market = Market(id=market.id, event=Event(""), question="", neg_risk_group=market.neg_risk_group)
     return tuple(reading for row in READERS for reading in _first_understood(row, market))
+
+
+def _is_readable(market: Market) -> bool:
+    names = (market.question, market.title, market.event.title, *market.labels)
+    return (
+        len(market.rules) <= LONGEST_RULES
+        and max(map(len, names)) <= LONGEST_QUESTION
+        and all(2000 <= day.year <= 3000 for day in (market.created_at, market.ends_at) if day)
+    )
 
 
 def _first_understood(row: Iterable[Reader[Any]], market: Market) -> list[tuple[str, Reading]]:
@@ -74,7 +95,7 @@ def _wording(market: Market) -> int:
     return hash(
         (
             (market.question, market.rules, market.title, market.labels, market.resolution_source),
-            (market.event.id, market.event.slug, market.event.title),
+            (market.event.id, market.event.slug, market.event.title, market.event.augmented),
             (market.neg_risk_group, market.neg_risk_other, market.sports_type),
             (market.created_at, market.ends_at, market.game_starts_at),
         )

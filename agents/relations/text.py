@@ -28,6 +28,7 @@ _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|[<>≤≥%$€£+#@↑↓]|-(?=\$
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d_]+")
 _RESOLVES_YES = re.compile(r"\bresolve[sd]? (?:immediately )?(?:to |as )?'?yes\b")
+_RESOLVES_TO = re.compile(r"(?:this market|the market|each market|\bit) (?:will resolve|resolves) to ")
 # What a short name may hold without naming a subject of its own: units, dates and comparisons.
 _FILLER = re.compile(
     r"[kmbt]|bn|thousand|[mb]illion|trillion|by|before|in|end|of|the|or|more|less|over|under|above|below"
@@ -62,6 +63,22 @@ def yes_clause(rules: str) -> str:
         (sentence for sentence in sentences(rules) if "yes" in sentence and _RESOLVES_YES.search(sentence)),
         "",
     )
+
+
+def condition_for(label: str, rules: str) -> str:
+    """What must happen for the market to resolve to this plain label, or nothing."""
+    for sentence in sentences(rules):
+        found = _RESOLVES_TO.search(sentence) if "resolve" in sentence else None
+        if found is None:
+            continue
+        before, verdict = sentence[: found.start()], sentence[found.end() :]
+        # Compared as text, because a label can hold an "if" of its own, as Danish clubs' names do.
+        for written in (label, f"'{label}'"):
+            if not before and verdict.startswith(f"{written} if "):
+                return verdict[len(written) + len(" if ") :]
+            if before.startswith("if ") and verdict == written:
+                return before.removeprefix("if ").rstrip(", ")
+    return ""
 
 
 def has_digit(text: str) -> bool:

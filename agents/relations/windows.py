@@ -18,12 +18,14 @@ _CREATION = (
     r"|(?:the )?creation of (?:this|the) market|(?:the time |when )?(?:this|the) market (?:was|is) created)"
 )
 MENTIONS_CREATION = re.compile(
-    r"market(?:'s)? (?:creation|launch|inception|listing|start)|(?:creation|start) of (?:this|the) market\b(?!')"
+    r"market(?:'s)? (?:creation|launch|inception|listing|start)"
+    r"|(?:creation|start) of (?:this|the) market\b(?!')"
     r"|markets? (?:was |is |were |are |being )?(?:created|added|listed)|\b(?:its|their) creation|from now\b"
 )
 _SPAN = r"(?:date range|date|day|week|month|year|quarter|period|time ?frame|deadline)"
 _IN_TITLE = (
-    rf"the (?:(?:specified|listed|stated|given) {_SPAN}|{_SPAN} (?:specified|listed|stated|given|named|shown))"
+    rf"the (?:(?:specified|listed|stated|given) {_SPAN}"
+    rf"|{_SPAN} (?:specified|listed|stated|given|named|shown))"
     r"(?: in (?:the|this market's) (?:title|question))?|the date in the (?:title|question)"
 )
 _CLOCK_FIRST = rf"(?:{TIME},?(?: {ZONE})?,? (?:on )?)?"
@@ -67,6 +69,18 @@ class Window:
     def within(self, other: "Window") -> bool:
         ends_in_time = self.end <= other.end if self.end and other.end else self.end == other.end
         return ends_in_time and (other.start <= self.start or self._listed_with(other))
+
+    def shares(self, other: "Window") -> bool:
+        return self.within(other) and other.within(self)
+
+    def inside(self, other: "Window") -> str:
+        """Why this window is within the other, in words."""
+        if other.start <= self.start or not (self.end and other.end):
+            return f"the window from {self} lies inside the one from {other}"
+        return (
+            "both were listed within an hour in one event, with no start in their rules, "
+            f"and {_written(self.end)} is no later than {_written(other.end)}"
+        )
 
     def _listed_with(self, other: "Window") -> bool:
         return (

@@ -75,7 +75,8 @@ def bounds(written: Range, rules: str) -> tuple[Range, Range]:
 def read(market: Market) -> list[Bracket]:
     if not market.neg_risk_group:
         return []
-    bet, written = Bet.on(market), written_range(market)
+    # An augmented event can gain a market that takes the place of one of these.
+    bet, written = Bet.on(market), None if market.event.augmented else written_range(market)
     rules = plain(market.rules) if written else ""
     if (
         not _ONE_FIGURE.search(rules)

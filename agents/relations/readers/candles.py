@@ -26,7 +26,8 @@ _FIELD = re.compile(r"\b(high|low|close) price\b")
 _DERIVED = re.compile(r"\b(?:impl\w+|valuation|fdv|market cap\w*|multipl\w+|divid\w+|average|ratio|before)\b")
 _STATED_LEVEL = re.compile(rf"\b(?:price of|than|above|below|at least|at most) ({AMOUNT})")
 _BOILERPLATE = re.compile(
-    r"otherwise,? (?:this market|the market|it) will resolve to no$|the resolution source (?:for this market )?is"
+    r"otherwise,? (?:this market|the market|it) will resolve to no$"
+    r"|the resolution source (?:for this market )?is"
     r"|please note that (?:the outcome of )?this market (?:is about|depends solely on) the price"
     r"|prices from other exchanges|price precision is|[a-z ]+ exactly between two brackets"
 )
@@ -96,8 +97,8 @@ def _minute(market: Market, clause: str) -> datetime | None:
     if len(times) != 1 or len({(day.month, day.day) for day in written}) != 1:
         return None
     day = dates.dated(max(written, key=lambda period: period.year or 0), market)
-    days = day and day.days()
-    return days and dates.moment(days[0], times.pop())
+    days = day.days() if day else None
+    return dates.moment(days[0], times.pop()) if days else None
 
 
 def _at_one_minute(claim: Claim, series: Series, minute: datetime) -> list[Claim]:
@@ -125,9 +126,13 @@ def _explain(narrow: Claim, wide: Claim) -> str:
         when = Window(series.minute, series.minute)
         return f"{source}, and a close at {when} that is {narrow.possibly} is {wide.surely}."
     seen = (
-        f"close {narrow.possibly} at" if narrow.surely is None else f"{series.field} {narrow.possibly} from"
+        f"close of {narrow.possibly} at"
+        if narrow.surely is None
+        else f"{series.field} of {narrow.possibly} from"
     )
-    return f"{source}, and a {seen} {narrow.window} means a {series.field} {wide.surely} from {wide.window}."
+    return (
+        f"{source}, and a {seen} {narrow.window} means a {series.field} of {wide.surely} from {wide.window}."
+    )
 
 
 READER = Reader("candles", read, relate, allows=("time", "start", "measure"))

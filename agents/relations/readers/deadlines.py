@@ -19,9 +19,12 @@ _MUST_LAST = re.compile(
 # These judge the window as a whole, so a win in part of it proves nothing.
 _TALLIES = re.compile(
     r"\b(?:most|fewer|fewest|less|under|below|average|net|best|worst|top|largest|biggest|highest|lowest|leads?"
-    r"|outperforms?|as of)\b"
+    r"|hottest|coldest|warmest|richest|longest|fastest|(?:out|under)performs?|as of)\b"
 )
-_COMPARES = re.compile(r"\b(?:more|than|up|down|higher|lower|increases?|decreases?|gains?|total|change)\b")
+_COMPARES = re.compile(
+    r"\b(?:more|than|up|down|higher|lower|increases?|decreases?|gains?|total|change"
+    r"|beats?|positive|negative|green|red|rises?|falls?|grows?|exceeds?|above|over)\b"
+)
 _AT_ANY_TIME = re.compile(r"\b(?:at|for|on) any\b|\bif any\b")
 # What these refer to depends on when the market was listed.
 _RELATIVE = re.compile(r"\b(?:next|first|upcoming|latest|current|this (?:week|month|year|season))\b")
@@ -67,10 +70,9 @@ def relate(claims: Sequence[Claim]) -> Iterator[Relation]:
 
 
 def _explain(narrow: Claim, wide: Claim) -> str:
-    return (
-        f"Their rules differ only in the window, and whatever happens from {narrow.window} "
-        f"also counts for the market that runs from {wide.window}."
-    )
+    assert narrow.window
+    assert wide.window
+    return f"Their rules differ only in the window, and {narrow.window.inside(wide.window)}."
 
 
 READER = Reader("deadlines", read, relate, allows=("time", "start"))

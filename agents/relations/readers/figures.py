@@ -17,7 +17,8 @@ from agents.relations.windows import MENTIONS_CREATION
 _OF_BRACKET = re.compile(r"this market will resolve (?:according to|based on) the (.+)")
 _OF_THRESHOLD = re.compile(
     r"this market will resolve to yes if the (.+?) is "
-    r"((?:equal to or |at or )?(?:(?:higher|greater|lower|less) than|above|below|at least|at most) the [a-z ]+)"
+    r"((?:equal to or |at or )?(?:(?:higher|greater|lower|less) than|above|below|at least|at most)"
+    r" the [a-z ]+)"
 )
 _SPECIFIED_DAY = re.compile(
     r"\b(?:specified|listed) (?:date|day|week)|\b(?:date|day|week) (?:specified|listed)"
@@ -86,7 +87,9 @@ def relate(claims: Sequence[Claim]) -> Iterator[Relation]:
 
 def _explain(narrow: Claim, wide: Claim) -> str:
     assert isinstance(narrow.subject, Figure)
-    return f'Both settle on "the {narrow.subject.name}", and a value {narrow.possibly} is {wide.surely}.'
+    return (
+        f'Both settle on "the {narrow.subject.name}", and a value that is {narrow.possibly} is {wide.surely}.'
+    )
 
 
 READER = Reader("figures", read, relate)

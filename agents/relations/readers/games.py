@@ -9,7 +9,7 @@ from agents.markets.market import Market
 from agents.relations.cancellation import pays_a_winner_if_abandoned
 from agents.relations.claims import Bet, Reader
 from agents.relations.readers.scores import Call, Game, Pick, relate
-from agents.relations.text import cached, is_yes_no, plain, sentences
+from agents.relations.text import cached, condition_for, is_yes_no, plain, sentences
 
 _WHOLE_GAME_TYPES = {
     "",
@@ -26,11 +26,6 @@ _PART_OF_A_GAME = re.compile(
 )
 _SIDE_EVENT = re.compile(r"(?:-| - )more[- ]markets$")
 _TEAMS = re.compile(r"(?:.*: )?(.+?) vs?\.? (.+?)(?: \(\w+\))?")
-_RESOLVES = r"(?:this|the) market (?:will resolve|resolves) to"
-_CONDITIONS = (
-    re.compile(rf"(?:{_RESOLVES}) '?(?P<winner>.+?)'? if (?P<condition>.+)"),
-    re.compile(rf"if (?P<condition>.+), {_RESOLVES} '?(?P<winner>.+?)'?"),
-)
 _THE_GAME = r"(?: (?:in|during) (?:this|the) (?:game|match))?"
 _WINS = re.compile(r"(?:the )?(.+?) (?:wins?(?: the (?:game|match))?(?: against .+)?|advances against .+)")
 _DRAW = re.compile(r"the (?:game|match) (?:ends|finishes) (?:in a draw|in a tie|level)")
@@ -42,7 +37,9 @@ _SPREAD = re.compile(
 _TOTAL = re.compile(
     rf"(.+) (?:combine to score|score a total of) (\d{{1,3}}) or more (?:goals|runs|points){_THE_GAME}"
 )
-_BOTH_SCORE = re.compile(rf"both (.+?) (?:each )?score(?: at least (?:one|1) goal)?{_THE_GAME}")
+_BOTH_SCORE = re.compile(
+    rf"(?=both |.+ each score)(?:both )?(.+?) (?:each )?score(?: at least (?:one|1) goal)?{_THE_GAME}"
+)
 _LINE = re.compile(r"(?:o/u |over/under |\(-)(\d{1,3}(?:\.\d+)?)")
 _PLAYING_TIME = re.compile(r"minutes|regulation|overtime|extra (?:time|innings)|shootout|penalt|exclud")
 
@@ -50,7 +47,7 @@ _PLAYING_TIME = re.compile(r"minutes|regulation|overtime|extra (?:time|innings)|
 def read(market: Market) -> list[Pick]:
     if market.sports_type not in _WHOLE_GAME_TYPES or not (market.sports_type or market.game_starts_at):
         return []
-    condition, teams = _condition(market), _teams(market)
+    condition, teams = condition_for(plain(market.labels[0]), market.rules), _teams(market)
     if teams is None or _PART_OF_A_GAME.search(f"{plain(market.question).partition(' (bo')[0]} {condition}"):
         return []
     called = _call(market, condition, teams)
@@ -60,18 +57,10 @@ def read(market: Market) -> list[Pick]:
     bet = Bet.on(market)
     if call is Call.TWO_WAY_WIN and pays_a_winner_if_abandoned(market):
         bet = replace(bet, if_cancelled=None)
-    game = Game(_fixture(market), (min(teams), max(teams)), _playing_time(market.rules))
+    first, second = sorted(teams)
+    names = _as_written(first, market), _as_written(second, market)
+    game = Game(_fixture(market), (first, second), _playing_time(market.rules), names)
     return [Pick(bet, game, call, team, count)]
-
-
-def _condition(market: Market) -> str:
-    """What must happen for the first outcome to win."""
-    label = plain(market.labels[0])
-    for sentence in sentences(market.rules):
-        for pattern in _CONDITIONS if "resolve" in sentence else ():
-            if (found := pattern.fullmatch(sentence)) and found["winner"] == label:
-                return found["condition"]
-    return ""
 
 
 def _teams(market: Market) -> tuple[str, str] | None:
@@ -83,8 +72,17 @@ def _teams(market: Market) -> tuple[str, str] | None:
     return (first, second) if first != second else None
 
 
+def _as_written(team: str, market: Market) -> str:
+    text = " ".join((*market.labels, market.event.title))
+    start = text.lower().find(team)
+    return team if start < 0 else text[start : start + len(team)]
+
+
 def _call(market: Market, condition: str, teams: tuple[str, str]) -> tuple[Call, str, int] | None:
     """What the market calls, for which team, and by how many."""
+    # Outside tennis, a side can lose the game and still advance.
+    if "advances" in condition and "tennis" not in market.rules:
+        return None
     if total := _TOTAL.fullmatch(condition):
         read_right = _are_both(total[1], teams) and _on_the_half(market, int(total[2]))
         return (Call.TOTAL, "", int(total[2])) if read_right else None
@@ -94,7 +92,7 @@ def _call(market: Market, condition: str, teams: tuple[str, str]) -> tuple[Call,
         if both := _BOTH_SCORE.fullmatch(condition):
             return (Call.BOTH_SCORE, "", 0) if both[1] == "teams" or _are_both(both[1], teams) else None
         wins = _WINS.fullmatch(condition)
-        return (Call.WIN, wins[1], 1) if wins and wins[1] in teams and "advances" not in condition else None
+        return (Call.WIN, wins[1], 1) if wins and wins[1] in teams else None
     if spread := _SPREAD.fullmatch(condition):
         lead = int(spread["goals"] or spread["points"] or spread["parts"])
         # A tennis player can win more games and lose the match.

@@ -8,7 +8,7 @@ from agents.markets.market import Market
 from agents.relations.claims import Bet, Claim, Reader, ladder
 from agents.relations.ranges import upwards
 from agents.relations.relation import Relation
-from agents.relations.text import fingerprint, is_yes_no, plain, sentences, words_only_in_title
+from agents.relations.text import condition_for, fingerprint, is_yes_no, plain, sentences, words_only_in_title
 
 _NUMBER = r"\d{1,4}(?:\.\d{1,2})?"
 _TOTAL = re.compile(rf"\b(?:o/u|over/under|over) ({_NUMBER})(?![\d,%]|\.\d)")
@@ -50,8 +50,8 @@ def read(market: Market) -> list[Claim]:
 
 def _rules_without_line(market: Market, winner: str, level: Decimal) -> str | None:
     """The rules with the line left out, if they say that the first outcome wins by passing it."""
-    wins = (f"resolve to {winner} if", f"resolve to '{winner}' if", f"resolves to {winner} if")
-    clause = next((text for text in sentences(market.rules) if any(words in text for words in wins)), "")
+    labels = (winner, plain(market.labels[0]))
+    clause = next(filter(None, (condition_for(label, market.rules) for label in labels)), "")
     if not _MORE.search(clause) or _LESS.search(clause):
         return None
     if any(abs(Decimal(text) - level) > 1 for text in _COMPARED.findall(clause)):
@@ -62,7 +62,7 @@ def _rules_without_line(market: Market, winner: str, level: Decimal) -> str | No
     # A sentence that quotes the line is a worked example, and its other numbers follow from the line.
     return " ".join(
         re.sub(_NUMBER, "#", sentence)
-        if sentence != clause and level % 1 and line.search(sentence)
+        if clause not in sentence and level % 1 and line.search(sentence)
         else _COMPARED.sub(lambda found: restated.get(found[0], found[0]), sentence)
         for sentence in sentences(market.rules)
     )

@@ -1,9 +1,8 @@
 """The arithmetic of a final score, which ties the picks on one game together."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
 
 from agents.relations.cancellation import HALF
 from agents.relations.claims import Bet, Claim, implication, ladder, tie
@@ -11,10 +10,13 @@ from agents.relations.ranges import Range, between, downwards, upwards
 from agents.relations.relation import Kind, Relation
 
 
-class Game(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Game:
     fixture: Hashable
     teams: tuple[str, str]
     playing_time: frozenset[str]
+    # The teams as the market writes them.
+    names: tuple[str, str] = field(compare=False)
 
 
 class Call(Enum):
@@ -91,7 +93,7 @@ def _when_both_score(both: Pick, wins: Sequence[Pick], totals: Sequence[Pick]) -
     for win in wins:
         total = _highest(totals, win.count + 2)
         if total and total.count > max(win.count, 2):
-            reason = f"If both teams score and one wins by {win.count} or more, the total is at least {total.count}."
+            reason = f"A win by {win.count} or more in which both score needs a total of {total.count}."
             yield tie(Kind.AT_LEAST_ONE, (both.bet.opposite, win.bet.opposite, total.bet), reason)
 
 
@@ -117,7 +119,7 @@ def _explain_margin(narrow: Claim, wide: Claim) -> str:
     assert isinstance(narrow.subject, Game)
     assert narrow.surely is not None
     assert wide.surely is not None
-    teams = narrow.subject.teams
+    teams = narrow.subject.names
     first, second = _result(narrow.surely, teams), _result(wide.surely, teams)
     return f"Both settle on the same final score, and if {first}, then {second}."
 
@@ -129,7 +131,7 @@ def _result(lead: Range, teams: tuple[str, str]) -> str:
     team, other = teams if lead.rises else teams[::-1]
     margin = int(abs(edge) + HALF)
     by = f" by {margin} or more" if margin > 1 else ""
-    return f"{team.title()} wins{by}" if edge > 0 else f"{other.title()} does not win{by}"
+    return f"{team} wins{by}" if edge > 0 else f"{other} does not win{by}"
 
 
 def _explain_total(narrow: Claim, wide: Claim) -> str:

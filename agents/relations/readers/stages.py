@@ -23,19 +23,20 @@ _QUESTIONS = (
     re.compile(rf"{_WHO} {_GETS_TO} (?P<what>.+) {_ROUND}"),
     re.compile(rf"{_WHO} {_GETS_TO} the {_ROUND} (?:of|at|in) (?P<what>.+)"),
     re.compile(
-        rf"{_WHO} (?:finish|be|place) (?:in )?(?:the )?top[ -](?P<top>\d{{1,3}}) (?:at|in|of) (?P<what>.+)"
+        rf"{_WHO} (?:finish|be|place) (?:in )?(?:the )?top[ -](?P<top>\d{{1,3}})"
+        r" (?:at|in|of) (?P<what>.+)"
     ),
 )
 _SEASON = re.compile(r"\b(20\d\d)(?:[-/](?:20)?(\d\d))?\b")
 _NOISE = re.compile(r"\b(?:the|uefa|fifa|tournament)\b")
-# In these leagues the title, and the conference title that is a place in the final, have names of their own.
+# In these leagues, the title and a place in the final have names of their own.
 _TITLES = {"nba finals": "nba", "nhl stanley cup": "nhl", "stanley cup": "nhl", "world series": "mlb"}
 _CONFERENCE = re.compile(r"(?:(nba|nhl) )?(?:eastern|western) conference(?: finals?)?")
 _PENNANT = re.compile(r"(?:national|american) league championship series")
 # A place in a table, a group or a poll says nothing of who wins in the end.
 _ANOTHER_CONTEST = re.compile(
-    r"\b(?:phase|group|regular season|standings|table|qualifying|televote|jury|poll|(?:first|second|third) round"
-    r"|round \d|not|fails?)\b"
+    r"\b(?:phase|group|regular season|standings|table|qualifying|televote|jury|poll"
+    r"|(?:first|second|third) round|round \d|not|fails?)\b"
 )
 _VERBS = re.compile(r"\b(?:wins?|winner|champions?|crowned)\b")
 _GIVES_UP = re.compile(r"\b(?:cancel|postpone|not (?:been )?(?:complet|announc|declar)|no winner)")
@@ -102,9 +103,8 @@ def _place(found: re.Match[str], opening: str) -> tuple[str, str, int] | None:
         said = re.search(rf"\btop[ -]{top}\b", opening) and int(top) > 1
         return (competition, f"finishes in the top {top}", int(top)) if said else None
     if stage := parts.get("round"):
-        said = re.search(rf"\b{stage}", opening)
         name = "makes the playoffs" if stage == "playoff" else f"reaches the {stage}"
-        return (competition, name, _ROUNDS[stage]) if said else None
+        return (competition, name, _ROUNDS[stage]) if re.search(rf"\b{stage}", opening) else None
     if not _VERBS.search(opening):
         return None
     if conference := _CONFERENCE.fullmatch(competition):
@@ -112,7 +112,7 @@ def _place(found: re.Match[str], opening: str) -> tuple[str, str, int] | None:
         return league and (league[0], "wins its conference", 2)
     if _PENNANT.fullmatch(competition):
         return "mlb", "wins its league", 2
-    return _TITLES.get(competition, competition), "wins", 1
+    return _TITLES.get(competition, competition), "wins it", 1
 
 
 def _cut_off(market: Market) -> date:

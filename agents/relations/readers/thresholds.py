@@ -14,8 +14,9 @@ from agents.relations.relation import Relation
 from agents.relations.text import blank, fingerprint, is_yes_no, plain, words_only_in_title, yes_clause
 from agents.relations.windows import MENTIONS_CREATION, Window, read_timing, since_creation
 
-_AT_ANY_TIME = re.compile(r"\b(?:any|ever)\b")
-_HOLDS_THROUGHOUT = re.compile(r"\b(?:stays?|remains?|holds?|throughout|every|all|entire|average)\b")
+_AT_ANY_TIME = re.compile(r"\bany (?:\S+ ){0,4}?(?:point|time|day|date|week|month|candle|period)\b|\bever\b")
+_HOLDS_THROUGHOUT = re.compile(r"\b(?:stays?|remains?|holds?|throughout|every|all|entire)\b")
+_STATES_START = re.compile(rf"\b(?:between|from|since|during|in) {dates.DATE}")
 _BY_A_DATE = re.compile(rf"\b(?:by|before) (?:the )?(?:end of )?{dates.DATE}")
 
 
@@ -43,17 +44,33 @@ def _place_in_time(market: Market, comparison: Comparison) -> tuple[Window | Non
     by_a_date = bool(_BY_A_DATE.search(question) or _BY_A_DATE.search(clause))
     # A longer window helps "10 or more by June", but not "fewer than 10 by June" or "stays above 10".
     grows_with_time = at_any_time or (by_a_date and comparison.rises)
-    if grows_with_time and not _HOLDS_THROUGHOUT.search(f"{question} {clause}"):
+    lasts = bool(_HOLDS_THROUGHOUT.search(f"{question} {clause}"))
+    states_start = bool(_STATES_START.search(clause)) and not MENTIONS_CREATION.search(rules)
+    if grows_with_time and not lasts:
         timing = read_timing(market)
-        if timing and happens_once(market):
+        if timing and happens_once(market) and "average" not in clause:
             # Without a word for "at any time", the figure may be read on the deadline itself.
             end = None if at_any_time else timing.window.end
             return timing.window, timing.question, timing.rules, (scope(market), end)
-        if not (dates.ANY_DAY.search(clause) and "between" in clause) or MENTIONS_CREATION.search(rules):
+        if not states_start:
             window = since_creation(market)
-            return window and (window, question, rules, market.event.id)
-    listed_at = market.created_at if MENTIONS_CREATION.search(rules) else None
-    return None, question, rules, (market.event.id, market.game_starts_at, listed_at)
+            return (window, question, rules, market.event.id) if window else None
+    runs_from_listing = (at_any_time or by_a_date or lasts) and not states_start
+    return (
+        None,
+        question,
+        rules,
+        (market.event.id, market.game_starts_at, _listed_at(market, runs_from_listing)),
+    )
+
+
+def _listed_at(market: Market, runs_from_listing: bool) -> Hashable:
+    """The start that rungs must share, where it matters and nothing says which way."""
+    if MENTIONS_CREATION.search(plain(market.rules)):
+        return market.created_at or market.id
+    if not runs_from_listing:
+        return None
+    return (market.created_at.date(), market.created_at.hour) if market.created_at else market.id
 
 
 def _without_level(rules: str, comparison: Comparison) -> tuple[str, Comparison]:
@@ -75,12 +92,9 @@ def relate(claims: Sequence[Claim]) -> Iterator[Relation]:
 
 def _explain(narrow: Claim, wide: Claim) -> str:
     levels = f"a figure that gets to {_level(narrow)} has got to {_level(wide)}"
-    if narrow.window is None or narrow.window == wide.window:
+    if narrow.window is None or wide.window is None or narrow.window.shares(wide.window):
         return f"Their rules differ only in the level, and {levels}."
-    return (
-        f"Their rules differ only in level and window, {levels}, "
-        f"and the window from {narrow.window} counts as inside the one from {wide.window}."
-    )
+    return f"Their rules differ only in level and window, {levels}, and {narrow.window.inside(wide.window)}."
 
 
 def _level(claim: Claim) -> str:
