@@ -1,0 +1,56 @@
+import pytest
+
+from agents.markets.market import Event
+from agents.relations.discovery import discover
+from tests.factories import market
+from tests.relations.wording import bracket, ties
+
+RAIN = "This market will resolve according to the rainfall. Exactly between two, the higher bracket wins."
+COUNT = "This market will resolve according to the number of launches."
+
+
+def event(rules, *titles, **fields):
+    return [bracket(number, title, rules, **fields) for number, title in enumerate(titles)]
+
+
+def test_neg_risk_alone_means_at_most_one_winner():
+    (relation,) = discover(market(name, neg_risk_group="race") for name in "abc")
+    assert (relation.kind, relation.basis, relation.markets) == ("at_most_one", "venue", ("a", "b", "c"))
+
+
+@pytest.mark.parametrize(
+    ("rules", "titles"),
+    [
+        (RAIN, ("<2", "2-3", ">3")),
+        (RAIN, ("<900k", "900k-1.1m", "1.1m+")),
+        (RAIN, ("<-1%", "-1% to 1%", "1% or more")),
+        (COUNT, ("0", "1-4", "5+")),
+        (
+            "This market will resolve to the high, in whole degrees.",
+            ("9°C or below", "10°C", "11°C or higher"),
+        ),
+    ],
+)
+def test_ranges_that_cover_everything_have_a_winner(rules, titles):
+    assert ties(*event(rules, *titles)) == {"exactly_one 0 1 2"}
+
+
+@pytest.mark.parametrize(
+    ("rules", "titles"),
+    [
+        (RAIN, ("<2", "3-4", ">4")),
+        (RAIN, ("2-3", "3-4", ">4")),
+        (RAIN, ("<2", "2-3", "3-4")),
+        (RAIN, ("0", "1-4", "5+")),
+        (RAIN, ("<2", "2+", "No reading")),
+        (COUNT, ("<5", ">5")),
+        (COUNT, ("0-3", ">4")),
+        (f'{RAIN} If no figure is published, it will resolve to "Other".', ("<2", "2-3", ">3")),
+    ],
+)
+def test_a_gap_or_a_way_out_leaves_the_winner_open(rules, titles):
+    assert ties(*event(rules, *titles)) == set()
+
+
+def test_an_event_that_can_gain_markets_leaves_the_winner_open():
+    assert ties(*event(RAIN, "<2", "2+", event=Event("growing", augmented=True))) == set()

@@ -1,0 +1,96 @@
+import pytest
+
+from tests.relations.wording import at, ties, yes_if
+
+
+def by(id, day, created="2026-01-10 09:00", window=None, question="Will the bridge open by {}?", **fields):
+    condition = f"the bridge opens {window or f'by {day}, 2026, 11:59 PM ET'}"
+    return yes_if(id, question.format(day), condition, created_at=at(created), **fields)
+
+
+def test_each_deadline_implies_the_next():
+    markets = by("dec", "December 31"), by("mar", "March 31"), by("jun", "June 30")
+    assert ties(*markets) == {"implies mar jun", "implies jun dec"}
+
+
+def test_a_later_deadline_listed_later_has_missed_part_of_the_window():
+    assert ties(by("mar", "March 31"), by("jun", "June 30", "2026-02-01")) == set()
+
+
+def test_an_earlier_deadline_listed_later_is_tied_even_across_events():
+    assert ties(by("mar", "March 31", "2026-02-01", event="new"), by("jun", "June 30")) == {"implies mar jun"}
+
+
+def test_markets_listed_within_an_hour_share_a_start_only_in_one_event():
+    march = by("mar", "March 31")
+    assert ties(march, by("jun", "June 30", "2026-01-10 09:40")) == {"implies mar jun"}
+    assert ties(march, by("jun", "June 30", "2026-01-10 09:40", event="other")) == set()
+
+
+def test_from_market_creation_is_compared_to_the_second():
+    def since_creation(id, day, created):
+        return by(id, day, created, f"between market creation and {day}, 2026")
+
+    june = since_creation("jun", "June 30", "2026-01-10 09:00:01")
+    assert ties(since_creation("mar", "March 31", "2026-01-10 09:00:00"), june) == set()
+    assert ties(since_creation("mar", "March 31", "2026-01-10 09:00:02"), june) == {"implies mar jun"}
+
+
+def test_a_stated_start_counts_instead_of_the_creation():
+    march = by("mar", "March 31", window="between January 5 and March 31, 2026")
+    june = by("jun", "June 30", "2026-02-20", "between January 5 and June 30, 2026")
+    late = by("jun", "June 30", window="between January 6 and June 30, 2026")
+    assert ties(march, june) == {"implies mar jun"}
+    assert ties(march, late) == set()
+
+
+def test_the_deadline_is_in_the_rules_not_in_the_end_date():
+    december = by("dec", "December 31", ends_at=at("2026-06-30"))
+    assert ties(december, by("aug", "August 31", ends_at=at("2026-08-31"))) == {"implies aug dec"}
+
+
+def test_a_title_without_a_year_takes_it_from_the_rules_or_from_the_listing():
+    november = by("nov", "November 30", "2026-10-01", "by the listed date", ends_at=None)
+    january = by("jan", "January 31", "2026-10-01", "by the listed date", ends_at=None)
+    next_year = by("next", "November 30", "2026-10-01", "by November 30, 2027")
+    assert ties(november, january, next_year) == {"implies nov jan", "implies jan next"}
+
+
+def test_before_a_year_ends_on_its_eve():
+    year = by("year", "2027", window="by December 31, 2026", question="Will the bridge open before {}?")
+    assert ties(by("jun", "June 30"), year) == {"implies jun year"}
+
+
+def test_rules_that_contradict_their_title_tie_nothing():
+    assert ties(by("mar", "March 31"), by("jun", "June 30", window="by December 31, 2026")) == set()
+
+
+def test_separate_months_are_not_a_ladder():
+    def month(name, last):
+        window = f"between {name} 1 and {name} {last}, 2026"
+        return by(name, name, window=window, question="Will the bridge open in {}?")
+
+    assert ties(month("March", 31), month("April", 30)) == set()
+
+
+def test_a_neg_risk_event_of_dates_is_not_a_ladder():
+    assert ties(*(by(day, day, neg_risk_group="when") for day in ("March 31", "June 30"))) == set()
+
+
+@pytest.mark.parametrize(
+    ("question", "condition"),
+    [
+        ("No ceasefire by {}?", "there is no ceasefire by {}, 2026"),
+        ("Will the mayor remain in office by {}?", "the mayor remains in office by {}, 2026"),
+        ("Will Kelp have the most users by {}?", "Kelp has the most users by {}, 2026"),
+        ("Will Kelp lead by {}?", "Kelp is ahead on {}, 2026"),
+    ],
+)
+def test_what_more_time_can_undo_is_not_a_ladder(question, condition):
+    days = ("March 31", "June 30")
+    assert ties(*(yes_if(day, question.format(day), condition.format(day)) for day in days)) == set()
+
+
+@pytest.mark.parametrize("day", ["February 30", "June 0", "June 30, 2099 at 99:99"])
+def test_an_impossible_date_ties_nothing(day):
+    assert ties(by("a", "January 31"), by("b", day)) == set()

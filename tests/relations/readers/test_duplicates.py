@@ -1,0 +1,31 @@
+from tests.relations.wording import at, ties, yes_if
+
+QUESTION, CONDITION = "Will the Otters lift the cup?", "the Otters lift the cup on May 2, 2026"
+
+
+def test_the_same_question_and_rules_are_equivalent():
+    assert ties(*(yes_if(id, QUESTION, CONDITION, event=id) for id in "ab")) == {"equivalent a b"}
+
+
+def test_the_same_question_is_not_the_same_market():
+    first = yes_if("a", QUESTION, CONDITION)
+    assert ties(first, yes_if("b", QUESTION, "the Otters lift the cup on May 9, 2026")) == set()
+    assert ties(first, yes_if("b", QUESTION, CONDITION, ends_at=at("2027-05-02"))) == set()
+    assert ties(first, yes_if("b", QUESTION, CONDITION, title="Reserves")) == set()
+
+
+def test_rules_without_a_year_may_be_about_any_occasion():
+    assert ties(*(yes_if(id, QUESTION, "they lift it", event=id) for id in "ab")) == set()
+
+
+def test_placeholders_are_not_twins():
+    markets = (yes_if(id, "Will Team A win?", "it wins in 2026", event=id, neg_risk_group=id) for id in "ab")
+    assert ties(*markets) == set()
+
+
+def test_a_relisted_deadline_is_tied_one_way_only():
+    old, new = (
+        yes_if(id, "Will it open by June 30?", "it opens by June 30, 2026", created_at=at(day), event=id)
+        for id, day in (("old", "2026-01-01"), ("new", "2026-02-01"))
+    )
+    assert ties(old, new) == {"implies new old"}

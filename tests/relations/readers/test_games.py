@@ -1,0 +1,112 @@
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+from itertools import product
+
+from agents.markets.market import Side
+from agents.relations.discovery import discover
+from tests.relations.wording import (
+    AWAY,
+    HOME,
+    KICK_OFF,
+    both_score,
+    draw,
+    on_game,
+    spread,
+    stated,
+    ties,
+    total,
+    win,
+)
+
+
+def test_every_tie_in_a_game_holds_for_every_score_and_spreads_reach_the_other_event():
+    wins_when = {
+        win("home", HOME): lambda home, away: home > away,
+        win("away", AWAY): lambda home, away: home < away,
+        draw("draw"): lambda home, away: home == away,
+        both_score("both"): lambda home, away: min(home, away) > 0,
+    }
+    for goals in (1, 2, 3, 4, 5):
+        wins_when[total(f"total{goals}", goals)] = lambda home, away, goals=goals: home + away >= goals
+    for goals in (1, 2, 3):
+        wins_when[spread(f"home{goals}", HOME, goals)] = lambda home, away, goals=goals: home - away >= goals
+        wins_when[spread(f"away{goals}", AWAY, goals)] = lambda home, away, goals=goals: away - home >= goals
+    relations = discover(wins_when)
+
+    for score, relation in product(product(range(7), repeat=2), relations):
+        won = {market.id: wins(*score) for market, wins in wins_when.items()}
+        payouts = [Decimal(won[market] == (side is Side.YES)) for market, side in relation.outcomes]
+        assert not relation.kind.can_break(payouts), (score, stated(relation))
+    assert {stated(relation) for relation in relations} >= {
+        "exactly_one away draw home",
+        "equivalent home home1",
+        "implies away3 away2",
+        "implies home2 total2",
+        "implies total3 total2",
+        "implies both total2",
+        "at_least_one both:no home2:no total4",
+    }
+
+
+def test_a_spread_and_its_moneyline_declare_that_a_cancellation_parts_them():
+    found = {
+        stated(tie): tie for tie in discover([win("w", HOME), spread("2", HOME, 2), spread("3", HOME, 3)])
+    }
+    assert found["implies 2 w"].if_cancelled == (Decimal("0.5"), 0)
+    assert found["implies 2 w"].cancellation_differs
+    assert not found["implies 3 2"].cancellation_differs
+    assert f"{HOME} wins by 2 or more" in found["implies 2 w"].reason
+
+
+def test_three_results_that_all_lose_on_a_cancellation_need_not_have_a_winner():
+    assert ties(win("home", HOME), win("away", AWAY), draw("draw", 'to "No"')) == set()
+
+
+def test_another_meeting_or_other_minutes_stay_apart():
+    assert ties(total("3", 3), total("2", 2, game_starts_at=KICK_OFF + timedelta(days=7))) == set()
+    assert ties(spread("2", HOME, 2), win("w", HOME, time="Extra time counts.")) == set()
+
+
+def line(id, kind, question, condition, labels=("Over", "Under")):
+    return on_game(id, kind, question, condition, "50-50", labels)
+
+
+def test_halves_and_players_have_ladders_of_their_own():
+    halves = [
+        line(f"half{n}", "first_half_totals", f"1H O/U {n - 0.5}", f"the half has {n} or more goals")
+        for n in (1, 2)
+    ]
+    players = [
+        line(f"{who}{n}", "shots", f"{who}: Shots O/U {n}.5", f"{who} has more than {n}.5 shots")
+        for who, n in (("keeper", 1), ("winger", 2), ("winger", 3))
+    ]
+    assert ties(*halves, *players, total("game", 3)) == {"implies half2 half1", "implies winger3 winger2"}
+
+
+def test_maps_stay_apart_from_each_other_and_from_the_match():
+    maps = [
+        line(f"map{n}", "child_moneyline", f"Map {n} Winner", f"{HOME} win Map {n}", (HOME, AWAY))
+        for n in (1, 2)
+    ]
+    assert ties(*maps, spread("2", HOME, 2)) == set()
+
+
+def test_fight_rounds_are_a_ladder_despite_their_worked_examples():
+    def rounds(n):
+        market = line(n, "totals", f"O/U {n}.5 Rounds", "the fight lasts beyond the listed mark")
+        return replace(market, rules=f"{market.rules} Over {n}.5 needs half of round {n + 1}.")
+
+    assert ties(rounds(0), rounds(1)) == {"implies 1 0"}
+
+
+def test_a_tennis_winner_is_tied_to_sets_and_not_to_games_and_declares_retirement():
+    rules = "It is a tennis match. If it is not completed, it will resolve to the player who advances."
+    winner = line("winner", "moneyline", "Who wins?", f"{HOME} advances against {AWAY}", (HOME, AWAY))
+    sets, games = (
+        line(unit, kind, "Handicap (-1.5)", f"{HOME} wins by 2 or more {unit} than {AWAY}", (HOME, AWAY))
+        for unit, kind in (("sets", "tennis_set_handicap"), ("games", "spreads"))
+    )
+    (relation,) = discover([replace(winner, rules=f"{winner.rules} {rules}"), sets, games])
+    assert stated(relation) == "implies sets winner"
+    assert relation.cancellation_differs

@@ -1,0 +1,42 @@
+from agents.relations.discovery import discover
+from tests.relations.wording import at, ties, yes_if
+
+
+def entry(id, feat, condition=None, more="", who="the Otters", **fields):
+    return yes_if(id, f"Will {who} {feat}?", condition or f"they {feat}", more, event=id, **fields)
+
+
+WINNER = entry("win", "win the 2025-26 Coast Cup")
+FINAL = entry("final", "reach the Coast Cup final", "they reach the 2026 final")
+
+
+def test_a_winner_was_a_finalist_and_a_semi_finalist():
+    semi = entry("semi", "reach the 2026 Coast Cup semi-finals")
+    rival = entry("rival", "reach the 2026 Coast Cup semi-finals", who="the Herons")
+    assert ties(WINNER, FINAL, semi, rival) == {"implies win final", "implies final semi"}
+
+
+def test_places_nest_but_say_nothing_of_rounds():
+    five, ten = (entry(f"top{n}", f"finish in the top {n} at the 2026 Coast Cup") for n in (5, 10))
+    assert ties(five, ten, FINAL) == {"implies top5 top10"}
+
+
+def test_a_shared_fifth_place_may_miss_a_top_ten_that_breaks_ties():
+    five = entry("five", "finish in the top 5 at the 2026 Open", "they finish in the top 5, including ties")
+    assert ties(five, entry("ten", "finish in the top 10 at the 2026 Open")) == set()
+
+
+def test_another_season_or_phase_stays_apart():
+    next_season = entry("next", "reach the 2026 Coast Cup final", ends_at=at("2027-05-30"))
+    phase = entry("phase", "finish in the top 8 of the 2026 Coast Cup", "they are top 8 in the league phase")
+    assert ties(WINNER, next_season, phase) == set()
+
+
+def test_an_election_can_be_won_without_a_nomination():
+    assert ties(entry("a", "win the 2026 election"), entry("b", "win the 2026 Harbour nomination")) == set()
+
+
+def test_a_stage_that_gives_up_sooner_declares_it():
+    delay = 'If the cup is canceled or postponed past June 1, 2026, it will resolve to "No".'
+    (relation,) = discover([WINNER, entry("final", "reach the 2026 Coast Cup final", more=delay)])
+    assert relation.cancellation_differs

@@ -1,0 +1,102 @@
+import pytest
+
+from tests.relations.wording import at, ties, yes_if
+
+YEAR = "between January 1, 2026 and December 31, 2026"
+
+
+def rungs(question, condition, *levels, **fields):
+    return [yes_if(level, question.format(level), condition.format(level), **fields) for level in levels]
+
+
+def test_only_neighbouring_rungs_are_tied_whatever_their_scale():
+    question, condition = (
+        "Kelp FDV above ${} a day after launch?",
+        "its value is greater than the listed value",
+    )
+    assert ties(*rungs(question, condition, "1B", "80M", "500M")) == {"implies 1B 500M", "implies 500M 80M"}
+
+
+@pytest.mark.parametrize(
+    ("question", "condition"),
+    [
+        ('Will the mayor say "budget" {}+ times?', "the mayor says it {} or more times"),
+        ("Will the film score at least {}?", "its score is at least the listed score"),
+        ("Will the strike last {} days or more?", "it lasts the listed number of days"),
+        ("Will copper hit (HIGH) ${} in 2026?", f"copper is at the listed price on any day {YEAR}"),
+        ("Will the channel hit {} million subscribers?", "the channel has the listed number"),
+    ],
+)
+def test_the_higher_rung_implies_the_lower(question, condition):
+    assert ties(*rungs(question, condition, 40, 50)) == {"implies 50 40"}
+
+
+def test_reach_means_fall_to_when_the_rules_say_so():
+    markets = rungs("Will tin reach ${} in 2026?", "tin is ${} or lower on any day " + YEAR, 65, 67)
+    assert ties(*markets) == {"implies 65 67"}
+
+
+def test_reach_means_fall_to_when_only_the_question_says_so():
+    markets = rungs(
+        "Will the rate reach {}% or lower in 2026?", f"it gets to the listed level {YEAR}", 3, 3.25
+    )
+    assert ties(*markets) == {"implies 3 3.25"}
+
+
+@pytest.mark.parametrize(
+    ("question", "condition"),
+    [
+        ("Will the rate reach {}% in 2026?", f"it gets to the listed level {YEAR}"),
+        ("Will the rate be above {}%?", "it is lower than the listed level"),
+        ("Will the rate not be above {}%?", "it stays where the title says"),
+        ("Will the club be ranked {} or higher?", "it holds the listed rank or a higher one"),
+        ("Will there be exactly two quakes of {} or more?", "there are two of the listed size"),
+    ],
+)
+def test_a_doubtful_direction_ties_nothing(question, condition):
+    assert ties(*rungs(question, condition, 3, 4)) == set()
+
+
+def test_rungs_with_different_fine_print_stay_apart():
+    low, high = (
+        yes_if(level, f"Will turnout be above {level}%?", "turnout is above the listed value", source)
+        for level, source in ((50, "The ministry decides."), (60, "The exit poll decides."))
+    )
+    assert ties(low, high) == set()
+
+
+def test_rungs_whose_short_names_have_different_subjects_stay_apart():
+    low, high = (
+        yes_if(level, f"Will they score over {level}?", "they score above the listed value", title=team)
+        for level, team in ((40, "Otters"), (50, "Herons"))
+    )
+    assert ties(low, high) == set()
+
+
+def touching(level, start, created="2026-01-01", end="December 31, 2026"):
+    condition = f"the yield is at or above the listed value on any day between {start} and {end}"
+    return yes_if(level, f"Will the yield hit {level}% by {end}?", condition, created_at=at(created))
+
+
+def test_a_rung_that_starts_later_is_not_implied_by_one_that_starts_earlier():
+    assert ties(touching(5, "January 5, 2026"), touching(4, "February 9, 2026")) == set()
+    assert ties(touching(5, "February 9, 2026"), touching(4, "January 5, 2026")) == {"implies 5 4"}
+
+
+def test_a_rung_that_starts_at_its_creation_is_compared_with_its_siblings_stated_start():
+    late = "the creation of this market", "2026-02-06"
+    assert ties(touching(5, "January 5, 2026"), touching(4, *late)) == set()
+    assert ties(touching(5, *late), touching(4, "January 5, 2026")) == {"implies 5 4"}
+
+
+def test_a_higher_level_sooner_implies_a_lower_level_later():
+    soon = touching(5, "January 5, 2026", end="March 31, 2026")
+    assert ties(soon, touching(4, "January 5, 2026")) == {"implies 5 4"}
+
+
+def test_staying_under_a_count_is_not_helped_by_more_time():
+    markets = [
+        yes_if(day, f"Fewer than 10 cases by {day}, 2026?", f"there are fewer than 10 cases by {day}, 2026")
+        for day in ("March 31", "June 30")
+    ]
+    assert ties(*markets) == set()
