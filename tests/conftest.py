@@ -5,7 +5,13 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["tests.bench", "tests.chromium", "tests.postgres", "tests.running_desk"]
+pytest_plugins = [
+    "tests.bench",
+    "tests.chromium",
+    "tests.exchange.fixtures",
+    "tests.postgres",
+    "tests.running_desk",
+]
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

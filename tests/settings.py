@@ -3,7 +3,10 @@
 import atexit
 import os
 import shutil
+import socket
 import tempfile
+
+from tests.exchange.addresses import SERVICES, addresses, as_environment
 
 # A developer's own desk, and above all their wallet, must be out of the tests' reach.
 for _name in list(os.environ):
@@ -11,6 +14,12 @@ for _name in list(os.environ):
         del os.environ[_name]
 _home = os.environ["DUTCHBOOK_HOME"] = tempfile.mkdtemp(prefix="dutchbook-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
+
+# So must the real venue, for child processes too. Its addresses lead to a held port that never answers.
+_nowhere = socket.socket()
+_nowhere.bind(("127.0.0.1", 0))
+atexit.register(_nowhere.close)
+os.environ.update(as_environment(addresses(dict.fromkeys(SERVICES, _nowhere.getsockname()[1]))))
 
 from project.settings import *  # noqa: E402
 from project.settings import DATABASES  # noqa: E402

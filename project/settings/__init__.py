@@ -4,5 +4,6 @@ from project.settings.database import *
 from project.settings.desk import *
 from project.settings.logs import *
 from project.settings.messaging import *
+from project.settings.polymarket import *
 from project.settings.security import *
 from project.settings.web import *

@@ -1,0 +1,1 @@
+"""The real venue. Import its modules one by one: some load libraries that take seconds."""
