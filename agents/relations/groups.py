@@ -16,23 +16,23 @@ class Group:
 def groups_of(relations: Iterable[Relation]) -> list[Group]:
     """The connected components of the trusted relations, each with its markets sorted."""
     trusted = [relation for relation in relations if relation.trusted]
-    parents: dict[str, str] = {}
-
-    def root(market: str) -> str:
-        while (parent := parents.setdefault(market, market)) != market:
-            parents[market] = parents[parent]
-            market = parent
-        return market
-
+    # Markets that are connected share one list. Two lists merge by moving the shorter.
+    members: dict[str, list[str]] = {}
     for relation in trusted:
-        first, *others = relation.markets
-        for market in others:
-            parents[root(market)] = root(first)
+        first = relation.outcomes[0].market
+        ours = members.setdefault(first, [first])
+        for market, _ in relation.outcomes:
+            theirs = members.get(market)
+            if theirs is None:
+                ours.append(market)
+                members[market] = ours
+            elif theirs is not ours:
+                if len(theirs) > len(ours):
+                    ours, theirs = theirs, ours
+                ours += theirs
+                members.update(dict.fromkeys(theirs, ours))
 
     components: defaultdict[str, list[Relation]] = defaultdict(list)
     for relation in trusted:
-        components[root(relation.outcomes[0].market)].append(relation)
-    return [
-        Group(tuple(sorted({market for tie in ties for market in tie.markets})), tuple(ties))
-        for ties in components.values()
-    ]
+        components[members[relation.outcomes[0].market][0]].append(relation)
+    return [Group(tuple(sorted(members[first])), tuple(ties)) for first, ties in components.items()]

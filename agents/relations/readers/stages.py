@@ -109,7 +109,9 @@ def _place(found: re.Match[str], opening: str) -> tuple[str, str, int] | None:
         return None
     if conference := _CONFERENCE.fullmatch(competition):
         league = re.search(r"\b(?:nba|nhl)\b", conference[1] or opening)
-        return league and (league[0], "wins its conference", 2)
+        # The best record in a conference is no place in the final.
+        in_playoffs = "playoffs" in opening or "conference final" in opening
+        return (league[0], "wins its conference", 2) if league and in_playoffs else None
     if _PENNANT.fullmatch(competition):
         return "mlb", "wins its league", 2
     return _TITLES.get(competition, competition), "wins it", 1

@@ -40,3 +40,15 @@ def test_a_stage_that_gives_up_sooner_declares_it():
     delay = 'If the cup is canceled or postponed past June 1, 2026, it will resolve to "No".'
     (relation,) = discover([WINNER, entry("final", "reach the 2026 Coast Cup final", more=delay)])
     assert relation.cancellation_differs
+
+
+def test_only_a_conference_won_in_the_playoffs_is_a_place_in_the_final():
+    title, playoffs = (
+        entry("title", "win the 2026 NBA Finals"),
+        entry("playoffs", "make the 2026 NBA Playoffs"),
+    )
+    feat = "win the Eastern Conference"
+    knockout = entry("east", feat, "they win the East in the 2025-26 NBA playoffs")
+    record = entry("east", feat, "they win the East with its best 2025-26 NBA record")
+    assert ties(title, knockout, playoffs) == {"implies title east", "implies east playoffs"}
+    assert ties(title, record, playoffs) == {"implies title playoffs"}
