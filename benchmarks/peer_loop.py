@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from oracle3.arbitrage import Quote, check_constraint
-from oracle3.fees import PolymarketSchedule
+from oracle3.arbitrage import Quote, check_constraint  # type: ignore[import-not-found]
+from oracle3.fees import PolymarketSchedule  # type: ignore[import-not-found]
 
 from agents.markets.book import Book
 from agents.markets.market import Market, Outcome, Side

@@ -1,6 +1,7 @@
 """Screening and solving against a loop over oracle3's checker: profit found, and time taken."""
 
 import gc
+from collections.abc import Callable
 from importlib.util import find_spec
 
 from agents.arbitrage.scan import scan
@@ -27,7 +28,7 @@ def main() -> None:
     # Neither side should be charged for the collector's walks over the loaded recording.
     gc.freeze()
 
-    rivals = {
+    rivals: dict[str, Callable[[], float]] = {
         "ours": lambda: float(
             sum(b.worst_case_profit for b in scan(markets, books, stated, now=recording.at))
         ),

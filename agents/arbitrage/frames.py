@@ -4,6 +4,7 @@ Each row says that the entries of the frame's columns add up to no more than the
 that row's markets. The gains of the frame's columns then add up to no more than the worst payout.
 """
 
+from array import array
 from functools import lru_cache
 from math import inf
 from typing import NamedTuple
@@ -24,10 +25,13 @@ class Column(NamedTuple):
 class Frame:
     def __init__(self, height: int, columns: list[Column], yes_rows: list[list[int]]) -> None:
         """`yes_rows` holds, for each market, the rows in which it settles YES."""
-        self.height, self.width, self.yes_rows = height, len(columns), yes_rows
+        self.height, self.width = height, len(columns)
         self.lengths = [len(column.entries) for column in columns]
-        self.rows = [row for column in columns for row in column.entries]
-        self.values = [value for column in columns for value in column.entries.values()]
+        # Packed, because a program is mostly copies of these, and packed numbers copy as plain memory.
+        self.rows = array("i", [row for column in columns for row in column.entries])
+        self.values = array("d", [value for column in columns for value in column.entries.values()])
+        self.yes_rows = [array("i", rows) for rows in yes_rows]
+        self.lot_values = [array("d", [sign]) * len(rows) for rows in yes_rows for sign in (-1.0, 1.0)]
         self.gains = [column.gain for column in columns]
         self.lower = [column.lower for column in columns]
         self.upper = [column.upper for column in columns]

@@ -46,13 +46,13 @@ class Program:
     ) -> None:
         """`hurdle` is the return that every dollar spent has to beat."""
         self._frame = frame = frame_of(shape)
-        lengths, rows, values = [0, *frame.lengths], list(frame.rows), list(frame.values)
+        lengths, rows, values = [0, *frame.lengths], frame.rows[:], frame.values[:]
         prices, sizes, sure = [0.0] * frame.width, list(frame.upper), list(frame.gains)
         for literal, lot_prices, lot_sizes in shelves:
             lots, yes_rows = len(lot_prices), frame.yes_rows[literal >> 1]
             # A NO share is a sure dollar less a YES share.
-            sure += [literal & 1] * lots
-            values += [1.0 if literal & 1 else -1.0] * (lots * len(yes_rows))
+            sure += [1.0 if literal & 1 else 0.0] * lots
+            values += frame.lot_values[literal] * lots
             rows += yes_rows * lots
             lengths += [len(yes_rows)] * lots
             prices += lot_prices
@@ -70,14 +70,14 @@ class Program:
             highspy.HessianFormat.kTriangular,
             highspy.ObjSense.kMinimize,
             0.0,
-            (outlay * (1 + hurdle) - np.array(sure, np.float64)) * SCALE,
+            (outlay * (1 + hurdle) - np.array(sure)) * SCALE,
             lower,
             np.array(sizes),
             np.full(frame.height, -INFINITY),
             np.zeros(frame.height),
-            np.array(list(accumulate(lengths)), np.int32),
-            np.array(rows, np.int32),
-            np.array(values, np.float64),
+            np.fromiter(accumulate(lengths), np.int32, len(lengths)),
+            np.frombuffer(rows, np.int32),
+            np.frombuffer(values),
             _NO_INDICES,
             _NO_INDICES,
             _NO_VALUES,
