@@ -35,6 +35,13 @@ def test_it_goes_down_the_books_only_as_far_as_it_pays():
     assert basket.legs[1].limit == Decimal("0.58")
 
 
+@pytest.mark.parametrize(("bid", "shares"), [("0.105", 50), ("0.130", 300), ("0.190", 900)])
+def test_no_level_is_too_deep_to_be_priced_as_it_is(bid, shares):
+    asks = {Decimal(100 + level) / 1000: 10 for level in range(100)}
+    basket = best_basket(*case(A_IMPLIES_B, book("a", bids={bid: 5000}), book("b", asks=asks)))
+    assert holdings(basket) == {"~a": shares, "b": shares}
+
+
 def test_a_level_that_only_breaks_even_is_left_alone():
     asks = {"0.50": 30, "0.60": 500}
     basket = best_basket(*case(A_IMPLIES_B, book("a", bids={"0.60": 500}), book("b", asks=asks)))
