@@ -1,3 +1,9 @@
 from typing import Any
 
-websocket_urlpatterns: list[Any] = []
+from django.urls import path
+
+from dashboard.consumers import PageConsumer
+
+_consumer: Any = PageConsumer.as_asgi()
+
+websocket_urlpatterns = [path("live/", _consumer)]

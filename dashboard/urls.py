@@ -1,3 +1,13 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", include("dashboard.pages.login")),
+    path("", include("dashboard.pages.halting")),
+    path("", include("dashboard.pages.inbox")),
+    path("", include("dashboard.pages.trade")),
+    path("", include("dashboard.pages.decisions")),
+    path("", include("dashboard.pages.overview")),
+    path("", include("dashboard.pages.positions")),
+    path("", include("dashboard.pages.agent")),
+    path("", include("dashboard.pages.hire")),
+]

@@ -1,0 +1,122 @@
+"""A trade as a person has to judge it: what it makes, why it wins, and what the proof leaves out."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from django.db.models import Prefetch, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from agents.arbitrage.basket import Basket, Leg
+from agents.desk import attention, orders
+from agents.desk.attention import Situation
+from agents.desk.money import total
+from agents.markets.market import Market, Outcome
+from agents.models import Approval, Order, Trade
+from agents.relations.relation import Basis, Kind
+from dashboard.templatetags.figures import at_least, money
+
+BASES = {
+    Basis.VENUE: gettext_lazy("the venue's own contracts"),
+    Basis.STRUCTURE: gettext_lazy("the markets' rules, as read by code"),
+    Basis.MODEL: gettext_lazy("a model's reading, which a person confirmed"),
+    Basis.PERSON: gettext_lazy("a person's word"),
+}
+_BECAUSE = {
+    Kind.IMPLIES: gettext_lazy("one outcome cannot happen without the other"),
+    Kind.EQUIVALENT: gettext_lazy("these markets ask the same thing"),
+    Kind.AT_MOST_ONE: gettext_lazy("at most one of these outcomes can happen"),
+    Kind.AT_LEAST_ONE: gettext_lazy("at least one of these outcomes must happen"),
+    Kind.EXACTLY_ONE: gettext_lazy("exactly one of these outcomes must happen"),
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """Shares of one outcome, with the market that names it."""
+
+    market: Market
+    outcome: Outcome
+    shares: Decimal
+
+    @property
+    def label(self) -> str:
+        return self.market.label(self.outcome.side)
+
+
+@dataclass(frozen=True)
+class Card:
+    trade: Trade
+
+    @cached_property
+    def markets(self) -> dict[str, Market]:
+        return {row.venue_id: row.market for row in self.trade.markets.all()}
+
+    @cached_property
+    def basket(self) -> Basket:
+        return self.trade.basket
+
+    @cached_property
+    def legs(self) -> list[tuple[Leg, Line]]:
+        legs = self.basket.legs if self.trade.is_opening else self.trade.sale_legs
+        return [(leg, Line(self.markets[leg.market], leg.outcome, leg.shares)) for leg in legs]
+
+    @property
+    def proceeds(self) -> Decimal:
+        return total(leg.cost - leg.fee for leg in self.trade.sale_legs)
+
+    @property
+    def annualised_return(self) -> Decimal:
+        return Decimal(self.trade.priority) / 10_000
+
+    @property
+    def why_it_wins(self) -> str:
+        legs, kinds = len(self.basket.legs), {relation.kind for relation in self.basket.relations}
+        if len(kinds) == 1:
+            because = str(_BECAUSE[kinds.pop()])
+        else:
+            because = _("their outcomes are tied together") if kinds else _("YES or NO must win")
+        return ngettext(
+            "Its %(legs)d leg pays at least %(payout)s, because %(because)s.",
+            "Its %(legs)d legs pay at least %(payout)s, because %(because)s.",
+            legs,
+        ) % {"legs": legs, "payout": money(at_least(self.basket.worst_payout)), "because": because}
+
+    @property
+    def rests_on(self) -> list[str]:
+        used = {relation.basis for relation in self.basket.relations}
+        return [str(words) for basis, words in BASES.items() if basis in used]
+
+    @property
+    def profit_if_cancelled(self) -> Decimal | None:
+        payout = self.basket.cancelled_payout
+        return None if payout is None else payout - self.basket.outlay
+
+    @property
+    def approvers(self) -> list[str]:
+        """Who has said yes to the present terms."""
+        return [str(yes.user) for yes in self.trade.approvals.all() if yes.version == self.trade.version]
+
+    @cached_property
+    def situation(self) -> Situation:
+        return attention.situation_of(self.trade)
+
+    @property
+    def held(self) -> list[Line]:
+        held = (pair for pair in self.situation.held if pair[0].market in self.markets)
+        return [Line(self.markets[outcome.market], outcome, shares) for outcome, shares in held]
+
+    @property
+    def unknown_orders(self) -> list[Order]:
+        return list(self.trade.orders.all())
+
+
+def cards_of(trades: QuerySet[Trade]) -> list[Card]:
+    in_flight = Order.objects.filter(status__in=orders.IN_FLIGHT).select_related("market").defer("signed")
+    loaded = trades.select_related("position", "decided_by").prefetch_related(
+        "markets",
+        Prefetch("approvals", Approval.objects.select_related("user")),
+        Prefetch("orders", in_flight),
+    )
+    return [Card(trade) for trade in loaded]

@@ -1,0 +1,124 @@
+"""The socket of an open page. It hears of changes by id, and sends the regions that now look different."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncJsonWebsocketConsumer
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.auth.models import User
+from django.http import HttpRequest, QueryDict
+from django.urls import Resolver404, resolve
+from django.utils import timezone, translation
+
+from agents.desk import clock, events
+from agents.desk.errors import Forbidden, NotFound
+from dashboard import shell
+from dashboard.page import Page
+from dashboard.regions import Region
+from dashboard.visits import Visit, whole_number, zone_of
+
+logger = logging.getLogger(__name__)
+
+# Changes that come this soon after a push share the next one.
+PAUSE_SECONDS = 0.25
+# Redis may lose a message, and a process that dies sends none, so every region is checked this often.
+SWEEP_SECONDS = 10
+# The close code that tells the page to load again, because its user may no longer see it.
+SHUT_OUT = 4403
+
+
+class PageConsumer(AsyncJsonWebsocketConsumer):
+    groups = [events.GROUP]
+    pusher: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        asked = QueryDict(self.scope["query_string"])
+        address = urlsplit(asked.get("page", ""))
+        self.agent_id = whole_number(asked.get("agent", ""))
+        self.language = asked.get("language")
+        self.query = QueryDict(address.query)
+        self.regions: tuple[Region, ...] = (shell.BAR,)
+        self.arguments: dict[str, Any] = {}
+        with suppress(Resolver404):
+            match = resolve(unquote(address.path))
+            # A view that renders a Page itself names it in its `page` attribute.
+            if isinstance(page := getattr(match.func, "page", match.func), Page):
+                self.regions, self.arguments = (shell.BAR, *page.regions), match.kwargs
+        self.sent: dict[str, str] = {}
+        self.stale: set[Region] = set()
+        self.woken = asyncio.Event()
+        await self.accept()
+        self.pusher = asyncio.create_task(self.keep_pushing())
+
+    async def disconnect(self, code: int) -> None:
+        if self.pusher:
+            self.pusher.cancel()
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **_: Any) -> None:
+        """Whatever the page says, it means "look again". It says so after each of its user's actions."""
+        self.stale.update(self.regions)
+        self.woken.set()
+
+    async def desk_changed(self, message: dict[str, Any]) -> None:
+        ours = message.get("agent") in (None, self.agent_id)
+        for region in self.regions:
+            if region.follows(message["kind"]) and (ours or region.all_agents):
+                self.stale.add(region)
+                self.woken.set()
+
+    async def keep_pushing(self) -> None:
+        try:
+            await self._push_until_shut_out()
+        except (NotFound, Forbidden):
+            await self.close(SHUT_OUT)
+        except Exception:
+            # The page must not pass for current. It shows its banner, and connects again.
+            logger.exception("Could not draw a live page")
+            await self.close()
+
+    async def _push_until_shut_out(self) -> None:
+        now, sweep_at = asyncio.get_running_loop().time, 0.0
+        while True:
+            if sweeping := now() >= sweep_at:
+                self.stale.update(self.regions)
+                sweep_at = now() + SWEEP_SECONDS
+            stale, self.stale = self.stale, set()
+            self.woken.clear()
+            changed = await database_sync_to_async(self._draw)(stale)
+            if changed or sweeping:
+                await self.send_json({"regions": changed, "now": clock.now().isoformat()})
+            await asyncio.sleep(PAUSE_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(sweep_at):
+                    await self.woken.wait()
+
+    def _draw(self, regions: set[Region]) -> dict[str, str]:
+        visit = Visit(self._user(), self.agent_id, self.arguments, self.query)
+        if (visit.agent.pk if visit.chosen else None) != self.agent_id:
+            raise NotFound("The page's agent is no longer the one to show.")
+        with timezone.override(zone_of(self.scope["cookies"])), translation.override(self._language()):
+            drawn = {region.name: str(region.render(visit)) for region in regions}
+        changed = {name: html for name, html in drawn.items() if self.sent.get(name) != html}
+        self.sent |= changed
+        return changed
+
+    def _user(self) -> User:
+        """Read afresh, so that a logout, a new password or a removal ends the socket."""
+        request = HttpRequest()
+        request.session = SessionStore(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
+        user = auth.get_user(request)
+        if not isinstance(user, User):
+            raise Forbidden("Nobody is logged in.")
+        return user
+
+    def _language(self) -> str:
+        try:
+            return translation.get_supported_language_variant(self.language)
+        except LookupError:
+            return translation.get_language()

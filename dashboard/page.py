@@ -1,0 +1,85 @@
+"""A page is a template and its live regions. The same object serves the request and the socket."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.translation import get_language
+
+from agents.desk import clock
+from agents.desk.errors import Forbidden, NotFound
+from dashboard import shell
+from dashboard.navigation import NAVIGATION
+from dashboard.regions import Context, Region
+from dashboard.visits import Visit, visit_of, zone_of
+
+
+@dataclass(frozen=True)
+class Page:
+    """A view. Its template extends base.html, and places each region with `{{ regions.NAME }}`."""
+
+    template: str
+    regions: tuple[Region, ...] = ()
+    # What the template needs outside its regions. It is read once, when the page loads.
+    context: Callable[[Visit], Context] | None = None
+    # The URL name of the navigation entry to mark, where that is not the page's own.
+    section: str = ""
+    # For a page about one thing, such as a trade: the id of its agent, which the page then shows.
+    agent_of: Callable[[Visit], int] | None = None
+    needs_agent: bool = True
+
+    def __call__(self, request: HttpRequest, **arguments: Any) -> HttpResponse:
+        return self.render(request, arguments=arguments)
+
+    def render(
+        self, request: HttpRequest, extra: Context | None = None, *, arguments: Context | None = None
+    ) -> HttpResponse:
+        """For a view of your own, such as one with a form: the page, with `extra` in its context."""
+        if not request.user.is_authenticated:
+            return redirect_to_login(request.get_full_path())
+        visit = visit_of(request, arguments or {})
+        with timezone.override(zone_of(request.COOKIES)):
+            try:
+                if self.agent_of:
+                    visit.agent_id = request.session["agent"] = self.agent_of(visit)
+                page = _NO_AGENT if self.needs_agent and visit.chosen is None else self
+                return page._respond(request, visit, extra or {})
+            except (NotFound, Forbidden) as error:
+                response = _REFUSAL._respond(request, visit, {"reason": str(error)})
+                response.status_code = 404 if isinstance(error, NotFound) else 403
+                return response
+
+    def _respond(self, request: HttpRequest, visit: Visit, extra: Context) -> HttpResponse:
+        socket = {
+            "page": request.get_full_path() if self.regions else "",
+            "agent": visit.agent.pk if visit.chosen else "",
+            "language": get_language(),
+        }
+        context = {
+            "visit": visit,
+            "agent": visit.chosen,
+            "navigation": NAVIGATION,
+            "section": self.section or (request.resolver_match and request.resolver_match.url_name),
+            "socket": f"/live/?{urlencode(socket)}",
+            "served_at": clock.now(),
+            **(self.context(visit) if self.context else {}),
+            "regions": {region.name: _placed(region, visit) for region in (shell.BAR, *self.regions)},
+        }
+        response = render(request, self.template, context | extra)
+        # The Back button must not bring back a card whose terms are gone.
+        response["Cache-Control"] = "no-store"
+        return response
+
+
+def _placed(region: Region, visit: Visit) -> str:
+    return format_html('<div id="region-{}" class="region">{}</div>', region.name, region.render(visit))
+
+
+_NO_AGENT = Page("shell/no_agent.html")
+_REFUSAL = Page("shell/refusal.html")

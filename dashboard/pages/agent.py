@@ -1,0 +1,104 @@
+"""One agent: its controls, its graph, its schedule and its wallet."""
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+from django.urls import path
+from django.utils.dateparse import parse_datetime
+from django.utils.translation import gettext as _
+
+from agents.desk import access, commands, halting, hiring
+from agents.desk.errors import Forbidden, Refused
+from dashboard.actions import action
+from dashboard.charts import graph
+from dashboard.forms import AdjustForm
+from dashboard.page import Page
+from dashboard.regions import Context, Region
+from dashboard.visits import Visit
+
+
+def _may_manage(visit: Visit) -> bool:
+    try:
+        hiring.require_manager(visit.user, visit.agent, "manage an agent")
+    except Forbidden:
+        return False
+    return True
+
+
+def controls(visit: Visit) -> Context:
+    return {"may_manage": _may_manage(visit), "kill_switch": halting.kill_switch()}
+
+
+def last_run(visit: Visit) -> Context:
+    run = visit.agent.last_run
+    return {
+        "run": run,
+        "at": parse_datetime(run.get("at", "")),
+        "ms": sum(step["ms"] for step in run.get("path", ())),
+        "graph": graph.draw(run),
+    }
+
+
+def settings_form(visit: Visit) -> Context:
+    initial = {name: getattr(visit.agent, name) for name in hiring.ADJUSTABLE}
+    return {"form": AdjustForm(initial=initial) if _may_manage(visit) else None}
+
+
+@action
+def run_now(request: HttpRequest, user: User, agent_id: int) -> str:
+    commands.run_now(user, access.get_agent(user, agent_id))
+    return _("A cycle is on its way.")
+
+
+@action
+def sync(request: HttpRequest, user: User, agent_id: int) -> str:
+    commands.sync(user, access.get_agent(user, agent_id))
+    return _("A sync is on its way.")
+
+
+@action
+def check_allowances(request: HttpRequest, user: User, agent_id: int) -> str:
+    commands.update_approval(user, access.get_agent(user, agent_id))
+    return _("The allowances are being checked.")
+
+
+@action
+def fire(request: HttpRequest, user: User, agent_id: int) -> str:
+    hiring.fire(user, access.get_agent(user, agent_id))
+    return _("Fired. Its positions stay.")
+
+
+@action
+def rehire(request: HttpRequest, user: User, agent_id: int) -> str:
+    hiring.rehire(user, access.get_agent(user, agent_id))
+    return _("Hired again.")
+
+
+@action
+def adjust(request: HttpRequest, user: User, agent_id: int) -> str:
+    agent, form = access.get_agent(user, agent_id), AdjustForm(request.POST)
+    if not form.is_valid():
+        raise Refused(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
+    hiring.adjust(user, agent, **form.cleaned_data)
+    return _("Saved.")
+
+
+_KINDS = ("agent", "cycle")
+page = Page(
+    "agent/page.html",
+    (
+        Region("controls", "agent/controls.html", controls, ("agent",)),
+        Region("graph", "agent/graph.html", last_run, _KINDS),
+        Region("state", "agent/state.html", lambda visit: {}, _KINDS),
+    ),
+    context=settings_form,
+)
+
+urlpatterns = [
+    path("agent/", page, name="agent"),
+    path("agents/<int:agent_id>/run/", run_now, name="run-now"),
+    path("agents/<int:agent_id>/sync/", sync, name="sync"),
+    path("agents/<int:agent_id>/check-allowances/", check_allowances, name="check-allowances"),
+    path("agents/<int:agent_id>/fire/", fire, name="fire"),
+    path("agents/<int:agent_id>/rehire/", rehire, name="rehire"),
+    path("agents/<int:agent_id>/adjust/", adjust, name="adjust"),
+]

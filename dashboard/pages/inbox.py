@@ -1,0 +1,55 @@
+"""What waits for a person, and what became of the last few trades."""
+
+from django.db.models import Case, Count, Max, When
+from django.urls import path
+
+from agents.desk import pauses
+from agents.models import TradeStatus
+from dashboard import shell
+from dashboard.cards import cards_of
+from dashboard.page import Page
+from dashboard.regions import Context, Region
+from dashboard.visits import Visit
+
+MOST_CARDS = 20
+MOST_LISTED = 8
+
+
+def queue(visit: Visit) -> Context:
+    # Oldest first, so that a new card never pushes the others down.
+    urgent_first = Case(When(status=TradeStatus.NEEDS_ATTENTION, then=0), default=1)
+    trades = visit.agent.trades.filter(status__in=shell.FOR_A_PERSON).order_by(urgent_first, "pk")
+    cards, waiting = cards_of(trades[:MOST_CARDS]), shell.waiting_by_agent(visit)
+    others = (agent for agent in visit.agents if agent != visit.agent and agent.pk in waiting)
+    return {
+        "cards": cards,
+        "more": max(waiting.get(visit.agent.pk, 0) - len(cards), 0),
+        "elsewhere": [(agent, waiting[agent.pk]) for agent in others],
+    }
+
+
+def recent(visit: Visit) -> Context:
+    trades = visit.agent.trades.exclude(status__in=shell.FOR_A_PERSON)
+    return {"trades": trades.order_by("-pk")[:MOST_LISTED]}
+
+
+def restraints(visit: Visit) -> Context:
+    """Where the agent holds back: paused markets, and the rules that a person's trade caused."""
+    paused = pauses.in_force(visit.agent).values("reason", "ends_at").annotate(markets=Count("market"))
+    caused = visit.agent.rules.exclude(caused_by=None).values("caused_by", "caused_by__title", "decision")
+    return {
+        "paused": paused.annotate(last=Max("pk")).order_by("-last")[:MOST_LISTED],
+        "caused": caused.annotate(markets=Count("pk")).order_by("-caused_by")[:MOST_LISTED],
+    }
+
+
+inbox = Page(
+    "inbox/page.html",
+    (
+        Region("queue", "inbox/queue.html", queue, ("trade", "agent"), all_agents=True),
+        Region("recent", "inbox/recent.html", recent, ("trade",)),
+        Region("restraints", "inbox/restraints.html", restraints, ("trade", "rule", "position")),
+    ),
+)
+
+urlpatterns = [path("", inbox, name="inbox")]

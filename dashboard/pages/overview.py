@@ -1,0 +1,115 @@
+"""How the agent is doing, where its money is, and whether the desk is alive."""
+
+from datetime import timedelta
+from decimal import Decimal
+from itertools import accumulate
+
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from agents.desk import clock, halting, health, metrics, positions
+from agents.desk.metrics import Metrics
+from agents.desk.money import ZERO, total
+from agents.models import Agent, AgentEvent, Heartbeat
+from dashboard.charts import equity
+from dashboard.page import Page
+from dashboard.regions import Context, Region
+from dashboard.visits import Visit
+
+MOST_EVENTS = 20
+PERIODS = {
+    "day": (gettext_lazy("Day"), timedelta(days=1)),
+    "week": (gettext_lazy("Week"), timedelta(days=7)),
+    "month": (gettext_lazy("Month"), timedelta(days=30)),
+    "all": (gettext_lazy("All"), None),
+}
+_PROCESSES = {
+    "watcher": gettext_lazy("Watcher"),
+    "cycles": gettext_lazy("Cycles worker"),
+    "orders": gettext_lazy("Orders worker"),
+}
+
+
+def figures(visit: Visit) -> Context:
+    period = visit.query.get("period", "all")
+    period = period if period in PERIODS else "all"
+    span, now = PERIODS[period][1], metrics.of(visit.agent)
+    points = equity.points_of(visit.agent, clock.now() - span if span else None)
+    if points:
+        points.append((max(points[-1][0], visit.agent.last_poll_at or points[-1][0]), now.portfolio_value))
+    return {
+        "metrics": now,
+        "curve": equity.draw(points),
+        "period": period,
+        "periods": [(key, label) for key, (label, _span) in PERIODS.items()],
+        "cash": _cash(visit.agent, now),
+    }
+
+
+def _cash(agent: Agent, now: Metrics) -> list[Context]:
+    redeemable = _redeemable(agent)
+    locked = max(now.invested + now.unrealised_profit - redeemable, ZERO)
+    parts = (
+        (_("Free"), _("can be traded"), "", now.free_cash),
+        (_("Reserved"), _("for approved trades"), "warning", now.reserved_cash),
+        (_("Locked"), _("in positions"), "neutral", locked),
+        (_("Redeemable"), _("resolved, not yet cashed"), "good", redeemable),
+    )
+    sizes = [max(part[-1], ZERO) for part in parts]
+    whole = total(sizes) or 1
+    return [
+        {
+            "name": name,
+            "hint": hint,
+            "tone": tone,
+            "amount": amount,
+            "x": f"{start / whole:.2%}",
+            "width": f"{size / whole:.2%}",
+        }
+        for (name, hint, tone, amount), size, start in zip(
+            parts, sizes, accumulate(sizes, initial=ZERO), strict=False
+        )
+    ]
+
+
+def _redeemable(agent: Agent) -> Decimal:
+    return total(
+        holding.shares * payouts[holding.outcome.side.slot]
+        for holding in positions.held(agent).filter(market__settled=True)
+        if (payouts := holding.market.market.payouts)
+    )
+
+
+def pulse(visit: Visit) -> Context:
+    seen = dict(Heartbeat.objects.values_list("name", "seen_at"))
+    # A worker beats when one of beat's sweeps reaches it, so the later of the two is beat's own sign of life.
+    beat = max((seen[name] for name in ("cycles", "orders") if name in seen), default=None)
+    signs = [*((label, seen.get(name)) for name, label in _PROCESSES.items()), (_("Beat"), beat)]
+    return {
+        "signs": [(label, at, at is not None and clock.now() - at < health.SILENCE) for label, at in signs],
+        "kill_switch": halting.kill_switch(),
+        "obstacle": halting.why_not_opening(visit.agent),
+    }
+
+
+def log(visit: Visit) -> Context:
+    # Two reads that each follow the index, where one with an OR would sort the whole log.
+    newest = [
+        event
+        for agent in (visit.agent, None)
+        for event in AgentEvent.objects.filter(agent=agent).order_by("-pk")[:MOST_EVENTS]
+    ]
+    return {"events": sorted(newest, key=lambda event: -event.pk)[:MOST_EVENTS], "links": True}
+
+
+overview = Page(
+    "overview/page.html",
+    (
+        Region("figures", "overview/figures.html", figures, ("trade", "position", "agent", "cycle")),
+        Region("pulse", "overview/pulse.html", pulse, ("agent", "cycle", "feed")),
+        Region("log", "parts/events.html", log, ("trade", "position", "agent", "cycle", "rule", "relation")),
+    ),
+)
+
+urlpatterns = [path("overview/", overview, name="overview")]

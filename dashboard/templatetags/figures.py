@@ -1,0 +1,112 @@
+"""How amounts and times are written. Each filter shows a dash for a missing value."""
+
+from datetime import datetime, timedelta
+from decimal import ROUND_FLOOR, Decimal
+
+from django import template
+from django.templatetags.static import static
+from django.utils import formats, timezone
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+
+from agents.arbitrage.basket import CENT
+from agents.desk.money import dollars, plain
+
+register = template.Library()
+
+MISSING = "\N{EN DASH}"
+MINUS = "\N{MINUS SIGN}"
+
+
+@register.filter
+def money(amount: Decimal | int | None) -> str:
+    """$1,234.50"""
+    return MISSING if amount is None else dollars(Decimal(amount)).replace("-", MINUS)
+
+
+@register.filter
+def at_least(amount: Decimal | None) -> Decimal | None:
+    """Down to the cent, for a figure that is promised."""
+    return None if amount is None else amount.quantize(CENT, ROUND_FLOOR)
+
+
+@register.filter
+def profit(amount: Decimal | int | None) -> str:
+    """+$12.30 in green, or with a minus in red."""
+    text = money(amount)
+    if amount is None or text == money(0):
+        return text
+    if amount < 0:
+        return format_html('<span class="loss">{}</span>', text)
+    return format_html('<span class="gain">+{}</span>', text)
+
+
+@register.filter
+def percent(fraction: Decimal | float | None) -> str:
+    """0.123 is 12.3%."""
+    if fraction is None:
+        return MISSING
+    return f"{fraction:,.{0 if abs(fraction) >= 1 else 1}%}".replace("-", MINUS)
+
+
+@register.filter
+def cents(price: Decimal | None) -> str:
+    """A share's price: 0.425 is 42.5¢."""
+    return MISSING if price is None else f"{plain(round(Decimal(price) * 100, 2))}¢"
+
+
+@register.filter
+def shares(count: Decimal | None) -> str:
+    return MISSING if count is None else f"{count.quantize(CENT, ROUND_FLOOR).normalize():,f}"
+
+
+@register.filter
+def duration(span: timedelta | None) -> str:
+    if span is None:
+        return MISSING
+    seconds = span.total_seconds()
+    units = ((86_400, _("%s days")), (3600, _("%s h")), (60, _("%s min")))
+    size, text = next((unit for unit in units if seconds >= 2 * unit[0]), (1, _("%s s")))
+    return text % f"{round(seconds / size, 1 if seconds < 10 else None):g}"
+
+
+@register.filter
+def moment(at: datetime | None) -> str:
+    """A date and time in the viewer's zone."""
+    return _time(at, _("M j, H:i:s"))
+
+
+@register.filter
+def day(at: datetime | None) -> str:
+    return _time(at, _("M j, Y"))
+
+
+@register.filter
+def ago(at: datetime | None) -> str:
+    """How long ago, or how soon. The browser keeps it current, so the region need not be sent again."""
+    return _time(at, _("M j, H:i"), "relative")
+
+
+@register.filter
+def countdown(at: datetime | None) -> str:
+    """Minutes and seconds until then, kept current by the browser."""
+    return _time(at, "H:i", "countdown")
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    sprite = static("dashboard/icons.svg")
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)
+
+
+def _time(at: datetime | None, pattern: str, ticks: str = "") -> str:
+    if not at:
+        return MISSING
+    local = timezone.localtime(at)
+    return format_html(
+        '<time datetime="{}" title="{}" data-ticks="{}">{}</time>',
+        local.isoformat(timespec="seconds"),
+        f"{local:%Y-%m-%d %H:%M:%S %Z}",
+        ticks,
+        formats.date_format(local, pattern),
+    )

@@ -1,0 +1,78 @@
+"""Who is looking, at which agent, and at what. A request and a socket both come down to this."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from functools import cached_property
+from typing import Any, cast
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, QueryDict
+
+from agents.desk import access
+from agents.desk.access import Role
+from agents.desk.errors import NotFound
+from agents.models import Agent
+
+ZONE_COOKIE = "dutchbook_zone"
+
+
+@dataclass
+class Visit:
+    user: User
+    # The agent that was asked for. `agent` is the one that is shown.
+    agent_id: int | None = None
+    # What the page's URL pattern captured, and its query string.
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    query: QueryDict = field(default_factory=QueryDict)
+
+    @cached_property
+    def agents(self) -> list[Agent]:
+        return list(access.visible_agents(self.user))
+
+    @cached_property
+    def chosen(self) -> Agent | None:
+        """The agent that was asked for, else the newest one that runs. None where the user has none."""
+        return max(
+            self.agents,
+            key=lambda agent: (agent.pk == self.agent_id, agent.is_running, agent.pk),
+            default=None,
+        )
+
+    @property
+    def agent(self) -> Agent:
+        if self.chosen is None:
+            raise NotFound(f"{self.user} has no agent.")
+        return self.chosen
+
+    @cached_property
+    def role(self) -> Role:
+        return access.role_of(self.user)
+
+    @property
+    def may_approve(self) -> bool:
+        return self.role >= Role.APPROVER
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == Role.ADMIN
+
+
+def visit_of(request: HttpRequest, arguments: Mapping[str, Any]) -> Visit:
+    """`?agent=ID` on any page switches to that agent, and the session remembers it."""
+    if asked := whole_number(request.GET.get("agent", "")):
+        request.session["agent"] = asked
+    return Visit(cast(User, request.user), request.session.get("agent"), arguments, request.GET)
+
+
+def whole_number(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 18 else None
+
+
+def zone_of(cookies: Mapping[str, str]) -> tzinfo:
+    """The time zone that the browser has reported."""
+    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+        return ZoneInfo(cookies.get(ZONE_COOKIE, "UTC"))
+    return UTC

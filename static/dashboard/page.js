@@ -1,0 +1,85 @@
+// What every page behind the login does: stay current, show toasts, and say when it is cut off.
+
+import { connect } from "./socket.js";
+import { swap, swapPostponed } from "./swaps.js";
+import { setClock, tick } from "./times.js";
+
+const TOAST_MS = { success: 4000, error: 15000 };
+const title = document.title;
+const toasts = document.getElementById("toasts");
+const lost = document.getElementById("lost");
+
+function refresh() {
+  tick();
+  const waiting = Number(document.querySelector("[data-waiting]").dataset.waiting);
+  document.getElementById("waiting").textContent = waiting || "";
+  document.title = waiting ? `(${waiting}) ${title}` : title;
+  for (const button of document.querySelectorAll("[data-needs-socket]")) button.disabled = !lost.hidden;
+}
+
+function setLost(isLost) {
+  lost.hidden = !isLost;
+  document.body.dataset.connected = !isLost;
+  refresh();
+}
+
+function fade(toast) {
+  toast.addEventListener("click", () => toast.remove());
+  setTimeout(() => toast.remove(), toast.matches(".error") ? TOAST_MS.error : TOAST_MS.success);
+}
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(except);
+}
+
+const socket = connect(document.body.dataset.socket, {
+  onLost: () => setLost(true),
+  onMessage({ regions, now }) {
+    setClock(now);
+    for (const [name, html] of Object.entries(regions)) swap(name, html);
+    setLost(false);
+  },
+});
+
+// A refusal comes with an error status, and with a toast that says why.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.xhr?.getResponseHeader("HX-Retarget")) Object.assign(detail, { shouldSwap: true, isError: false });
+});
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  document.addEventListener(failure, () => toasts.append(document.getElementById("no-answer").content.cloneNode(true)));
+}
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.requestConfig.verb !== "post") return;
+  if (detail.xhr.status === 200) closeMenus(null);
+  socket.lookAgain();
+});
+document.addEventListener("htmx:afterSettle", tick);
+document.addEventListener("region:swapped", refresh);
+
+document.addEventListener("click", ({ target }) => {
+  closeMenus(target);
+  const choice = target.closest("[data-switch-agent]");
+  const section = document.querySelector(".sidebar [aria-current]");
+  if (choice && section) choice.href = `${section.pathname}?agent=${choice.dataset.switchAgent}`;
+});
+document.addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape") return;
+  document.querySelector(".menu[open] > summary")?.focus();
+  closeMenus(null);
+});
+document.addEventListener("toggle", ({ target }) => {
+  if (target.matches(".menu[open]")) target.querySelector('input:not([type="hidden"])')?.focus();
+}, true);
+
+new MutationObserver((changes) => {
+  for (const node of changes.flatMap((change) => [...change.addedNodes])) if (node.matches?.(".toast")) fade(node);
+}).observe(toasts, { childList: true });
+[...toasts.children].forEach(fade);
+
+document.querySelector(".sidebar [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+setClock(document.body.dataset.now);
+refresh();
+setInterval(() => {
+  tick();
+  swapPostponed();
+}, 500);
