@@ -5,7 +5,6 @@ from decimal import Decimal
 
 from django.urls import path
 
-from agents.arbitrage.payouts import MOST_SCENARIOS
 from agents.desk import access, venues
 from agents.errors import DutchbookError
 from agents.markets.market import Market, Outcome, Side
@@ -62,7 +61,6 @@ def _payouts(card: Card) -> Context:
     ]
     return {
         "payouts": payouts,
-        "cut_short": len(payouts) >= MOST_SCENARIOS,
         "outlay_width": f"{basket.outlay / most:.2%}",
         "ties": dict.fromkeys((tie.reason, BASES[tie.basis]) for tie in basket.relations),
     }
