@@ -1,5 +1,6 @@
 """How long one changed book takes to judge: its group's screen, and the solver if the screen passes."""
 
+import gc
 import time
 from collections.abc import Iterable
 from dataclasses import replace
@@ -33,6 +34,8 @@ def measure(report: Report, name: str, recording: Recording, relations: Iterable
     markets, books = recording.markets, dict(recording.books)
     screens = [(group, Screen(group, markets)) for group in groups_of(relations)]
     watched = [(market, *pair) for pair in screens for market in pair[0].markets if market in books]
+    # The collector's walks over a whole recording would land on whichever change happened to be next.
+    gc.freeze()
     rng = Random(0)
     every, solved = [], []
     for market, group, screen in rng.choices(watched, k=CHANGES):

@@ -26,19 +26,19 @@ def shape_of(relations: Iterable[Relation], markets: Iterable[str] = ()) -> tupl
     number, no = numbers.setdefault, Side.NO
     ties: list[Tie] = []
     for relation in relations:
-        if relation.kind in PAIRS:
+        if pair := PAIRS.get(relation.kind):
             (first, first_side), (second, second_side) = relation.outcomes
             one = 2 * number(first, len(numbers)) + (first_side is no)
             not_other = 2 * number(second, len(numbers)) + (second_side is not no)
-            most, least = PAIRS[relation.kind]
-            ties.append((most, least, (one, not_other)))
+            ties.append((pair[0], pair[1], (one, not_other)))
         else:
             # An outcome that is listed twice is still one outcome, not one that cannot happen.
             literals = {2 * number(name, len(numbers)) + (side is no) for name, side in relation.outcomes}
             most, least = SETS[relation.kind]
             ties.append((most, least, tuple(sorted(literals))))
     for market in markets:
-        number(market, len(numbers))
+        if market not in numbers:
+            numbers[market] = len(numbers)
     return Shape(len(numbers), tuple(ties)), numbers
 
 

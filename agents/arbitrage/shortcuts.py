@@ -86,6 +86,8 @@ def _deal(hands: Sequence[tuple[int, int]], everything: int, floors: Sequence[fl
         for number, piece in enumerate(pieces):
             if (common := piece & wins) == piece:
                 lacking -= masses[number]
+                if lacking <= 0:
+                    break
             elif common:
                 undecided.append(number)
         for number in reversed(undecided):
