@@ -96,6 +96,18 @@ class Environment:
             raise SettingError(name, f"must start with {' or '.join(f'{s}://' for s in schemes)}")
         return value
 
+    def origin(self, name: str) -> str | None:
+        """A site's address, spelt as a browser spells it in its Origin header."""
+        value = self.url(name, ("https", "http"))
+        if value is None:
+            return None
+        parts = urlsplit(value.lower())
+        if not parts.hostname or parts.username or parts.path.strip("/") or parts.query or parts.fragment:
+            raise SettingError(
+                name, "must be a scheme and a host with no path, such as https://desk.example.com"
+            )
+        return f"{parts.scheme}://{parts.netloc}".removesuffix(":443" if parts.scheme == "https" else ":80")
+
 
 home = Home.locate()
 env = Environment(read_variables(home))

@@ -32,6 +32,11 @@ class Home:
         return self.path / "run"
 
     @property
+    def lock_file(self) -> Path:
+        """Holds the process id and the address of the latest `up`."""
+        return self.run / "up.lock"
+
+    @property
     def redis_url_file(self) -> Path:
         return self.run / "redis-url"
 

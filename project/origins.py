@@ -4,6 +4,8 @@ from channels.security.websocket import WebsocketDenier
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 
+from project.launcher.ports import in_url
+
 
 class SameOriginOnly:
     """Refuses a socket that another site's page opens with the user's cookie.
@@ -26,3 +28,17 @@ def is_our_page(*, origin: str, host: str) -> bool:
         return True
     domain, _ = split_domain_port(host)
     return origin in (f"http://{host}", f"https://{host}") and validate_host(domain, settings.ALLOWED_HOSTS)
+
+
+def admitting_own_addresses(application: Any) -> Any:
+    """Allow, as a host, each IP address of this machine that a request really arrives at.
+
+    On 0.0.0.0 they are not known beforehand. Names are what DNS rebinding abuses, and stay refused.
+    """
+
+    async def admit(scope: Any, receive: Any, send: Any) -> None:
+        if scope.get("server") and (own := in_url(scope["server"][0])) not in settings.ALLOWED_HOSTS:
+            settings.ALLOWED_HOSTS.append(own)
+        await application(scope, receive, send)
+
+    return admit

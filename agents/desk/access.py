@@ -5,8 +5,8 @@ from enum import IntEnum
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from agents.desk.errors import Forbidden, NotFound
-from agents.models import Agent, Position, Trade
+from agents.desk.errors import Forbidden, NotFound, Refused
+from agents.models import Agent, AgentEvent, Position, Trade
 
 APPROVERS = "approvers"
 
@@ -18,6 +18,12 @@ class Role(IntEnum):
 
     def __str__(self) -> str:
         return self.name.lower()
+
+    @classmethod
+    def named(cls, name: str) -> "Role":
+        if name.upper() not in cls.__members__:
+            raise Refused(f"A role is one of {', '.join(map(str, cls))}.")
+        return cls[name.upper()]
 
 
 def role_of(user: User) -> Role:
@@ -33,6 +39,12 @@ def visible_agents(user: User) -> QuerySet[Agent]:
     if user.is_superuser:
         return agents
     return agents.filter(Q(owner=user) | Q(pk__in=user.shared_agents.values("pk")))
+
+
+def visible_events(user: User) -> QuerySet[AgentEvent]:
+    """Those of the user's agents and of the whole desk. Who was invited or reset is for admins."""
+    rows = AgentEvent.objects.filter(Q(agent=None) | Q(agent__in=visible_agents(user)))
+    return rows if user.is_superuser else rows.exclude(kind__startswith="people.")
 
 
 def vouch_for(user: User) -> User:

@@ -5,6 +5,7 @@ from agents.models.ledger import CASH, Account, Balance, LedgerEntry, Posting, V
 from agents.models.opportunities import Opportunity, Verdict
 from agents.models.orders import Fill, Order
 from agents.models.paper import PaperBalance, PaperOrder, TakenLiquidity
+from agents.models.people import ApiToken, Invitation
 from agents.models.positions import Holding, Position
 from agents.models.relations import StoredRelation, SuspendedReader
 from agents.models.rules import Rule
@@ -16,11 +17,13 @@ __all__ = [
     "Agent",
     "AgentCommand",
     "AgentEvent",
+    "ApiToken",
     "Approval",
     "Balance",
     "Fill",
     "Heartbeat",
     "Holding",
+    "Invitation",
     "KillSwitch",
     "LedgerEntry",
     "Opportunity",

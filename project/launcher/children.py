@@ -7,13 +7,13 @@ from project.environment import environment_without_wallet
 from project.launcher.supervisor import Supervisor
 
 
-def start_servers(supervisor: Supervisor, *, port: int, redis_url: str) -> None:
+def start_servers(supervisor: Supervisor, *, host: str, port: int, redis_url: str) -> None:
     """These wait for the database by themselves, so they can load while it is being migrated."""
     keyless = {**environment_without_wallet(), "REDIS_URL": redis_url}
     supervisor.start("cycles worker", dutchbook("serve", "cycles"), keyless)
     supervisor.start("orders worker", dutchbook("serve", "orders"), {**os.environ, **keyless})
     supervisor.start("scheduler", dutchbook("serve", "beat"), keyless)
-    supervisor.start("web server", dutchbook("serve", "web", "--port", str(port)), keyless)
+    supervisor.start("web server", dutchbook("serve", "web", "--host", host, "--port", str(port)), keyless)
 
 
 def start_watcher(supervisor: Supervisor, *, redis_url: str) -> None:

@@ -14,7 +14,7 @@ from project.launcher.lifeline import GRACE_SECONDS
 
 @contextmanager
 def only_desk_in(home: Home, *, address: str, say: Callable[[str], None]) -> Iterator[IO[str]]:
-    with open(home.run / "up.lock", "a+") as lock:
+    with open(home.lock_file, "a+") as lock:
         if not try_lock(lock):
             lock.seek(0)
             pid, _, its_address = lock.read().partition(" ")

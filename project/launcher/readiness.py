@@ -2,13 +2,13 @@ import json
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 
-from project.launcher.ports import LOOPBACK
+from project.launcher.ports import reachable
 
 
-def problems_at(port: int) -> list[str]:
+def problems_at(host: str, port: int) -> list[str]:
     """What `/healthz` reports. Asking over HTTP tests the web server too."""
     try:
-        with closing(HTTPConnection(LOOPBACK, port, timeout=5)) as connection:
+        with closing(HTTPConnection(reachable(host), port, timeout=5)) as connection:
             connection.request("GET", "/healthz")
             return list(json.load(connection.getresponse())["problems"])
     except (OSError, HTTPException, ValueError):

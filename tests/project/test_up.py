@@ -33,7 +33,7 @@ def desk(tmp_path_factory):
 
 
 def test_a_started_desk_is_healthy_and_quiet(desk):
-    assert problems_at(desk.port) == []
+    assert problems_at("127.0.0.1", desk.port) == []
     assert desk.url in desk.output
     assert not {"WARNING", "ERROR", "Traceback"} & set(desk.output.split())
 
@@ -59,7 +59,7 @@ def test_a_second_up_in_the_same_home_is_refused(desk):
     result = desk.command("up", check=False)
     assert result.returncode == 1
     assert f"already running from {desk.home}, at {desk.url}" in result.stderr
-    assert problems_at(desk.port) == []
+    assert problems_at("127.0.0.1", desk.port) == []
 
 
 def test_a_killed_up_leaves_no_process_and_loses_no_trade(desk):

@@ -14,7 +14,7 @@ from agents.management.base import Options, argument, verb
 from agents.management.database import database_errors_explained, has_pending_migrations
 from project.celery import app
 from project.environment import home, is_wallet_secret, read_variables
-from project.launcher.ports import DEFAULT_PORT, LOOPBACK, port_number, require_free
+from project.launcher.ports import DEFAULT_PORT, LOOPBACK, host_address, port_number, require_free
 
 THREADS = argument("--threads", type=int, default=4, help="how many tasks run at once (default: 4)")
 
@@ -32,7 +32,12 @@ class Command(base.Command):
     @verb(
         "web",
         "Serve the dashboard.",
-        argument("--host", default=LOOPBACK, help="the address to listen on (default: %(default)s)"),
+        argument(
+            "--host",
+            type=host_address,
+            default=LOOPBACK,
+            help="the address to listen on (default: %(default)s)",
+        ),
         argument("--port", type=port_number, default=DEFAULT_PORT),
     )
     def web(self, options: Options) -> None:
@@ -40,11 +45,12 @@ class Command(base.Command):
         from daphne.server import Server
 
         from project.asgi import application
+        from project.origins import admitting_own_addresses
 
         await_migrations()
         require_free(options["port"], options["host"])
         endpoints = build_endpoint_description_strings(host=options["host"], port=options["port"])
-        server = Server(application, endpoints=endpoints)
+        server = Server(admitting_own_addresses(application), endpoints=endpoints)
         server.run()
         if server.abort_start:
             raise DutchbookError(f"The web server could not listen on port {options['port']}.")

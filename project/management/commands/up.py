@@ -1,4 +1,5 @@
 from contextlib import suppress
+from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
@@ -15,7 +16,7 @@ from project.environment import home
 from project.launcher.children import start_servers, start_watcher
 from project.launcher.first_run import create_first_admin, migrate
 from project.launcher.lock import only_desk_in
-from project.launcher.ports import DEFAULT_PORT, LOOPBACK, port_number, require_free
+from project.launcher.ports import DEFAULT_PORT, LOOPBACK, address, host_address, port_number, require_free
 from project.launcher.readiness import problems_at
 from project.launcher.redis_server import running_redis
 from project.launcher.supervisor import StopRequested, Supervisor
@@ -37,6 +38,12 @@ class Command(base.Command):
             help="the dashboard's port (default: %(default)s)",
         )
         parser.add_argument(
+            "--host",
+            type=host_address,
+            default=LOOPBACK,
+            help="the IP address to listen on (default: %(default)s, this machine only)",
+        )
+        parser.add_argument(
             "--feed",
             default="demo",
             metavar="demo|polymarket|PATH",
@@ -50,10 +57,12 @@ class Command(base.Command):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        port = options["port"]
-        address = f"http://{LOOPBACK}:{port}"
-        with only_desk_in(home, address=address, say=self.say) as lock:
-            require_free(port)
+        host, port = options["host"], options["port"]
+        url = settings.DUTCHBOOK_URL or address(host, port)
+        with only_desk_in(home, address=address(host, port), say=self.say) as lock:
+            require_free(port, host)
+            if not ip_address(host).is_loopback:
+                self.say(f"Listening on {host} without encryption. Keep that to a private network.")
             with database_errors_explained():
                 connection.ensure_connection()  # First, as two processes cannot both switch SQLite to WAL.
             with (
@@ -62,11 +71,11 @@ class Command(base.Command):
                 running_redis(home, supervisor, self.say) as redis_url,
             ):
                 use_redis(redis_url)
-                start_servers(supervisor, port=port, redis_url=redis_url)
+                start_servers(supervisor, host=host, port=port, redis_url=redis_url)
                 self.prepare(options)
                 start_watcher(supervisor, redis_url=redis_url)
-                self.await_health(supervisor, port)
-                self.say(f"Dutchbook is running at {settings.DUTCHBOOK_URL or address}  (Ctrl-C stops it)")
+                self.await_health(supervisor, host, port)
+                self.say(f"Dutchbook is running at {url}  (Ctrl-C stops it)")
                 supervisor.watch()
         self.say("Stopped.")
 
@@ -83,9 +92,9 @@ class Command(base.Command):
         self.say(f"The desk's data is in {home.path}.")
         connection.close()
 
-    def await_health(self, supervisor: Supervisor, port: int) -> None:
-        while not supervisor.wait_until(lambda: not problems_at(port), seconds=PATIENCE_SECONDS):
-            self.say(f"Still starting. {' '.join(problems_at(port))}")
+    def await_health(self, supervisor: Supervisor, host: str, port: int) -> None:
+        while not supervisor.wait_until(lambda: not problems_at(host, port), seconds=PATIENCE_SECONDS):
+            self.say(f"Still starting. {' '.join(problems_at(host, port))}")
 
     def say(self, message: str) -> None:
         with suppress(OSError):  # A closed terminal must not get in the way of a clean stop.

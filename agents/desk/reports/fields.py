@@ -1,0 +1,34 @@
+"""Ids and amounts are strings, so that no reader rounds them."""
+
+from typing import Any, TypeVar
+
+from django.db import models
+from rest_framework import serializers
+
+from agents.models.fields import MillionthsField
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+class Amount(serializers.DecimalField):
+    """A number with all the digits that it has."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options | {"max_digits": None, "decimal_places": None})
+
+
+class Report(serializers.ModelSerializer[Row]):
+    """Lists its fields by name, so that a new column, which may be a secret, never leaves by itself."""
+
+    serializer_field_mapping = serializers.ModelSerializer.serializer_field_mapping | {
+        MillionthsField: Amount
+    }
+
+    id = serializers.CharField()
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for field in fields.values():
+            # The schema then promises that the field is always there.
+            field.read_only, field.required = True, False
+        return fields

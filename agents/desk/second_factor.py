@@ -1,0 +1,103 @@
+"""A person's authenticator app, and the recovery codes that stand in for it."""
+
+import re
+import secrets
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
+from django_otp.plugins.otp_totp.models import TOTPDevice
+
+from agents.desk import events, locks
+from agents.desk.errors import Refused
+
+RECOVERY_CODES = 10
+RECOVERY_CODE_LENGTH = 10
+# Without the characters that are easily taken for each other.
+ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
+
+Device = TOTPDevice | StaticDevice
+
+
+class WrongCode(Refused):
+    pass
+
+
+def is_on(user: User) -> bool:
+    return bool(TOTPDevice.objects.filter(user=user, confirmed=True).exists())
+
+
+def recovery_codes_left(user: User) -> int:
+    return int(StaticToken.objects.filter(device__user=user).count())
+
+
+@transaction.atomic
+def begin(user: User) -> TOTPDevice:
+    """A new secret, which counts for nothing until `confirm` has seen a code made from it."""
+    if is_on(user):
+        raise Refused("Your second factor is on already. To move it to another phone, turn it off first.")
+    erase(user)
+    return TOTPDevice.objects.create(user=user, name="Authenticator app", confirmed=False)
+
+
+def unconfirmed(user: User) -> TOTPDevice | None:
+    return TOTPDevice.objects.filter(user=user, confirmed=False).first()
+
+
+def confirm(user: User, code: str) -> TOTPDevice:
+    device = _verify(TOTPDevice, user, _tidy(code), confirmed=False)
+    with transaction.atomic():
+        locks.update(device, confirmed=True)
+        events.record(None, "people.second_factor", f"{user} turned on a second factor.", actor=user)
+    return device
+
+
+def check(user: User, code: str) -> Device:
+    """The device that accepts this code, which is then used up."""
+    code = _tidy(code)
+    return _verify(StaticDevice if len(code) == RECOVERY_CODE_LENGTH else TOTPDevice, user, code)
+
+
+@transaction.atomic
+def new_recovery_codes(user: User) -> list[str]:
+    """They replace the old ones."""
+    device, _ = StaticDevice.objects.get_or_create(user=user, name="Recovery codes")
+    device.token_set.all().delete()
+    codes = [
+        "".join(secrets.choice(ALPHABET) for _ in range(RECOVERY_CODE_LENGTH)) for _ in range(RECOVERY_CODES)
+    ]
+    StaticToken.objects.bulk_create(StaticToken(device=device, token=code) for code in codes)
+    return [f"{code[:5]}-{code[5:]}" for code in codes]
+
+
+def turn_off(user: User, code: str) -> None:
+    check(user, code)
+    with transaction.atomic():
+        erase(user)
+        message = f"{user} turned off their second factor."
+        events.record(None, "people.second_factor", message, level=events.Level.WARNING, actor=user)
+
+
+def erase(user: User) -> None:
+    TOTPDevice.objects.filter(user=user).delete()
+    StaticDevice.objects.filter(user=user).delete()
+
+
+def _verify(kind: type[Device], user: User, code: str, *, confirmed: bool = True) -> Device:
+    # The refusal is raised outside the transaction, or it would undo the count of wrong codes.
+    with transaction.atomic():
+        device = kind.objects.select_for_update().filter(user=user, confirmed=confirmed).first()
+        allowed, hold = device.verify_is_allowed() if device else (True, None)
+        if device and allowed and device.verify_token(code):
+            return device
+    if not allowed:
+        seconds = int((hold["locked_until"] - timezone.now()).total_seconds()) + 1
+        raise WrongCode(f"Each wrong code doubles the wait. Try again in {seconds} s.")
+    raise WrongCode(
+        "That code is wrong, or has been used. Wait for the next one, and check the phone's clock."
+    )
+
+
+def _tidy(code: str) -> str:
+    return re.sub(r"[\s-]", "", code).lower()

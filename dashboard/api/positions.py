@@ -1,0 +1,45 @@
+from django.db.models import QuerySet
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agents.desk import access, reports, requests
+from agents.desk.reports.trades import PositionReport, TradeReport
+from agents.models import Position
+from dashboard.api.base import Rows, post
+from dashboard.api.inputs import AgentFilters, Switch
+
+
+class PositionFilters(AgentFilters):
+    open = Switch("closed_at", "isnull")
+
+
+class Positions(Rows[Position]):
+    """Baskets that are held, or once were. Newest first."""
+
+    queryset = Position.objects.none()
+    serializer_class = PositionReport
+    filterset_class = PositionFilters
+
+    def visible(self) -> QuerySet[Position]:
+        positions = Position.objects.filter(agent__in=access.visible_agents(self.actor))
+        return positions.select_related("agent").prefetch_related("holdings__market").order_by("-pk")
+
+    @post(TradeReport, status=201)
+    def close(self, request: Request, pk: str) -> Response:
+        """Queue its sale."""
+        return Response(reports.trade(requests.close(self.actor, self._position())), 201)
+
+    @post(TradeReport, status=201)
+    def roll(self, request: Request, pk: str) -> Response:
+        """Queue its renewal, which trades only if that beats holding."""
+        return Response(reports.trade(requests.roll(self.actor, self._position())), 201)
+
+    @post(TradeReport, status=201)
+    def redeem(self, request: Request, pk: str) -> Response:
+        """Redeem those of its markets that have resolved."""
+        position = self._position()
+        return Response(reports.trade(requests.redeem(self.actor, position.agent, position)), 201)
+
+    def _position(self) -> Position:
+        self.read()
+        return access.get_position(self.actor, int(self.kwargs["pk"]))

@@ -1,0 +1,23 @@
+from django.urls import path
+from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.routers import DefaultRouter
+
+from dashboard.api import agents, desk, events, opportunities, positions, relations, schema, trades
+
+app_name = "api"
+
+router = DefaultRouter()
+router.include_format_suffixes = False
+router.register("agents", agents.Agents, "agents")
+router.register("trades", trades.Trades, "trades")
+router.register("positions", positions.Positions, "positions")
+router.register("opportunities", opportunities.Opportunities, "opportunities")
+router.register("relations", relations.Relations, "relations")
+router.register("events", events.Events, "events")
+router.register("desk", desk.Desk, "desk")
+
+urlpatterns = [
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", schema.docs, name="docs"),
+    *router.urls,
+]
