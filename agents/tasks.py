@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from agents.desk import commands, health, statuses
+from agents.desk import alerts, commands, health, statuses
 from agents.graphs import agent, trade
 
 
@@ -26,3 +26,8 @@ def sweep() -> None:
 def sweep_orders() -> None:
     health.beat("orders")
     statuses.wake_due()
+
+
+@shared_task
+def send_alerts() -> None:
+    alerts.send_due()

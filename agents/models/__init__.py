@@ -1,4 +1,5 @@
 from agents.models.agents import Agent, AgentCommand, Heartbeat, KillSwitch
+from agents.models.alerts import AlertChannel
 from agents.models.catalogue import StoredFeed, StoredMarket
 from agents.models.events import AgentEvent
 from agents.models.ledger import CASH, Account, Balance, LedgerEntry, Posting, Valuation
@@ -17,6 +18,7 @@ __all__ = [
     "Agent",
     "AgentCommand",
     "AgentEvent",
+    "AlertChannel",
     "ApiToken",
     "Approval",
     "Balance",

@@ -3,7 +3,10 @@
 import os
 import sys
 
+from django.conf import settings
+
 from project.environment import environment_without_wallet
+from project.launcher.ports import LOOPBACK
 from project.launcher.supervisor import Supervisor
 
 
@@ -12,6 +15,9 @@ def start_servers(supervisor: Supervisor, *, host: str, port: int, redis_url: st
     keyless = {**environment_without_wallet(), "REDIS_URL": redis_url}
     supervisor.start("cycles worker", dutchbook("serve", "cycles"), keyless)
     supervisor.start("orders worker", dutchbook("serve", "orders"), {**os.environ, **keyless})
+    # Alerts link to the dashboard, which without a public address is at the local one.
+    address = settings.DUTCHBOOK_URL or f"http://{LOOPBACK}:{port}"
+    supervisor.start("slow worker", dutchbook("serve", "slow"), {**keyless, "DUTCHBOOK_URL": address})
     supervisor.start("scheduler", dutchbook("serve", "beat"), keyless)
     supervisor.start("web server", dutchbook("serve", "web", "--host", host, "--port", str(port)), keyless)
 

@@ -1,5 +1,6 @@
 """Django's settings, one file a topic. Importing them writes nothing."""
 
+from project.settings.alerts import *
 from project.settings.api import *
 from project.settings.database import *
 from project.settings.desk import *

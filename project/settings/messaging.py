@@ -3,6 +3,7 @@
 from project.environment import env, home
 from project.home import read_if_present
 from project.redis_clients import broker_url, channel_layers
+from project.settings.alerts import ALERT_URLS
 
 REDIS_URL = env.url("REDIS_URL", ("redis", "rediss")) or read_if_present(home.redis_url_file) or None
 
@@ -31,6 +32,8 @@ CELERY_TASK_ROUTES = {
     "agents.tasks.run_trade": {"queue": "orders"},
     "agents.tasks.run_wallet": {"queue": "orders"},
     "agents.tasks.sweep_orders": {"queue": "orders"},
+    # Whatever waits on an outside service goes here, so that it can never delay a trade.
+    "agents.tasks.send_alerts": {"queue": "slow"},
 }
 
 # A sweep that had to wait is dropped: the next one does the same work.
@@ -38,5 +41,11 @@ CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "agents.tasks.sweep", "schedule": 1, "options": {"expires": 3}},
     "sweep_orders": {"task": "agents.tasks.sweep_orders", "schedule": 1, "options": {"expires": 3}},
 }
+if ALERT_URLS:
+    CELERY_BEAT_SCHEDULE["alerts"] = {
+        "task": "agents.tasks.send_alerts",
+        "schedule": 2,
+        "options": {"expires": 5},
+    }
 # Schedules live on the agents' rows, so beat has nothing to remember.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"

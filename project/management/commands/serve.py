@@ -71,6 +71,10 @@ class Command(base.Command):
         )
         work("orders", options["threads"])
 
+    @verb("slow", "Do what must never delay a trade, such as sending alerts.", THREADS)
+    def slow(self, options: Options) -> None:
+        work("slow", options["threads"])
+
 
 def await_migrations() -> None:
     with database_errors_explained():
