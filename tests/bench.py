@@ -1,4 +1,4 @@
-"""A whole desk in one process: the real database, graphs and paper broker, on a feed that the test scripts."""
+"""A whole desk in one process: the real database, graphs and paper broker, on a scripted feed."""
 
 from collections import deque
 from contextlib import ExitStack

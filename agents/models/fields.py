@@ -36,7 +36,10 @@ class MillionthsField(models.DecimalField[Set, Get]):
         return int(millionths)
 
     def from_db_value(self, value: int | None, expression: Any, connection: Any) -> Decimal | None:
-        return None if value is None else Decimal(value).scaleb(-6)
+        if value is None:
+            return None
+        amount = Decimal(value).scaleb(-6)
+        return amount.normalize() if value % 10_000 else amount.quantize(Decimal("0.01"))
 
 
 def to_json(value: object) -> Any:

@@ -176,7 +176,8 @@ class Command(base.Command):
 
 
 def _summary(trade: Trade) -> Iterator[str]:
-    yield f"{trade.kind.capitalize()}: {trade.title} ({trade.agent.funds} funds, {trade.agent.feed.prices_label})"
+    agent = trade.agent
+    yield f"{trade.kind.capitalize()}: {trade.title} ({agent.funds} funds, {agent.feed.prices_label})"
     yield statuses.describe(trade)
     yield trade.reason
     if trade.is_opening:
