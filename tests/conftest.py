@@ -11,6 +11,7 @@ pytest_plugins = [
     "tests.exchange.fixtures",
     "tests.postgres",
     "tests.running_desk",
+    "tests.venues.polymarket.trader",
 ]
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"

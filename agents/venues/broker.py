@@ -1,11 +1,14 @@
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from decimal import Decimal
 from typing import Literal, Protocol
 
 from agents.errors import DutchbookError
 from agents.markets.book import Book
-from agents.markets.market import Market, Side
+from agents.markets.market import MINIMUM_BUY, Market, Side
+
+NOTHING_OFFERED = "Nothing was offered within the limit."
 
 
 class BrokerError(DutchbookError):
@@ -23,6 +26,26 @@ class OrderRequest:
     limit: Decimal
     amount: Decimal
 
+    @property
+    def token(self) -> str:
+        return self.market.token(self.side)
+
+    @property
+    def size(self) -> Decimal:
+        """The most that it gives: dollars for a buy, and shares for a sale."""
+        return self.amount if self.is_buy else self.shares
+
+    @property
+    def outlay(self) -> Decimal:
+        """What a buy costs with its fee, if it all fills at the limit."""
+        return self.amount + self.market.fees.fee(self.amount / self.limit, self.limit)
+
+    @property
+    def too_small(self) -> bool:
+        if self.is_buy:
+            return self.amount < max(MINIMUM_BUY, self.market.minimum_shares * self.limit)
+        return self.shares < self.market.minimum_shares
+
 
 @dataclass(frozen=True, slots=True)
 class SignedOrder:
@@ -33,6 +56,8 @@ class SignedOrder:
 
 @dataclass(frozen=True, slots=True)
 class FillReport:
+    """One match. Its amounts may be estimates until it is confirmed."""
+
     id: str
     shares: Decimal
     # Paid or received for the shares, before the fee.
@@ -53,6 +78,12 @@ class OrderReport:
     status: Literal["unknown", "working", "done", "rejected"]
     fills: tuple[FillReport, ...] = ()
     reason: str = ""
+    # How long the venue will take no more orders, where its reply says that it is closed or busy.
+    pause: timedelta | None = None
+
+    @property
+    def is_final(self) -> bool:
+        return self.status in ("done", "rejected") and all(fill.status != "matched" for fill in self.fills)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +95,16 @@ class Readiness:
 
 
 class Broker(Protocol):
-    """One agent's account at a venue. Only `prepare`, `send`, `lookup` and `redeem` may need the key."""
+    """One agent's account at a venue. `available`, `readiness`, `balances` and `payouts` need no key."""
 
     def available(self, books: Mapping[str, Book]) -> dict[str, Book]:
         """The books as this account's orders would meet them."""
+
+    def warm_up(self, markets: Collection[Market]) -> None:
+        """Do now whatever would slow the first order in these markets."""
+
+    def objection(self, requests: Sequence[OrderRequest]) -> str:
+        """Why the venue would refuse one of these orders, or charge more than was priced. Or nothing."""
 
     def prepare(self, request: OrderRequest) -> SignedOrder:
         """Sign an order without sending it."""

@@ -2,17 +2,24 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from django.db import transaction
 
 from agents.markets.book import Book, Level
-from agents.markets.market import MINIMUM_BUY, Market, Side
+from agents.markets.market import Market, Side
 from agents.models import CASH, Agent, PaperBalance, PaperOrder, TakenLiquidity
 from agents.models.fields import MILLIONTH, from_json, to_json
-from agents.venues.broker import FillReport, OrderReport, OrderRequest, Readiness, SignedOrder
+from agents.venues.broker import (
+    NOTHING_OFFERED,
+    FillReport,
+    OrderReport,
+    OrderRequest,
+    Readiness,
+    SignedOrder,
+)
 from agents.venues.feed import Feed, FeedError
 
 
@@ -42,6 +49,12 @@ class PaperBroker:
             )
             for key, book in books.items()
         }
+
+    def warm_up(self, markets: Collection[Market]) -> None:
+        """Paper orders need no connection."""
+
+    def objection(self, requests: Sequence[OrderRequest]) -> str:
+        return next(filter(None, map(self._refusal, requests)), "")
 
     def prepare(self, request: OrderRequest) -> SignedOrder:
         return SignedOrder(request, f"paper-{secrets.token_hex(16)}", "")
@@ -100,19 +113,17 @@ class PaperBroker:
         for price, shares, amount in _walk(request, book):
             fee = request.market.fees.fee(shares, price)
             fills.append(FillReport(f"{order.hash}-{len(fills)}", shares, amount, fee, "matched"))
-            self._move(request.market.token(request.side), direction * shares)
+            self._move(request.token, direction * shares)
             self._move(CASH, -direction * amount - fee)
             self._remember(request, price, shares)
-        return OrderReport("done", tuple(fills), "" if fills else "Nothing was offered within the limit.")
+        return OrderReport("done", tuple(fills), "" if fills else NOTHING_OFFERED)
 
     def _refusal(self, request: OrderRequest) -> str:
-        if request.shares < request.market.minimum_shares or (
-            request.is_buy and request.amount < MINIMUM_BUY
-        ):
+        if request.too_small:
             return "The order is below the market's minimum."
-        if request.is_buy and self._balance(CASH) < request.amount:
+        if request.is_buy and self._balance(CASH) < request.outlay:
             return "Not enough cash."
-        if not request.is_buy and self._balance(request.market.token(request.side)) < request.shares:
+        if not request.is_buy and self._balance(request.token) < request.shares:
             return "Not enough shares."
         return ""
 
@@ -149,7 +160,7 @@ def _less(levels: tuple[Level, ...], taken: Mapping[Decimal, Decimal]) -> tuple[
 
 def _walk(request: OrderRequest, book: Book) -> Iterator[tuple[Decimal, Decimal, Decimal]]:
     """The price, shares and dollars of each match: a buy spends its dollars, a sale sells its shares."""
-    left = request.amount if request.is_buy else request.shares
+    left = request.size
     for price, size in book.offers(request.side) if request.is_buy else book.demand(request.side):
         if price > request.limit if request.is_buy else price < request.limit:
             return

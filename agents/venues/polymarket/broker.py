@@ -1,0 +1,79 @@
+"""A real wallet's account at Polymarket.
+
+Every process builds this broker, but only the orders worker signs. So the SDK, which takes seconds
+to import, is imported by the methods that need it.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+from agents.markets.book import Book
+from agents.markets.market import Market
+from agents.venues.broker import BrokerError, OrderReport, OrderRequest, Readiness, SignedOrder
+from agents.venues.polymarket.endpoints import Endpoints
+
+if TYPE_CHECKING:
+    from polymarket import SecureClient
+
+    from agents.venues.polymarket.wallet import Wallet
+
+
+class PolymarketBroker:
+    def __init__(self, endpoints: Endpoints, wallet: "Wallet") -> None:
+        self.endpoints = endpoints
+        self.wallet = wallet
+
+    def available(self, books: Mapping[str, Book]) -> dict[str, Book]:
+        return dict(books)
+
+    def warm_up(self, markets: Collection[Market]) -> None:
+        from agents.venues.polymarket import preflight
+
+        preflight.warm_up(self._client(), markets)
+
+    def objection(self, requests: Sequence[OrderRequest]) -> str:
+        from agents.venues.polymarket import preflight
+
+        return preflight.objection(self._client(), requests)
+
+    def prepare(self, request: OrderRequest) -> SignedOrder:
+        from agents.venues.polymarket import sdk, signing
+
+        client = self._client()
+        if not request.is_buy:
+            # Shares that were just bought cannot be sold until the venue has looked again.
+            is_v2 = request.market.version == "v2"
+            sdk.refresh_balance(client, "CONDITIONAL-V2" if is_v2 else "CONDITIONAL", request.token)
+        return signing.sign(client, request)
+
+    def send(self, order: SignedOrder) -> OrderReport:
+        from agents.venues.polymarket import posting
+
+        try:
+            client = self._client()
+        except BrokerError as error:
+            return OrderReport("rejected", reason=f"It was never sent. {error}")
+        return posting.post(client, order)
+
+    def lookup(self, order: SignedOrder) -> OrderReport:
+        from agents.venues.polymarket import evidence
+
+        return evidence.look_up(self._client(), order)
+
+    def readiness(self) -> Readiness:
+        return self.wallet.readiness()
+
+    def balances(self, markets: Mapping[str, Market]) -> dict[str, Decimal]:
+        return self.wallet.balances(markets)
+
+    def payouts(self, market: Market) -> tuple[Decimal, Decimal] | None:
+        return self.wallet.payouts(market)
+
+    def redeem(self, market: Market) -> str:
+        return self.wallet.redeem(market)
+
+    def _client(self) -> "SecureClient":
+        from agents.venues.polymarket import sdk
+
+        return sdk.client(self.endpoints, self.wallet.address)

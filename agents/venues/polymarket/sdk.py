@@ -1,0 +1,93 @@
+"""The official SDK's client, signed in once for each process.
+
+The SDK has no public way to change its addresses, or to sign in without deploying a wallet. So its
+private names are used, and its version is pinned.
+"""
+
+import dataclasses
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+
+from polymarket import PolymarketError, RequestRejectedError, SecureClient
+from polymarket._internal.actions.account import build_update_balance_allowance_request
+from polymarket._internal.wallet import WalletType, signature_type_for, try_classify_wallet_type
+from polymarket.environments import PRODUCTION, Environment, _create_environment
+from polymarket.models.clob import AssetType
+
+from agents.venues.broker import BrokerError
+from agents.venues.polymarket import keys
+from agents.venues.polymarket.endpoints import Endpoints
+
+# An RPC address may hold a provider's key, and a reply may echo a signature.
+SENSITIVE = re.compile(r"\w+://\S+|(?:0x)?[0-9a-fA-F]{100,}")
+LONGEST_REASON = 300
+
+_signing_in = threading.Lock()
+
+
+def environment(endpoints: Endpoints) -> Environment:
+    """Services that the desk never uses get the CLOB's address, so no host is left that nobody chose."""
+    config = PRODUCTION._config
+    urls = {field.name: endpoints.clob for field in dataclasses.fields(config) if field.name.endswith("_url")}
+    urls |= {
+        "gamma_url": endpoints.gamma,
+        "clob_market_ws_url": endpoints.market_stream,
+        "clob_user_ws_url": endpoints.user_stream,
+        "data_url": endpoints.data,
+        "relayer_url": endpoints.relayer,
+        "rpc_url": endpoints.rpc,
+    }
+    return _create_environment(name="dutchbook", config=dataclasses.replace(config, **urls))  # type: ignore[arg-type]
+
+
+def client(endpoints: Endpoints, address: str) -> SecureClient:
+    with _signing_in:
+        return _sign_in(endpoints, address.lower(), keys.private_key())
+
+
+def sign_out() -> None:
+    """The next call derives its API credentials afresh."""
+    _sign_in.cache_clear()
+
+
+def wallet_type(address: str) -> WalletType | None:
+    """None where the key does not own the address: it is a session key, or the address is wrong."""
+    with explained("The wallet's address cannot be read"):
+        derivation = PRODUCTION._config.wallet_derivation
+        return try_classify_wallet_type(signer=keys.signer_address(), wallet=address, config=derivation)
+
+
+def refresh_balance(client: SecureClient, asset_type: AssetType, token: str | None = None) -> None:
+    """The CLOB judges orders by its own copy of balances and allowances, which can be out of date."""
+    path, query = build_update_balance_allowance_request(
+        asset_type=asset_type, asset_id=token, signature_type=signature_type_for(client.wallet_type)
+    )
+    with explained("The venue did not refresh the wallet's balance"):
+        client._ctx.secure_clob.get_bytes(path, params=query)
+
+
+def describe(error: object) -> str:
+    """The SDK's or the venue's words, fit for a log or a page."""
+    return SENSITIVE.sub("[hidden]", str(error))[:LONGEST_REASON]
+
+
+@contextmanager
+def explained(what: str) -> Iterator[None]:
+    """Turn the SDK's errors into the desk's, without a cause that a traceback would print."""
+    try:
+        yield
+    except PolymarketError as error:
+        if isinstance(error, RequestRejectedError) and error.status == 401:
+            sign_out()
+        raise BrokerError(f"{what}: {describe(error)}") from None
+
+
+@lru_cache(maxsize=8)
+def _sign_in(endpoints: Endpoints, address: str, key: str) -> SecureClient:
+    with explained("Could not sign in to the venue"):
+        return SecureClient._create(
+            private_key=key, wallet=address, environment=environment(endpoints), api_key=keys.relayer_key()
+        )

@@ -1,0 +1,92 @@
+"""Signing a fill-and-kill order, and knowing its id before it is sent."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+import msgspec
+import polymarket
+from eth_account.messages import encode_typed_data
+from eth_utils.crypto import keccak
+from polymarket import SecureClient, UserInputError
+from polymarket._internal.actions.orders.market import (
+    prepare_market_order_draft_sync,
+    validate_market_order_params,
+)
+from polymarket._internal.actions.orders.typed_data import _EIP712_DOMAIN_FIELDS, _ORDER_FIELDS
+from polymarket._internal.actions.orders.types import OrderDraft
+from polymarket._internal.protocol import is_v2_position_id
+
+from agents.venues.broker import OrderRequest, SignedOrder
+from agents.venues.polymarket import sdk
+
+FINEST_TICK = Decimal("0.0001")
+# The venue has refused buys of shares with more than four decimals, though the SDK signs up to six.
+SHARE_MILLIONTHS = 100
+
+
+def draft(client: SecureClient, request: OrderRequest) -> OrderDraft:
+    """The amounts to sign. Raises the SDK's UserInputError for an order that must not be sent."""
+    if is_v2_position_id(request.token) != (request.market.version == "v2"):
+        raise UserInputError(f"Its token does not belong to protocol {request.market.version}.")
+    if request.is_buy:
+        terms = validate_market_order_params(
+            asset_id=request.token, side="BUY", amount=request.amount, max_price=request.limit
+        )
+    else:
+        terms = validate_market_order_params(
+            asset_id=request.token, side="SELL", shares=request.shares, min_price=request.limit
+        )
+    order = prepare_market_order_draft_sync(client._ctx, terms)
+    if request.is_buy:
+        order = replace(order, requested_amount=order.requested_amount // SHARE_MILLIONTHS * SHARE_MILLIONTHS)
+    _require_limit(order, request)
+    return order
+
+
+def sign(client: SecureClient, request: OrderRequest) -> SignedOrder:
+    with sdk.explained("The order could not be signed"):
+        order = draft(client, request)
+        signed = client._sign_order(order, post_only=False)
+    return SignedOrder(request, _order_id(order, signed), msgspec.json.encode(signed).decode())
+
+
+def unpack(order: SignedOrder) -> polymarket.SignedOrder:
+    return polymarket.SignedOrder(**msgspec.json.decode(order.payload))
+
+
+def _require_limit(order: OrderDraft, request: OrderRequest) -> None:
+    """A price a hair short of the limit would never match, and one a tick past it was never approved."""
+    offered, requested = Decimal(order.offered_amount), Decimal(order.requested_amount)
+    slack = offered / requested - request.limit if request.is_buy else request.limit - requested / offered
+    if not 0 <= slack < FINEST_TICK:
+        raise UserInputError(f"Its amounts do not come to the limit of {request.limit}.")
+
+
+def _order_id(order: OrderDraft, signed: polymarket.SignedOrder) -> str:
+    """The EIP-712 hash of the plain order, also for a deposit wallet, which signs a wrapper around it."""
+    message = encode_typed_data(
+        full_message={
+            "types": {"EIP712Domain": _EIP712_DOMAIN_FIELDS, "Order": _ORDER_FIELDS},
+            "primaryType": "Order",
+            "domain": {
+                "name": "Polymarket CTF Exchange",
+                "version": "3" if is_v2_position_id(signed.token_id) else "2",
+                "chainId": order.chain_id,
+                "verifyingContract": order.exchange_address,
+            },
+            "message": {
+                "salt": signed.salt,
+                "maker": signed.maker,
+                "signer": signed.signer,
+                "tokenId": int(signed.token_id),
+                "makerAmount": signed.maker_amount,
+                "takerAmount": signed.taker_amount,
+                "side": 0 if signed.side == "BUY" else 1,
+                "signatureType": signed.signature_type,
+                "timestamp": signed.timestamp,
+                "metadata": signed.metadata,
+                "builder": signed.builder,
+            },
+        }
+    )
+    return "0x" + keccak(b"\x19" + message.version + message.header + message.body).hex()
