@@ -10,4 +10,6 @@ urlpatterns = [
     path("", include("dashboard.pages.positions")),
     path("", include("dashboard.pages.agent")),
     path("", include("dashboard.pages.hire")),
+    path("", include("dashboard.pages.people")),
+    path("", include("dashboard.pages.security")),
 ]

@@ -1,0 +1,9 @@
+"""People are managed on the People page. Django's own forms would skip its checks, and show TOTP secrets."""
+
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin  # noqa: F401
+from django.contrib.auth.models import Group, User
+from django_otp.plugins.otp_static.admin import StaticDevice
+from django_otp.plugins.otp_totp.admin import TOTPDevice
+
+admin.site.unregister([User, Group, StaticDevice, TOTPDevice])
