@@ -48,4 +48,8 @@ def replaced(stored: StoredFeed, feed: Feed) -> Iterator[None]:
 def _connect(stored: StoredFeed) -> Feed:
     if stored.kind == StoredFeed.Kind.DEMO:
         return DemoFeed(stored.seed, stored.created_at, clock.now)
+    if stored.kind == StoredFeed.Kind.POLYMARKET:
+        from agents.venues.polymarket.feed import PolymarketFeed
+
+        return PolymarketFeed.from_settings()
     return RecordingFeed(Path(stored.key))

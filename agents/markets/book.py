@@ -34,6 +34,9 @@ class Book:
         """What a seller of `side` can take, dearest first."""
         return self.bids if side is Side.YES else mirrored(self.asks)
 
+    def same_offers(self, other: "Book | None") -> bool:
+        return other is not None and (self.bids, self.asks, self.tick) == (other.bids, other.asks, other.tick)
+
     @property
     def crossed(self) -> bool:
         """Whether YES and NO together cost less than $1, which nearly always means stale data."""

@@ -19,7 +19,7 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 SMALLEST_MILLISECONDS = 10**11
 
 
-class _LevelJson(msgspec.Struct, gc=False):
+class LevelJson(msgspec.Struct, gc=False):
     price: str | float
     size: str | float
 
@@ -27,8 +27,8 @@ class _LevelJson(msgspec.Struct, gc=False):
 class _BookJson(msgspec.Struct, gc=False):
     asset_id: str | int
     timestamp: str | int
-    bids: list[_LevelJson] | None = None
-    asks: list[_LevelJson] | None = None
+    bids: list[LevelJson] | None = None
+    asks: list[LevelJson] | None = None
     tick_size: str | float | None = None
 
 
@@ -105,20 +105,20 @@ def one_book(market: str, yes: TokenBook | None, no: TokenBook | None) -> Book |
     return Book(market, yes.bids, yes.asks, yes.at, yes.tick) if yes else None
 
 
-def _levels(raw: list[_LevelJson] | None) -> tuple[Level, ...]:
+def _levels(raw: list[LevelJson] | None) -> tuple[Level, ...]:
     """Cheapest first, whatever order they came in. Nothing trades at 0 or 1, and a price counts once."""
-    sizes = {_price(level.price): _size(level.size) for level in raw or ()}
+    sizes = {parse_price(level.price): parse_size(level.size) for level in raw or ()}
     return tuple([Level(price, size) for price, size in sorted(sizes.items()) if size and 0 < price < 1])
 
 
 # The same few prices recur all over the venue, so the caches save memory as well as time.
 @lru_cache(maxsize=2**14)
-def _price(value: str | float) -> Decimal:
+def parse_price(value: str | float) -> Decimal:
     return _without_noise(number(value, "price", 0, 1))
 
 
 @lru_cache(maxsize=2**14)
-def _size(value: str | float) -> Decimal:
+def parse_size(value: str | float) -> Decimal:
     return _without_noise(number(value, "size"))
 
 

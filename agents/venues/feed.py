@@ -21,6 +21,9 @@ class BookStream(Protocol):
         A newly followed market's book counts as changed. Raises FeedError while the feed is down.
         """
 
+    def streamed(self) -> int:
+        """How many markets' changes are being pushed. The rest are polled."""
+
     def close(self) -> None: ...
 
 

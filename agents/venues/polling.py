@@ -38,6 +38,9 @@ class PollingStream:
                 break
         return []
 
+    def streamed(self) -> int:
+        return 0
+
     def close(self) -> None:
         self._closed.set()
 
@@ -50,11 +53,7 @@ class PollingStream:
             self._failure = str(error)
             raise
         self._failure = None
-        changed = [book for market, book in books.items() if not _same_offers(book, self._seen.get(market))]
+        changed = [book for market, book in books.items() if not book.same_offers(self._seen.get(market))]
         gone = [Book(market, (), (), self._feed.now()) for market in self._seen if market not in books]
         self._seen = books
         return changed + gone
-
-
-def _same_offers(book: Book, seen: Book | None) -> bool:
-    return seen is not None and (book.bids, book.asks, book.tick) == (seen.bids, seen.asks, seen.tick)

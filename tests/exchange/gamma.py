@@ -24,7 +24,7 @@ async def list_events(markets, request):
             if matches(query, event.version, is_closed(event), id=[event.id], tag_slug=event.tags)
             and event.volume >= float(query.get("volume_min", 0))
         ]
-        if query.get("order") == "volume":
+        if query.get("order") in ("volume", "volume24hr"):
             events.sort(key=lambda event: event.volume, reverse=query.get("ascending") == "false")
         return page(request, "events", events, event_json)
 

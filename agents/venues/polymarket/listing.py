@@ -1,0 +1,106 @@
+"""Gamma's keyset listings."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
+
+import msgspec
+
+from agents.markets.files import InputError
+from agents.markets.gamma import parse_markets
+from agents.markets.market import Market
+from agents.venues.feed import FeedError
+from agents.venues.polymarket.public_api import PublicApi
+
+logger = logging.getLogger(__name__)
+
+PAGE = 100
+# Unless asked, Gamma lists only the first.
+VERSIONS = ("v1", "v2")
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The part of the venue that is watched."""
+
+    # An event needs one of these, if any are given, and this many dollars traded.
+    tags: Sequence[str]
+    min_volume: int
+    max_markets: int
+    streamed_markets: int
+
+
+class _Page(msgspec.Struct):
+    events: msgspec.Raw = msgspec.Raw()
+    markets: msgspec.Raw = msgspec.Raw()
+    next_cursor: str | None = None
+
+
+def crawl(gamma: PublicApi, selection: Selection) -> Iterator[list[Market]]:
+    """Open events with all their markets, the day's busiest first. Tags take turns, to share the limit."""
+    query: dict[str, object] = {"closed": False, "order": "volume24hr", "ascending": False}
+    if selection.min_volume:
+        query["volume_min"] = selection.min_volume
+    queries = [query | {"tag_slug": tag} for tag in selection.tags] or [query]
+    turns = zip_longest(*(_pages(gamma, "events", each) for each in queries))
+    seen: set[str] = set()
+    for page in chain.from_iterable(turns):
+        taken: dict[str, Market] = {}
+        event = None
+        for market in page or ():
+            if market.event.id != event and len(seen) >= selection.max_markets:
+                break
+            event = market.event.id
+            if market.id not in seen:
+                seen.add(market.id)
+                taken[market.id] = market
+        if taken:
+            yield list(taken.values())
+        if len(seen) >= selection.max_markets:
+            logger.info("The catalogue stops at POLY_MAX_MARKETS. Quieter events are left out.")
+            return
+
+
+def look_up(gamma: PublicApi, markets: Sequence[Market]) -> list[Market]:
+    """Closed markets are a listing of their own. It is asked last, as a cache may still call them open."""
+    known = {market.id: market for market in markets}
+    ids, found = list(known), {}
+    for start in range(0, len(ids), PAGE):
+        for closed in (False, True):
+            pages = _pages(gamma, "markets", {"id": ids[start : start + PAGE], "closed": closed})
+            found |= {market.id: market for market in chain.from_iterable(pages)}
+    # This listing says less about a market's event: it lacks the tags, which rules are scoped by.
+    return [
+        replace(found[key], event=old.event, neg_risk_group=old.neg_risk_group, game_id=old.game_id)
+        for key, old in known.items()
+        if key in found
+    ]
+
+
+def _pages(gamma: PublicApi, kind: str, query: dict[str, object]) -> Iterator[list[Market]]:
+    """Only a missing cursor ends a listing: Gamma shortens pages without saying so."""
+    query = query | {"version": VERSIONS, "limit": PAGE}
+    cursors: set[str] = set()
+    while True:
+        markets, cursor = _parse(gamma.read("GET", f"/{kind}/keyset", params=query).body, kind)
+        yield markets
+        if not cursor:
+            return
+        if cursor in cursors:
+            raise FeedError(f"Gamma repeats a page of its {kind}, so the rest cannot be read.")
+        cursors.add(cursor)
+        query["after_cursor"] = cursor
+
+
+def _parse(body: bytes, kind: str) -> tuple[list[Market], str | None]:
+    try:
+        page = msgspec.json.decode(body, type=_Page)
+        if not (items := getattr(page, kind)):
+            raise InputError(f"it has no {kind}")
+        listing = parse_markets(items)
+    except (msgspec.DecodeError, InputError) as error:
+        raise FeedError(f"Gamma's reply is not a page of {kind}: {error}.") from None
+    if listing.skipped:
+        logger.info("Skipped %d of Gamma's entries. First: %s", len(listing.skipped), listing.skipped[0])
+    return listing.markets, page.next_cursor

@@ -1,0 +1,171 @@
+from decimal import Decimal
+
+import pytest
+
+from agents.venues.feed import FeedError
+from tests.exchange.faults import refuse
+from tests.venues.polymarket.reading import eventually, listed, quick_feed
+
+
+class Follower:
+    """Keeps the books that a stream reports, as the watcher does."""
+
+    def __init__(self, **timing):
+        feed = quick_feed(**timing)
+        self.markets, self.stream, self.books = listed(feed), feed.stream(), {}
+        self.stream.follow(self.markets)
+
+    def sees(self, market, bid):
+        def check():
+            self.books |= {book.market: book for book in self.stream.changes(0.01)}
+            book = self.books.get(market.id)
+            return book and [level.price for level in book.bids[:1]] == ([Decimal(bid)] if bid else [])
+
+        eventually(check)
+
+    def is_down(self):
+        try:
+            self.books |= {book.market: book for book in self.stream.changes(0)}
+        except FeedError:
+            return True
+        return False
+
+
+@pytest.fixture
+def follow(exchange):
+    followers = []
+
+    def follow(streamed=1, **timing):
+        followers.append(follower := Follower(**timing))
+        eventually(lambda: follower.stream.streamed() == streamed)
+        return follower
+
+    yield follow
+    for follower in followers:
+        follower.stream.close()
+    eventually(lambda: not exchange.market_channel.subscribers)
+
+
+@pytest.fixture
+def boat(exchange):
+    return exchange.markets.add(bids={"0.40": 100}, asks={"0.60": 100})
+
+
+@pytest.fixture
+def only_sockets(exchange, follow):
+    return lambda *arguments, **timing: follow(*arguments, pause=3600, **timing)
+
+
+def test_a_change_arrives_by_socket(exchange, boat, only_sockets):
+    follower = only_sockets()
+    follower.sees(boat, "0.40")
+    exchange.markets.reprice(boat, bids={"0.45": 10})
+    follower.sees(boat, "0.45")
+    assert follower.stream.changes(0) == []
+
+
+def test_a_resolution_empties_the_book(exchange, boat, only_sockets):
+    follower = only_sockets()
+    exchange.market_channel.lose = 1
+    exchange.markets.resolve(boat)
+    follower.sees(boat, None)
+
+
+def test_no_socket_carries_more_than_200_markets(exchange, only_sockets):
+    boats = exchange.markets.race(["0.001"] * 520)
+    follower = only_sockets(520)
+    assert sorted(len(each.tokens) for each in exchange.market_channel.subscribers) == [120, 200, 200]
+    follower.sees(boats[-1], "0.001")
+
+
+def test_a_new_order_changes_subscriptions_without_a_new_socket(exchange, settings, only_sockets):
+    settings.POLY_STREAMED_MARKETS = 2
+    boats = exchange.markets.race()
+    follower = only_sockets(2)
+    follower.stream.follow(follower.markets[::-1])
+    follower.sees(boats[2], "0.40")
+    [subscriber] = exchange.market_channel.subscribers
+    assert subscriber.tokens == {boat.tokens[0] for boat in boats[1:]}
+    assert exchange.market_channel.connections == 1
+
+
+def test_a_broken_socket_comes_back_with_what_it_missed(exchange, boat, only_sockets):
+    follower = only_sockets()
+    exchange.market_channel.lose = 1
+    exchange.markets.reprice(boat, bids={"0.45": 10})
+    exchange.market_channel.disconnect()
+    follower.sees(boat, "0.45")
+
+
+def test_a_lost_frame_is_noticed_at_the_next_and_mended_by_a_snapshot(exchange, boat, only_sockets):
+    follower = only_sockets()
+    exchange.market_channel.lose = 1
+    exchange.markets.reprice(boat, bids={"0.40": 100, "0.45": 10})
+    exchange.markets.reprice(boat, asks={"0.59": 10})
+    follower.sees(boat, "0.45")
+    assert exchange.market_channel.connections == 1
+
+
+def test_an_unreadable_frame_starts_the_socket_again_but_a_bare_word_does_not(exchange, boat, only_sockets):
+    follower, channel = only_sockets(), exchange.market_channel
+    channel.broadcast(boat, "INVALID OPERATION")
+    exchange.markets.reprice(boat, bids={"0.45": 10})
+    follower.sees(boat, "0.45")
+    assert channel.connections == 1
+    channel.broadcast(boat, '{"event_type": "price_ch')
+    eventually(lambda: channel.connections == 2)
+
+
+def test_a_socket_that_stops_answering_pings_is_replaced(exchange, boat, only_sockets):
+    follower = only_sockets(ping=0.02, silence=0.5)
+    subscriber = exchange.market_channel.subscribers[-1]
+    eventually(lambda: subscriber.pings > 2)
+    subscriber.dead = True
+    exchange.markets.reprice(boat, bids={"0.45": 10})
+    follower.sees(boat, "0.45")
+
+
+def test_a_socket_that_answers_pings_but_sends_no_books_is_replaced(exchange, boat, follow):
+    follower = follow(ping=0.02, lap=0.05, snapshot=0.3)
+    silent = exchange.market_channel.subscribers[-1]
+    silent.silent = True
+    exchange.markets.reprice(boat, bids={"0.45": 10})
+    follower.sees(boat, "0.45")
+    eventually(lambda: silent not in exchange.market_channel.subscribers and follower.stream.streamed())
+
+
+def test_a_quiet_market_and_one_without_a_book_keep_their_socket(exchange, boat, follow):
+    exchange.markets.add(extra={"clobTokenIds": '["1", "2"]'})
+    follow(lap=0.01, snapshot=0.2)
+    eventually(lambda: len(exchange.seen("POST /books")) > 40)
+    assert exchange.market_channel.connections == 1
+
+
+def test_markets_beyond_the_sockets_are_read_in_rotation(exchange, settings, boat, follow):
+    settings.POLY_STREAMED_MARKETS = 0
+    follower = follow(0, lap=0.02)
+    follower.sees(boat, "0.40")
+    exchange.markets.reprice(boat, bids={"0.45": 10})
+    follower.sees(boat, "0.45")
+    exchange.markets.resolve(boat)
+    follower.sees(boat, None)
+
+
+def test_markets_whose_socket_is_down_are_polled(exchange, boat, follow):
+    exchange.faults.add("GET /ws/market", refuse(503), times=None)
+    follower = follow(0, lap_without_socket=0.02)
+    for bid in ("0.41", "0.42", "0.43"):
+        exchange.markets.reprice(boat, bids={bid: 10})
+        follower.sees(boat, bid)
+
+
+def test_an_outage_is_an_error_and_no_book_outlives_it(exchange, settings, boat, follow):
+    settings.POLY_STREAMED_MARKETS = 0
+    follower = follow(0, lap=0.02, outage=1)
+    follower.sees(boat, "0.40")
+    exchange.faults.add("POST /books", refuse(503), times=None)
+    follower.sees(boat, None)
+    eventually(follower.is_down)
+    exchange.faults.clear()
+    eventually(lambda: not follower.is_down())
+    follower.sees(boat, "0.40")
