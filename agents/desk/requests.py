@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 from django.db.models import Q
@@ -13,6 +12,7 @@ from agents.desk.access import Role
 from agents.desk.errors import NotFound, Refused
 from agents.desk.queue import Origin
 from agents.models import Agent, Opportunity, Position, StoredFeed, Trade, TradeStatus
+from agents.models.catalogue import slug_in
 
 MOST_ADDRESSES = 200
 
@@ -24,7 +24,7 @@ def markets_at(feed: StoredFeed, addresses: Iterable[str]) -> list[str]:
         raise Refused(f"Give from 1 to {MOST_ADDRESSES} Polymarket addresses, slugs or market ids.")
     found: dict[str, None] = {}
     for name in names:
-        slug = _last_segment(name)
+        slug = slug_in(name)
         matches = feed.markets.filter(Q(venue_id=slug) | Q(slug=slug) | Q(event_slug=slug)) if slug else None
         ids = [] if matches is None else list(matches.values_list("venue_id", flat=True))
         if not ids:
@@ -91,10 +91,3 @@ def requote(actor: User, trade: Trade) -> Trade:
         return (roll if trade.kind == Trade.Kind.ROLL else close)(actor, trade.position)
     markets = list(trade.basket.markets)
     return open_markets(actor, trade.agent, markets, trade.max_cost, opportunity=trade.opportunity)
-
-
-def _last_segment(address: str) -> str:
-    try:
-        return urlsplit(address).path.rstrip("/").rpartition("/")[2].lower()
-    except ValueError:
-        return ""

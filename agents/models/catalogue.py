@@ -1,10 +1,19 @@
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import msgspec
 from django.db import models
 
 from agents.markets.market import Market
+
+
+def slug_in(address: str) -> str:
+    """The slug that ends a Polymarket address. A bare slug or id comes back as it is."""
+    try:
+        return urlsplit(address.strip()).path.rstrip("/").rpartition("/")[2].lower()
+    except ValueError:
+        return ""
 
 
 class StoredFeed(models.Model):

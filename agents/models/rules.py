@@ -7,10 +7,11 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Coalesce
+from django.utils.text import slugify
 from simple_history.models import HistoricalRecords
 
 from agents.models.agents import Agent
-from agents.models.catalogue import StoredFeed
+from agents.models.catalogue import StoredFeed, slug_in
 from agents.models.fields import MillionthsField
 from agents.models.trades import Trade
 from agents.relations.relation import Basis
@@ -112,7 +113,6 @@ class Rule(models.Model):
                 Coalesce("agent", 0, output_field=models.BigIntegerField()),
                 condition=Q(caused_by=None),
                 name="one_rule_per_scope",
-                violation_error_message="There is already a rule for this scope. Change that one instead.",
             )
         ]
 
@@ -125,8 +125,29 @@ class Rule(models.Model):
         self._history_user = user
         self.save()
 
+    def delete_as(self, user: User) -> None:
+        self._history_user = user
+        self.delete()
+
+    @property
+    def is_root(self) -> bool:
+        """Whether this is the global rule for all agents, which every other rule inherits from."""
+        return self.scope == Rule.Scope.GLOBAL and self.agent_id is None
+
+    def tidy_target(self) -> None:
+        """A pasted address becomes its slug, and a tag's label becomes the tag."""
+        is_tag = self.scope == Rule.Scope.TAG
+        self.target = slugify(self.target, allow_unicode=True) if is_tag else slug_in(self.target)
+
+    def at_same_address(self) -> models.QuerySet["Rule"]:
+        address = {"scope": self.scope, "target": self.target, "feed": self.feed_id, "agent": self.agent_id}
+        return Rule.objects.filter(caused_by=None, **address)
+
     def clean(self) -> None:
+        self.tidy_target()
         errors = self._global_errors() if self.scope == Rule.Scope.GLOBAL else self._scoped_errors()
+        if not errors and not self.caused_by_id and self.at_same_address().exclude(pk=self.pk).exists():
+            errors["scope"] = "There is already a rule for this scope. Change that one instead."
         if errors:
             raise ValidationError(errors)
 

@@ -1,0 +1,152 @@
+from collections.abc import Sequence
+from dataclasses import astuple
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import URLPattern, path
+from simple_history.admin import SimpleHistoryAdmin
+
+from agents.admin.base import actor_of, apply_to_each
+from agents.desk import rule_files, rule_values, rules
+from agents.desk.rulebook import FIELDS
+from agents.errors import DutchbookError
+from agents.models import Agent, Rule
+
+Table = tuple[Sequence[str], Sequence[Sequence[object]]]
+
+
+class EffectiveForm(forms.Form):
+    agent = forms.ModelChoiceField(Agent.objects.all(), empty_label=None)
+    market = forms.CharField(required=False, help_text="An id, a slug or an address. Empty for the account.")
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(help_text="CSV or YAML. Export first to see the columns.")
+    dry_run = forms.BooleanField(required=False, initial=True, help_text="Show what would change, and stop.")
+
+
+def _between(first: str, last: str) -> Sequence[str]:
+    return FIELDS[FIELDS.index(first) : FIELDS.index(last) + 1]
+
+
+@admin.register(Rule)
+class RuleAdmin(SimpleHistoryAdmin):  # type: ignore[misc]
+    list_display = ["__str__", "feed", "sets", "note"]
+    list_select_related = ["feed", "agent"]
+    list_filter = ["scope", "decision", "feed", "agent"]
+    search_fields = ["target", "note"]
+    fieldsets = [
+        (None, {"fields": [*rule_values.ADDRESS, "decision", "note"], "description": Rule.__doc__}),
+        ("Thresholds", {"fields": _between("min_profit", "allowed_bases")}),
+        ("Limits", {"fields": _between("max_trade", "trades_per_cycle")}),
+        ("Timing, approval and safety", {"fields": _between("proposal_minutes", "trade_near_end")}),
+    ]
+
+    def sets(self, rule: Rule) -> str:
+        shown = ((name, rule_values.show(name, getattr(rule, name))) for name in FIELDS)
+        return ", ".join(f"{name.replace('_', ' ')} {text}" for name, text in shown if text)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Rule | None = None) -> Sequence[str]:
+        return rule_values.ADDRESS if obj and (obj.is_root or obj.caused_by_id) else ()
+
+    def has_delete_permission(self, request: HttpRequest, obj: Rule | None = None) -> bool:
+        return actor_of(request).is_superuser and not (obj and obj.is_root)
+
+    def save_model(self, request: HttpRequest, obj: Rule, form: Any, change: bool) -> None:
+        rules.save(actor_of(request), obj)
+        if warning := rules.why_idle(obj):
+            messages.warning(request, warning)
+
+    def delete_model(self, request: HttpRequest, obj: Rule) -> None:
+        rules.delete(actor_of(request), obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Rule]) -> None:
+        apply_to_each(request, queryset, rules.delete, "Deleted")
+
+    def get_urls(self) -> list[URLPattern]:
+        views: dict[str, Any] = {
+            "effective/": self.effective,
+            "preview/": self.preview,
+            "import/": self.import_file,
+            "export.<str:kind>": self.export,
+        }
+        own = [
+            path(route, self.admin_site.admin_view(view), name=f"agents_rule_{view.__name__}")
+            for route, view in views.items()
+        ]
+        return [*own, *super().get_urls()]
+
+    def effective(self, request: HttpRequest) -> HttpResponse:
+        form, tables = EffectiveForm(request.GET or None), list[Table]()
+        if form.is_valid():
+            try:
+                values = rules.effective(actor_of(request), **form.cleaned_data)
+                tables.append((["Field", "Value", "From"], [astuple(value) for value in values]))
+            except DutchbookError as error:
+                form.add_error(None, str(error))
+        return self._page(request, "The rule in force", form=form, submit="Show", tables=tables, reads=True)
+
+    def preview(self, request: HttpRequest) -> HttpResponse:
+        rule = self.get_object(request, request.GET.get("rule", ""))
+        form = self.get_form(request, rule)(request.POST, instance=rule)
+        if not form.is_valid():
+            problems = [(name, " ".join(texts)) for name, texts in form.errors.items()]
+            return self._page(request, "This rule cannot be saved", tables=[(["Field", "Problem"], problems)])
+        changes: Table = (["Change"], [[change] for change in rules.changes(form.instance)])
+        return self._page(
+            request, "Preview: nothing is saved", tables=[changes, *self._effects(request, [form.instance])]
+        )
+
+    def import_file(self, request: HttpRequest) -> HttpResponse:
+        form, tables = ImportForm(request.POST or None, request.FILES or None), list[Table]()
+        if form.is_valid():
+            data, dry_run = (
+                form.cleaned_data["file"].read(rule_files.MOST_BYTES + 1),
+                form.cleaned_data["dry_run"],
+            )
+            try:
+                imported = rule_files.import_rules(actor_of(request), data, dry_run=dry_run)
+            except DutchbookError as error:
+                form.add_error(None, forms.ValidationError(str(error).splitlines()))
+            else:
+                rows = [
+                    (each.rule, "; ".join(each.changes) or "unchanged", each.warning) for each in imported
+                ]
+                tables.append((["Rule", "Changes", "Warning"], rows))
+                tables += self._effects(request, [each.rule for each in imported]) if dry_run else []
+                messages.success(
+                    request, "This was a dry run: nothing was changed." if dry_run else "Imported."
+                )
+        return self._page(request, "Import rules", form=form, submit="Import", tables=tables)
+
+    def export(self, request: HttpRequest, kind: str) -> HttpResponse:
+        if kind == "yaml":
+            body, name = rule_files.export_yaml(actor_of(request)), "rules.yaml"
+        else:
+            # The mark makes Excel read the file as UTF-8.
+            body, name = "\ufeff" + rule_files.export_csv(actor_of(request)), "rules.csv"
+        headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+        return HttpResponse(body, content_type="text/plain; charset=utf-8", headers=headers)
+
+    def _effects(self, request: HttpRequest, changed: list[Rule]) -> list[Table]:
+        try:
+            effects = rules.preview(actor_of(request), changed)
+        except DutchbookError as error:
+            messages.warning(request, f"The effect on current opportunities cannot be shown. {error}")
+            return []
+        rows = [
+            (e.agent, e.opportunity, e.before, "The same." if e.after == e.before else e.after)
+            for e in effects
+        ]
+        return [(["Agent", "Current opportunity", "Now", "After the change"], rows)]
+
+    def _page(self, request: HttpRequest, title: str, **context: Any) -> HttpResponse:
+        return render(
+            request,
+            "admin/agents/form.html",
+            self.admin_site.each_context(request) | context | {"title": title},
+        )
