@@ -68,7 +68,8 @@ def listed(feed: StoredFeed) -> dict[str, Market]:
 
 def set_listed(feed: StoredFeed, market_ids: Iterable[str], is_listed: bool) -> None:
     for batch in batches(market_ids):
-        feed.markets.filter(venue_id__in=batch).exclude(listed=is_listed).update(listed=is_listed)
+        moved = feed.markets.filter(venue_id__in=batch).exclude(listed=is_listed)
+        moved.update(listed=is_listed, updated_at=clock.now())
 
 
 def store(feed: StoredFeed, seen: Sequence[Market]) -> None:

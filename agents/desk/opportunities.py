@@ -37,13 +37,23 @@ def current(feed: StoredFeed) -> QuerySet[Opportunity]:
 
 
 def record(feed: StoredFeed, sightings: Mapping[str, Sighting | None]) -> None:
-    """Open, update or, given None, close each group's spell. A new one wakes the feed's agents."""
+    """Open, update or, given None, close each group's spell.
+
+    A new one wakes the feed's agents. So does one whose profit doubles, as it may have been too small before.
+    """
     for batch in catalogue.batches(sightings.items()):
         with transaction.atomic():
             opened = [_record(feed, key, sighting) for key, sighting in batch]
             if any(opened):
                 commands.wake_agents(feed)
             events.announce(None, "opportunity.changed")
+
+
+def lapse(feed: StoredFeed, keys: Iterable[str]) -> None:
+    """Close spells that nobody was watching when they ended. Only the time that was seen counts."""
+    for batch in catalogue.batches(keys):
+        current(feed).filter(group_key__in=batch).update(closed_at=F("last_seen_at"))
+    events.announce(None, "opportunity.changed")
 
 
 def _record(feed: StoredFeed, key: str, sighting: Sighting | None) -> bool:
@@ -59,8 +69,10 @@ def _record(feed: StoredFeed, key: str, sighting: Sighting | None) -> bool:
         "profit": sighting.basket.worst_case_profit.quantize(MILLIONTH, ROUND_FLOOR),
         "last_seen_at": now,
     }
-    if spell.update(**values):
-        return False
+    before = spell.values_list("profit", flat=True).first()
+    if before is not None:
+        spell.update(**values)
+        return sighting.basket.worst_case_profit >= 2 * before
     Opportunity.objects.create(feed=feed, group_key=key, first_seen_at=now, **values)
     return True
 

@@ -18,6 +18,7 @@ from agents.relations.groups import Group
 from agents.relations.relation import Basis, Relation
 
 DISCOVERED = (Basis.VENUE, Basis.STRUCTURE)
+_STATED = ("basis", "reader", "reason", "if_cancelled")
 Member = StoredRelation.markets.through
 
 
@@ -57,7 +58,7 @@ def store_discovered(feed: StoredFeed, relations: Sequence[Relation]) -> None:
     for keys, current in ((gone, False), (back, True)):
         for some in catalogue.batches(keys):
             feed.relations.filter(key__in=some).update(current=current)
-    if new or gone or back:
+    if _restate(feed, found) or new or gone or back:
         trust.changed(feed)
 
 
@@ -84,6 +85,25 @@ def check_addable(feed: StoredFeed, relation: Relation) -> None:
     group = group_around(feed, relation.markets)
     # With nothing for sale, all that the solver can do is refuse relations that no outcome satisfies.
     best_basket(replace(group, relations=(*group.relations, relation)), {}, {})
+
+
+def _restate(feed: StoredFeed, found: Mapping[str, Relation]) -> bool:
+    """Update what a reader now says differently of a stored relation. People's decisions stay."""
+    stored = feed.relations.filter(current=True, basis__in=DISCOVERED).values_list("key", *_STATED)
+    stale = [key for key, *stated in stored if key in found and stated != _statement(found[key])]
+    suspended = {each.reader: str(each) for each in feed.suspended_readers.all()}
+    for batch in catalogue.batches(stale):
+        with transaction.atomic():
+            for key in batch:
+                row = feed.relations.filter(key=key)
+                row.update(**dict(zip(_STATED, _statement(found[key]), strict=True)))
+                if doubt := suspended.get(found[key].reader):
+                    row.filter(suspension="", confirmed_at=None).update(suspension=doubt)
+    return bool(stale)
+
+
+def _statement(relation: Relation) -> list[object]:
+    return [relation.basis, relation.reader, relation.reason, to_json(relation.if_cancelled)]
 
 
 def _doubts(feed: StoredFeed, gone: Sequence[str]) -> dict[tuple[str, str], StoredRelation]:

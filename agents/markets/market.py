@@ -1,8 +1,9 @@
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from agents.markets.fees import NO_FEES, FeeSchedule
@@ -101,6 +102,10 @@ class Market:
     def label(self, side: Side) -> str:
         return self.labels[side.slot]
 
+    def same_terms(self, other: "Market") -> bool:
+        """Whether the two differ in nothing but volume and liquidity."""
+        return self is other or _terms(self) == _terms(other)
+
     @property
     def result(self) -> Side | None:
         """The winner of a plain settlement. A 50-50 or a fraction has none."""
@@ -113,3 +118,6 @@ class Market:
         """Changes when the words that decide the market change."""
         words = (self.question, self.rules, self.resolution_source, self.title, *self.labels)
         return hashlib.blake2b("\0".join(words).encode(errors="replace"), digest_size=12).hexdigest()
+
+
+_terms = attrgetter(*(field.name for field in fields(Market) if field.name not in ("volume", "liquidity")))

@@ -1,5 +1,4 @@
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from agents.arbitrage.screen import Screen
 from agents.arbitrage.solver import best_basket
@@ -9,37 +8,45 @@ from agents.markets.market import Market
 from agents.relations.groups import Group, groups_of
 from agents.relations.relation import Relation
 
-NEAREST_MISSES = 10
-
 
 class Board:
-    """A feed's groups at one moment, ready to be judged. The slow pass makes it for the fast pass."""
+    """A feed's groups at one moment, ready to be judged. The slow pass makes it for the fast pass.
 
-    def __init__(self, markets: Mapping[str, Market], relations: Sequence[Relation]) -> None:
+    A group that is as it was on the `previous` board keeps its screen.
+    """
+
+    def __init__(
+        self, markets: Mapping[str, Market], relations: Sequence[Relation], previous: "Board | None" = None
+    ) -> None:
         self.markets = {key: market for key, market in markets.items() if market.tradable}
         self.groups = {
-            key_of(group): group for group in groups_of(relations) if self.markets.keys() & group.markets
+            key_of(group): group
+            for group in groups_of(relations)
+            if any(market in self.markets for market in group.markets)
         }
-        self._screens = {key: Screen(group, self.markets) for key, group in self.groups.items()}
+        self.relation_count = len(relations)
+        self._screens: dict[str, Screen] = {
+            key: previous._screens[key]
+            if previous and self._is_as_on(previous, key)
+            else Screen(group, self.markets)
+            for key, group in self.groups.items()
+        }
         self._keys = {market: key for key, group in self.groups.items() for market in group.markets}
-        self._relation_count = len(relations)
+        members = {key: self._members(group.markets) for key, group in self.groups.items()}
+        self._busiest = dict(sorted(members.items(), key=lambda item: -sum(each.volume for each in item[1])))
+        self._alone = [market for key, market in self.markets.items() if key not in self._keys]
 
-    def likeliest_first(self) -> list[Market]:
-        """Related markets, the busiest groups first. A lone market can only ever show a crossed book."""
-        groups = (
-            [self.markets[key] for key in group.markets if key in self.markets]
-            for group in self.groups.values()
-        )
-        busiest = sorted(groups, key=lambda markets: -sum(market.volume for market in markets))
-        alone = [market for key, market in self.markets.items() if key not in self._keys]
-        return [market for markets in busiest for market in markets] + alone
+    def likeliest_first(self, *favourites: Collection[str]) -> list[Market]:
+        """Each set of favourite groups, then the other groups, the busiest first within each.
+
+        Lone markets come last, as they can only ever show a crossed book.
+        """
+        keys = dict.fromkeys(key for some in favourites for key in self._busiest if key in some)
+        return [market for key in keys | self._busiest for market in self._busiest[key]] + self._alone
 
     def same_as(self, other: "Board", key: str) -> bool:
         """Whether a group would be judged alike on both boards."""
-        group = self.groups.get(key)
-        if group is None or group != other.groups.get(key):
-            return False
-        return all(self.markets.get(market) is other.markets.get(market) for market in group.markets)
+        return self._screens[key] is other._screens.get(key)
 
     def groups_around(self, market_ids: Iterable[str]) -> dict[str, Group]:
         found = {}
@@ -57,26 +64,23 @@ class Board:
         else:
             suspect = any(books[market].crossed for market in group.markets if market in books)
         basket = best_basket(group, self.markets, books) if suspect else None
-        return Sighting(group, basket, self._title(basket.markets)) if basket else None
+        return Sighting(group, basket, self.title(basket.markets)) if basket else None
 
-    def coverage(self, books: Mapping[str, Book], out_of_line: Iterable[str]) -> dict[str, Any]:
-        """What is watched, and the groups that come nearest to a sure profit without having one."""
-        misses = self._screens.keys() - set(out_of_line)
-        gaps = sorted(((self._screens[key].gap(books), key) for key in misses), reverse=True)
-        return {
-            "markets": len(self.markets),
-            "books": len(books),
-            "relations": self._relation_count,
-            "groups": len(self.groups),
-            "nearest": [
-                {
-                    "title": self._title(markets := self.groups[key].markets),
-                    "market": markets[0],
-                    "gap": round(gap, 4),
-                }
-                for gap, key in gaps[:NEAREST_MISSES]
-            ],
-        }
+    def gap(self, key: str, books: Mapping[str, Book]) -> float | None:
+        """How near a group is to a sure profit, in dollars a share. None for one with under two prices."""
+        markets = self.groups[key].markets if key in self.groups else ()
+        quoted = sum(1 for market in markets if (book := books.get(market)) and (book.bids or book.asks))
+        return self._screens[key].gap(books) if quoted > 1 else None
 
-    def _title(self, market_ids: Iterable[str]) -> str:
-        return title_of(self.markets[key] for key in market_ids if key in self.markets)
+    def title(self, market_ids: Iterable[str]) -> str:
+        return title_of(self._members(market_ids))
+
+    def _members(self, market_ids: Iterable[str]) -> list[Market]:
+        return [self.markets[key] for key in market_ids if key in self.markets]
+
+    def _is_as_on(self, other: "Board", key: str) -> bool:
+        group = self.groups[key]
+        if group != other.groups.get(key):
+            return False
+        ours, theirs = self._members(group.markets), other._members(group.markets)
+        return len(ours) == len(theirs) and all(map(Market.same_terms, ours, theirs))

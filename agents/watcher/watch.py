@@ -1,8 +1,8 @@
 """Runs both passes for every feed that has an agent, each in a thread of its own."""
 
 import logging
+import time
 from collections.abc import Callable
-from queue import SimpleQueue
 from threading import Event, Thread
 
 from django.db import DatabaseError, connection
@@ -18,7 +18,9 @@ logger = logging.getLogger(__name__)
 
 # In seconds.
 TICK = 0.25
-RETRY = 5
+RETRY = 1
+RETRY_AFTER_BUG = 5
+GRACE = 2
 
 
 class Watch:
@@ -27,26 +29,30 @@ class Watch:
     def __init__(self, stored: StoredFeed) -> None:
         self.stored = stored
         self.stopped = Event()
-        self._boards: SimpleQueue[Board] = SimpleQueue()
+        self._newest: Board | None = None
         self._problems: dict[str, str] = {}
         self._said: str | None = None
         self._slow: SlowPass | None = None
         self._fast: FastPass | None = None
-        for step in (self._slow_step, self._fast_step):
-            Thread(target=self._repeat, args=[step], name=f"{stored}{step.__name__}", daemon=True).start()
+        self.threads = [
+            Thread(target=self._repeat, args=[step], name=f"{stored}{step.__name__}", daemon=True)
+            for step in (self._slow_step, self._fast_step)
+        ]
+        for thread in self.threads:
+            thread.start()
 
     def _slow_step(self) -> None:
         self._slow = self._slow or SlowPass(self.stored)
         for board in self._slow.boards():
-            self._boards.put(board)
+            self._newest = board
             if self.stopped.is_set():
                 return
         self.stopped.wait(2 * TICK)
 
     def _fast_step(self) -> None:
         fast = self._fast = self._fast or FastPass(self.stored)
-        while not self._boards.empty():
-            fast.adopt(self._boards.get())
+        if (board := self._newest) and board is not fast.board:
+            fast.adopt(board)
         if fast.board:
             fast.step(TICK)
         else:
@@ -54,7 +60,7 @@ class Watch:
 
     def _repeat(self, step: Callable[[], None]) -> None:
         while not self.stopped.is_set():
-            problem = ""
+            problem, pause = "", RETRY
             try:
                 step()
             except DutchbookError as error:
@@ -62,10 +68,11 @@ class Watch:
             except Exception as error:
                 logger.exception("Watching %s failed", self.stored)
                 problem = f"The watcher hit an unexpected {type(error).__name__}. See the log."
+                pause = RETRY_AFTER_BUG
                 connection.close()
             self._problems[step.__name__] = problem
             if problem:
-                self.stopped.wait(RETRY)
+                self.stopped.wait(pause)
         if step == self._fast_step and self._fast:
             self._fast.stream.close()
         connection.close()
@@ -102,3 +109,7 @@ def watch_feeds(stop: Event) -> None:
         stop.wait(1)
     for watch in watches.values():
         watch.stopped.set()
+    # A crawl may be deep in a long step. Nothing is lost by leaving it there.
+    deadline = time.monotonic() + GRACE
+    for thread in (thread for watch in watches.values() for thread in watch.threads):
+        thread.join(max(deadline - time.monotonic(), 0))

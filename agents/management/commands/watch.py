@@ -1,4 +1,5 @@
 import signal
+import sys
 from threading import Event
 from typing import Any
 
@@ -11,6 +12,8 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         from agents.watcher.watch import watch_feeds
 
+        # The fast pass waits this long for the interpreter after each query while a crawl is computing.
+        sys.setswitchinterval(0.001)
         stop = Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())

@@ -83,11 +83,11 @@ class MarketStream:
 
     def _without_socket(self) -> list[Market]:
         markets = self._markets
-        return [
-            market
-            for key, shard in self._shard_of.items()
-            if (market := markets.get(key)) and not shard.covers(market.tokens[0])
-        ]
+        return [each for key in self._shard_of if (each := markets.get(key)) and not self._is_streamed(each)]
+
+    def _is_streamed(self, market: Market) -> bool:
+        shard = self._shard_of.get(market.id)
+        return shard is not None and shard.covers(market.tokens[0])
 
     def _unread(self) -> list[Market]:
         markets = self._markets
@@ -120,13 +120,15 @@ class MarketStream:
             if not isinstance(error, FeedError):
                 logger.exception("Reading books failed")
             self._failure, books = str(error), {}
+            unvouched = [market.id for market in markets if not self._is_streamed(market)]
         else:
             if self._is_down():
                 self._latest.withdraw_all(began)
                 self._read_once.clear()
             self._latest.put(books.values())
             self._trying_since, self._failure = None, NO_ANSWER
-        self._latest.withdraw((market.id for market in markets if market.id not in books), began)
+            unvouched = [market.id for market in markets if market.id not in books]
+        self._latest.withdraw(unvouched, began)
         self._read_once.update(market.id for market in markets if market.id in self._counted)
         for market in markets:
             if (book := books.get(market.id)) and (shard := self._shard_of.get(market.id)):

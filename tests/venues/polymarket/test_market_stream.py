@@ -169,3 +169,12 @@ def test_an_outage_is_an_error_and_no_book_outlives_it(exchange, settings, boat,
     exchange.faults.clear()
     eventually(lambda: not follower.is_down())
     follower.sees(boat, "0.40")
+
+
+def test_a_failed_read_does_not_withdraw_a_book_that_a_socket_vouches_for(exchange, boat, follow):
+    follower = follow(lap=0.01)
+    follower.sees(boat, "0.40")
+    reads = len(exchange.seen("POST /books"))
+    exchange.faults.add("POST /books", refuse(400), times=None)
+    eventually(lambda: len(exchange.seen("POST /books")) > reads + 3)
+    assert follower.stream.changes(0) == []
