@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Collection, Mapping
+from typing import overload
 from urllib.parse import urlsplit
 
 import environ
@@ -73,6 +74,12 @@ class Environment:
         if value.lower() not in YES + NO:
             raise SettingError(name, f"must be true or false, not {value!r}")
         return value.lower() in YES
+
+    @overload
+    def whole_number(self, name: str, default: int, *, minimum: int = 0) -> int: ...
+
+    @overload
+    def whole_number(self, name: str, *, minimum: int = 0) -> int | None: ...
 
     def whole_number(self, name: str, default: int | None = None, *, minimum: int = 0) -> int | None:
         value = self.text(name)

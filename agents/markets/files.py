@@ -84,7 +84,7 @@ def _describe_fault(text: bytearray, offset: int) -> str:
 def _read_utf8(path: Path) -> bytearray:
     text = bytearray()
     try:
-        for chunk in _as_utf8(_unpacked_chunks(path)):
+        for chunk in as_utf8(_unpacked_chunks(path)):
             text += chunk
     except EOFError:
         raise InputError(f"{path} is truncated: its gzip data stops part-way. Copy it again.") from None
@@ -114,7 +114,7 @@ def _unpacked_chunks(path: Path) -> Iterator[bytes]:
             yield chunk
 
 
-def _as_utf8(chunks: Iterator[bytes]) -> Iterable[bytes]:
+def as_utf8(chunks: Iterator[bytes]) -> Iterable[bytes]:
     head = next(chunks, b"")
     whole = chain([head], chunks)
     encoding = _wide_encoding(head)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from agents.errors import DutchbookError
-from agents.markets.files import _as_utf8 as as_utf8
+from agents.markets.files import as_utf8
 from agents.spreadsheets.formulas import from_text
 
 DELIMITERS = ",;\t|"

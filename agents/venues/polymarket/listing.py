@@ -65,7 +65,7 @@ def crawl(gamma: PublicApi, selection: Selection) -> Iterator[list[Market]]:
 def look_up(gamma: PublicApi, markets: Sequence[Market]) -> list[Market]:
     """Closed markets are a listing of their own. It is asked last, as a cache may still call them open."""
     known = {market.id: market for market in markets}
-    ids, found = list(known), {}
+    ids, found = list(known), dict[str, Market]()
     for start in range(0, len(ids), PAGE):
         for closed in (False, True):
             pages = _pages(gamma, "markets", {"id": ids[start : start + PAGE], "closed": closed})

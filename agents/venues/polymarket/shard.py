@@ -10,7 +10,8 @@ from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 
 from websockets.exceptions import WebSocketException
-from websockets.sync.client import ClientConnection, connect
+from websockets.sync.client import connect
+from websockets.sync.connection import Connection
 
 from agents.errors import DutchbookError
 from agents.markets.book import Book
@@ -83,7 +84,7 @@ class Shard:
 class _Session:
     """One connection. The stream has no sequence numbers and no replay, so each starts from snapshots."""
 
-    def __init__(self, shard: Shard, socket: ClientConnection) -> None:
+    def __init__(self, shard: Shard, socket: Connection) -> None:
         self.replicas = Replicas()
         self._shard = shard
         self._timing = shard.timing
