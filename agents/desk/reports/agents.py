@@ -28,7 +28,7 @@ class MetricsReport(serializers.Serializer[metrics.Metrics]):
 class AgentReport(Report[Agent]):
     feed = serializers.CharField(source="feed.key")
     halted = serializers.SerializerMethodField(help_text="Why it may not trade. Empty while it may.")
-    interval_seconds = serializers.FloatField(source="interval.total_seconds")
+    interval_seconds = serializers.SerializerMethodField()
     metrics = serializers.SerializerMethodField()
 
     class Meta:
@@ -41,6 +41,9 @@ class AgentReport(Report[Agent]):
 
     def get_halted(self, agent: Agent) -> str:
         return halting.why_halted(agent) or agent.wallet_problem
+
+    def get_interval_seconds(self, agent: Agent) -> float:
+        return agent.interval.total_seconds()
 
     @extend_schema_field(MetricsReport)
     def get_metrics(self, agent: Agent) -> Any:
