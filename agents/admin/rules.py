@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from typing import Any
 
@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from simple_history.admin import SimpleHistoryAdmin
 
@@ -33,6 +33,16 @@ def _between(first: str, last: str) -> Sequence[str]:
     return FIELDS[FIELDS.index(first) : FIELDS.index(last) + 1]
 
 
+def _or_explain(
+    view: Callable[..., HttpResponse], request: HttpRequest, *args: Any, **kwargs: Any
+) -> HttpResponse:
+    try:
+        return view(request, *args, **kwargs)
+    except DutchbookError as error:
+        messages.error(request, str(error))
+        return redirect(request.path)
+
+
 @admin.register(Rule)
 class RuleAdmin(SimpleHistoryAdmin):  # type: ignore[misc]
     list_display = ["__str__", "feed", "sets", "note"]
@@ -55,6 +65,15 @@ class RuleAdmin(SimpleHistoryAdmin):  # type: ignore[misc]
 
     def has_delete_permission(self, request: HttpRequest, obj: Rule | None = None) -> bool:
         return actor_of(request).is_superuser and not (obj and obj.is_root)
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return _or_explain(super().changeform_view, request, *args, **kwargs)
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return _or_explain(super().delete_view, request, *args, **kwargs)
+
+    def history_form_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return _or_explain(super().history_form_view, request, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Rule, form: Any, change: bool) -> None:
         rules.save(actor_of(request), obj)

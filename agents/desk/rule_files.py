@@ -54,9 +54,13 @@ def import_rules(actor: User, data: bytes, *, dry_run: bool) -> list[Imported]:
     access.require(actor, Role.ADMIN, "import rules")
     if len(data) > MOST_BYTES:
         raise Refused("A rules file may be at most 1 MiB.")
+    entries, usual_mark = _entries(decode(data))
+    skipped = _drop_foreign_columns(entries)
     with transaction.atomic():
-        read = _read(actor, *_entries(decode(data)))
-        imported = [Imported(rule, rules.changes(rule), rules.why_idle(rule)) for rule in read]
+        read = _read(actor, entries, usual_mark)
+        imported = [
+            Imported(rule, rules.changes(rule), f"{rules.why_idle(rule)} {skipped}".strip()) for rule in read
+        ]
         for rule in () if dry_run else read:
             rules.save(actor, rule)
     return imported
@@ -101,7 +105,7 @@ def _yaml_entries(text: str) -> list[Entry]:
         )
     except (yaml.YAMLError, RecursionError) as error:
         raise Refused(f"This is not valid YAML: {' '.join(str(error).split())}") from None
-    entries = []
+    entries: list[Entry] = []
     for node in nodes:
         if isinstance(node, yaml.MappingNode) and [str(key.value).lower() for key, _ in node.value] == [
             "rules"
@@ -122,6 +126,18 @@ def _yaml_entry(node: Any) -> Entry:
             raise Refused(f"Line {key.start_mark.line + 1}: each field takes one plain value, once.")
         cells[key.value] = " ".join(part.value for part in parts if part.value != "~")
     return place, cells
+
+
+def _drop_foreign_columns(entries: list[Entry]) -> str:
+    """People keep columns of their own. One that looks like a misspelt field stays, to be refused."""
+    headers = dict.fromkeys(header for _, cells in entries for header in cells)
+    foreign = [each for each in headers if not (rule_values.column_for(each) or rule_values.resembles(each))]
+    for place, cells in entries:
+        for header in foreign:
+            cells.pop(header, None)
+        if not any(cells.values()):
+            raise Refused(f"{place} sets no field of a rule.")
+    return f"Not fields of a rule, and skipped: {', '.join(foreign)}." if foreign else ""
 
 
 def _read(actor: User, entries: list[Entry], usual_mark: str | None) -> list[Rule]:

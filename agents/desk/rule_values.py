@@ -37,9 +37,15 @@ def column_for(header: str) -> str | None:
 def require_column(header: str) -> str:
     if column := column_for(header):
         return column
-    near = difflib.get_close_matches(header.lower(), COLUMNS, n=1)
-    hint = f"Did you mean {near[0]}?" if near else f"The fields are: {', '.join(COLUMNS)}."
+    hint = (
+        f"Did you mean {near}?" if (near := resembles(header)) else f"The fields are: {', '.join(COLUMNS)}."
+    )
     raise CellError(f"{header!r} is not a field of a rule. {hint}")
+
+
+def resembles(header: str) -> str | None:
+    """The column that a header is probably a misspelling of."""
+    return next(iter(difflib.get_close_matches(header.lower(), COLUMNS, n=1, cutoff=0.65)), None)
 
 
 def is_numeric(column: str) -> bool:

@@ -77,7 +77,7 @@ def clear(actor: User, rule: Rule, names: Iterable[str]) -> Rule:
 
 @transaction.atomic
 def save(actor: User, rule: Rule) -> Rule:
-    access.require(actor, Role.ADMIN, "change a rule")
+    _require_author(actor, rule, "change a rule")
     validate(rule)
     if said := changes(rule):
         rule.save_as(actor)
@@ -89,7 +89,7 @@ def save(actor: User, rule: Rule) -> Rule:
 
 @transaction.atomic
 def delete(actor: User, rule: Rule) -> None:
-    access.require(actor, Role.ADMIN, "delete a rule")
+    _require_author(actor, rule, "delete a rule")
     _require_stored(rule)
     if rule.is_root:
         raise Refused(
@@ -159,6 +159,12 @@ def _outcomes(seen: cycles.Cycle, rules: Rulebook) -> dict[Opportunity, str]:
         except Refused as refusal:
             outcomes[spell] = f"Left alone. {refusal}"
     return outcomes
+
+
+def _require_author(actor: User, rule: Rule, action: str) -> None:
+    access.require(actor, Role.ADMIN, action)
+    reached = Agent.objects.filter(pk=rule.agent_id) if rule.agent_id else Agent.objects.all()
+    access.require_verified_if_live(actor, action, reached.filter(feed=rule.feed) if rule.feed else reached)
 
 
 def _require_stored(rule: Rule) -> None:

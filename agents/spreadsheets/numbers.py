@@ -36,7 +36,9 @@ def read_number(text: str, decimal_mark: str | None) -> Number:
     mark = _own_mark(match) if not _is_either(match) else decimal_mark or ("." if match["before"] else None)
     if mark is None and _is_either(match):
         thousands, fraction = re.sub("[.,]", "", digits), Decimal(digits.replace(",", ".")).normalize()
-        raise CellError(f"{text!r} could mean {thousands} or {fraction:f}. Write it without a thousands mark.")
+        raise CellError(
+            f"{text!r} could mean {thousands} or {fraction:f}. Write it without a thousands mark."
+        )
     whole, _, fraction_digits = digits.partition(mark or "#")
     grouped = re.fullmatch(r"\d*|[1-9]\d{0,2}(?:([.,' ])\d{3})(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}", whole)
     if not grouped or not re.fullmatch(r"\d*", fraction_digits):

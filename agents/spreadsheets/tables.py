@@ -12,7 +12,8 @@ from agents.spreadsheets.formulas import from_text
 
 DELIMITERS = ",;\t|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
+# What copying from a page or a terminal leaves behind: marks, colour codes and code fences.
+_DEBRIS = re.compile(r"[\ufeff\u200b\x00\x1a]|\x1b\[[\d;]*m|^```\w*", re.MULTILINE)
 
 
 class TableError(DutchbookError):
@@ -30,7 +31,7 @@ def decode(data: bytes) -> str:
     if data.startswith(_WORKBOOKS):
         raise TableError("This is a workbook or an archive. Save the sheet as CSV, and import that.")
     try:
-        return b"".join(as_utf8(iter([data]))).decode().translate(_INVISIBLE)
+        return _DEBRIS.sub("", b"".join(as_utf8(iter([data]))).decode()).replace("\u00a0", " ")
     except UnicodeError as error:
         raise TableError(f"This is not a text file, or it is cut short: {error}.") from None
 

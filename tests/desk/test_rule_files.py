@@ -80,6 +80,14 @@ def test_an_empty_cell_inherits_and_a_missing_column_is_left_alone(bench):
     assert Rule.objects.values_list("max_trade", "max_exposure").get() == (None, 5000)
 
 
+def test_a_column_of_ones_own_is_skipped_with_a_warning(bench):
+    [imported] = load(bench, "scope,max_trade,Checked by\nglobal,5,the desk")
+    assert (imported.rule.max_trade, imported.warning) == (
+        5,
+        "Not fields of a rule, and skipped: Checked by.",
+    )
+
+
 def test_an_id_that_a_spreadsheet_took_for_a_number_is_restored(bench):
     for written in ('"511,525"', "511525.00", "'511525", "https://polymarket.com/event/x/511525?tid=2"):
         [imported] = load(bench, f"scope,target\nmarket,{written}", dry_run=True)
