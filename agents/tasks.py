@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from agents.desk import alerts, commands, health, statuses
+from agents.desk import alerts, commands, health, key_work, lifecycle, statuses, wallet_requests
 from agents.graphs import agent, trade
 
 
@@ -17,15 +17,22 @@ def run_trade(*, trade_id: int) -> None:
 
 
 @shared_task
+def run_wallet(*, request_id: int) -> None:
+    key_work.run(request_id)
+
+
+@shared_task
 def sweep() -> None:
     health.beat("cycles")
     commands.request_due()
+    lifecycle.wake_unfunded()
 
 
 @shared_task
 def sweep_orders() -> None:
     health.beat("orders")
     statuses.wake_due()
+    wallet_requests.wake_due()
 
 
 @shared_task

@@ -89,6 +89,13 @@ class Environment:
             raise SettingError(name, f"must be a whole number, {minimum} or more, not {value!r}")
         return int(value)
 
+    def address(self, name: str) -> str | None:
+        """A private key may have been pasted here by mistake, so its error never repeats the value."""
+        value = self.text(name)
+        if value is not None and not re.fullmatch(r"0x[0-9a-fA-F]{40}", value):
+            raise SettingError(name, "must be a wallet's address: 0x and 40 hexadecimal digits")
+        return value
+
     def url(self, name: str, schemes: Collection[str]) -> str | None:
         """An address may hold a password, so its errors never repeat it."""
         value = self.text(name)

@@ -12,6 +12,7 @@ pytest_plugins = [
     "tests.postgres",
     "tests.running_desk",
     "tests.venues.polymarket.trader",
+    "tests.live_bench",
 ]
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"

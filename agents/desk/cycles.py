@@ -7,6 +7,7 @@ from agents.arbitrage.basket import CENT
 from agents.desk import (
     catalogue,
     clock,
+    freeing,
     halting,
     opportunities,
     pauses,
@@ -122,7 +123,14 @@ def redeem_resolved(agent: Agent) -> Trade | None:
     if not agent.sync_positions:
         positions.refresh_markets(agent)
     due = positions.resolved(agent) - pauses.cooling_down(agent).keys() - pauses.busy(agent).keys()
+    due -= freeing.given_up(agent)
     return queue.redemption(agent, due, Origin("These markets have resolved.")) if due else None
+
+
+def free_cash(agent: Agent) -> list[Trade]:
+    """Merging and converting are transactions on the chain, so only a live agent has them."""
+    may = agent.is_live and agent.mode != Agent.Mode.MANUAL and not halting.why_halted(agent)
+    return list(freeing.propose(agent)) if may else []
 
 
 def _review(position: Position, books: dict[str, Book], rules: Rulebook) -> Trade | None:

@@ -22,6 +22,9 @@ from agents.models import (
 
 Kind = LedgerEntry.Kind
 
+# What the venue should show: the desk's own cash and shares, and the rest of the wallet.
+AT_THE_VENUE = (Account.FREE, Account.RESERVED, Account.HELD, Account.EXTERNAL)
+
 
 class Move(NamedTuple):
     """An amount of one asset, out of one account and into another. It cannot fail to balance."""
@@ -36,6 +39,14 @@ def cash(agent: Agent) -> defaultdict[str, Decimal]:
     """The agent's cash, by account."""
     rows = Balance.objects.filter(agent=agent, asset=CASH)
     return defaultdict(Decimal, rows.values_list("account", "amount"))
+
+
+def at_the_venue(agent: Agent) -> dict[str, Decimal]:
+    """What the venue should show, by asset."""
+    expected: defaultdict[str, Decimal] = defaultdict(Decimal)
+    for balance in Balance.objects.filter(agent=agent, account__in=AT_THE_VENUE).exclude(amount=ZERO):
+        expected[balance.asset] += balance.amount
+    return dict(expected)
 
 
 def deposit(agent: Agent, amount: Decimal, memo: str) -> None:

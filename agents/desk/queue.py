@@ -82,18 +82,24 @@ def closing(position: Position, sale: Sale | None, origin: Origin, kind: str = T
         return _route(trade, _why_a_person(agent, terms, sale.proceeds if sale else ZERO, doubt))
 
 
-def redemption(agent: Agent, market_ids: Iterable[str], origin: Origin) -> Trade:
-    """Redeeming gives up nothing, so it waits only where the agent may not do it by itself."""
+def redemption(
+    agent: Agent, market_ids: Iterable[str], origin: Origin, position: Position | None = None
+) -> Trade:
+    """Redeeming gives up nothing, so it waits only where the agent may not do it by itself.
+
+    With a position, it merges and converts the shares of that position before they resolve.
+    """
     with locks.account(agent) as agent:
         busy = pauses.busy(agent)
         wanted = list(market_ids)
         markets = catalogue.rows(agent.feed, (key for key in wanted if key not in busy)).values()
-        if not markets:
+        if not markets or (position and len(markets) < len(wanted)):
             raise Refused(_first(busy, wanted) or "Nothing that is held has resolved.")
         fields = {
             "kind": Trade.Kind.REDEEM,
             "title": title_of(row.market for row in markets),
             "expires_at": None,
+            "position": position,
         }
         trade = _create(agent, markets, Rulebook(agent).terms(), origin, fields)
         if origin.actor:

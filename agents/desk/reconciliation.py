@@ -1,61 +1,134 @@
 """Holding the ledger against the venue. Nothing opens while the two disagree."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from typing import NamedTuple
 
 from django.db.models import Max
 
-from agents.desk import events, locks, metrics, positions, venues
-from agents.desk.money import ZERO, plain
-from agents.models import CASH, Account, Agent, Balance
-from agents.models.trades import UNDER_WAY
+from agents.desk import events, ledger, locks, metrics, payouts, positions, statuses, venues
+from agents.desk.money import ZERO, dollars, plain, total
+from agents.models import CASH, Agent, Holding, Order, Trade, TradeStatus
+from agents.models.trades import UNDER_WAY, WAITING
 
-# What the venue should show: the desk's own cash and shares, and the rest of the wallet.
-AT_THE_VENUE = (Account.FREE, Account.RESERVED, Account.HELD, Account.EXTERNAL)
+
+class Comparison(NamedTuple):
+    # The venue's balance less the ledger's, by asset.
+    gaps: dict[str, Decimal]
+    # The ledger's last entry when it was made.
+    mark: int
+
+    @property
+    def stored(self) -> dict[str, str]:
+        return {asset: plain(amount) for asset, amount in self.gaps.items()}
+
+    def is_current(self, agent: Agent) -> bool:
+        return _mark(agent) == self.mark
 
 
 def sync(agent: Agent) -> None:
-    """Refresh the held markets, value the positions, and compare all balances with the venue's."""
+    """Compare all balances with the venue's, refresh the held markets, and value the positions."""
+    if agent.entries.exists():
+        reconcile(agent)
     positions.refresh_markets(agent)
     tradable = (market for market in positions.markets_held(agent).values() if market.tradable)
     positions.revalue(positions.open_positions(agent), venues.fresh_books(agent, tradable))
-    reconcile(agent)
     metrics.record_valuation(agent)
 
 
+def glance(agent: Agent) -> None:
+    """Look only at the assets that the ledger knows, and further only if one of them is out."""
+    found = _compare(agent, ())
+    if found and (found.gaps or agent.differences):
+        reconcile(agent)
+
+
 def reconcile(agent: Agent) -> None:
-    found = differences(agent)
-    if found is None:
+    found = compare(agent)
+    if found and _recognise_redemptions(agent, found):
+        found = compare(agent)
+    if found:
+        with locks.account(agent) as agent:
+            if found.is_current(agent):
+                publish(agent, found)
+
+
+def publish(agent: Agent, found: Comparison) -> None:
+    """Call it under the account's lock."""
+    if found.stored == agent.differences:
         return
-    stored = {asset: plain(amount) for asset, amount in found.items()}
-    with locks.account(agent) as agent:
-        if stored == agent.differences:
-            return
-        locks.update(agent, differences=stored)
-        if found:
-            message = f"The venue and the ledger disagree, so nothing will open. {' '.join(describe(found))}"
-            events.record(agent, "agent.halted", message, level=events.Level.ALARM)
-        else:
-            events.record(agent, "agent.resumed", "The venue and the ledger agree again.")
+    locks.update(agent, differences=found.stored)
+    if found.gaps:
+        message = f"The venue and the ledger disagree, so nothing will open. {' '.join(describe(found.gaps))}"
+        events.record(agent, "agent.halted", message, level=events.Level.ALARM)
+    else:
+        events.record(agent, "agent.resumed", "The venue and the ledger agree again.")
+
+
+def compare(agent: Agent) -> Comparison | None:
+    """None while a trade is moving the balances."""
+    if _mark(agent) is None:
+        return None
+    return _compare(agent, venues.listed_tokens(agent))
 
 
 def differences(agent: Agent) -> dict[str, Decimal] | None:
-    """The venue's balance less the ledger's, by asset. None while a trade is moving them."""
-    before = _mark(agent)
-    if before is None:
-        return None
-    gaps = defaultdict(Decimal, venues.broker_of(agent).balances(positions.markets_held(agent)))
-    for balance in Balance.objects.filter(agent=agent, account__in=AT_THE_VENUE).exclude(amount=ZERO):
-        gaps[balance.asset] -= balance.amount
-    return {asset: gap for asset, gap in gaps.items() if gap} if _mark(agent) == before else None
+    found = compare(agent)
+    return found.gaps if found else None
 
 
-def describe(gaps: dict[str, Decimal]) -> list[str]:
+def describe(gaps: Mapping[str, Decimal]) -> list[str]:
     return [_describe(asset, gap) for asset, gap in gaps.items()]
 
 
+def _compare(agent: Agent, other_tokens: Iterable[str]) -> Comparison | None:
+    mark = _mark(agent)
+    if mark is None:
+        return None
+    expected = ledger.at_the_venue(agent)
+    # An order that a person declared void may have filled after all.
+    voided = Order.objects.filter(trade__agent=agent, status=Order.Status.VOID).values_list(
+        "token", flat=True
+    )
+    tokens = {*expected, *agent.differences, *voided, *other_tokens} - {CASH}
+    gaps = defaultdict(Decimal, venues.broker_of(agent).balances(sorted(tokens)))
+    for asset, amount in expected.items():
+        gaps[asset] -= amount
+    found = Comparison({asset: gap for asset, gap in gaps.items() if gap}, mark)
+    return found if found.is_current(agent) else None
+
+
+def _recognise_redemptions(agent: Agent, found: Comparison) -> bool:
+    """Shares of a resolved market are gone, and their payout has come: nobody need book that."""
+    markets = positions.markets_held(agent).values() if found.gaps else ()
+    redeemed = [each for market in markets for each in payouts.find_redeemed(agent, market, found.gaps)]
+    paid = total(each.cash for each in redeemed)
+    if not redeemed or found.gaps.get(CASH, ZERO) < paid:
+        return False
+    with locks.account(agent) as agent:
+        if found.is_current(agent):
+            message = (
+                f"Resolved shares were redeemed outside the desk, for {dollars(paid)}. That is now booked."
+            )
+            events.record(agent, "position.redeemed", message)
+            for each in redeemed:
+                payouts.book_redeemed(agent, each)
+            for trade in agent.trades.filter(kind=Trade.Kind.REDEEM, status__in=WAITING):
+                if not positions.held(agent).filter(market__trades=trade).exists():
+                    statuses.move(trade, TradeStatus.CANCELED, "Its shares have been redeemed already.")
+    return True
+
+
 def _describe(asset: str, gap: Decimal) -> str:
-    what = "dollars" if asset == CASH else f"shares of token {asset}"
+    what = "dollars"
+    if asset != CASH:
+        known = Holding.objects.filter(token=asset).select_related("market").first()
+        what = (
+            f'{known.side.upper()} shares of "{known.market.question}"'
+            if known
+            else f"shares of token {asset}"
+        )
     return f"The venue has {plain(abs(gap))} {what} {'more' if gap > 0 else 'less'} than the ledger."
 
 

@@ -1,19 +1,30 @@
 """From a stored feed or agent to the Feed and the Broker that serve it."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agents.desk import clock
-from agents.desk.errors import Refused
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.models import Agent, StoredFeed
-from agents.venues.broker import Broker
+from agents.venues.broker import Broker, BrokerError
 from agents.venues.demo import DemoFeed
 from agents.venues.feed import Feed
 from agents.venues.paper import PaperBroker
+from agents.venues.polymarket.broker import PolymarketBroker
+from agents.venues.polymarket.endpoints import Endpoints
 from agents.venues.recording import RecordingFeed
+
+# web3 and the venue's SDK take seconds to import, so a desk with only paper funds never does.
+if TYPE_CHECKING:
+    from agents.venues.polymarket.signer import Signer
+    from agents.venues.polymarket.wallet import Wallet
+
+logger = logging.getLogger(__name__)
 
 _feeds: dict[StoredFeed, Feed] = {}
 
@@ -26,8 +37,38 @@ def feed_of(stored: StoredFeed) -> Feed:
 
 def broker_of(agent: Agent) -> Broker:
     if agent.is_live:
-        raise Refused("Live funds need a wallet: set POLY_PRIVATE_KEY and POLY_FUNDER_ADDRESS.")
+        return PolymarketBroker(Endpoints.from_settings(), wallet_of(agent))
     return PaperBroker(agent, feed_of(agent.feed))
+
+
+def wallet_of(agent: Agent) -> "Wallet":
+    if not agent.wallet_address:
+        raise BrokerError(f"{agent} has no wallet. {agent.lifecycle_reason}".strip())
+    return wallet_at(agent.wallet_address)
+
+
+def wallet_at(address: str) -> "Wallet":
+    return _wallet(Endpoints.from_settings(), address)
+
+
+def signer_at(address: str) -> "Signer":
+    """In any process but the orders worker, this fails for want of the key."""
+    from agents.venues.polymarket.signer import Signer
+
+    return Signer(Endpoints.from_settings(), wallet_at(address))
+
+
+def listed_tokens(agent: Agent) -> list[str]:
+    """What else a live wallet may hold. Without the Data API, a trade made elsewhere still shows in cash."""
+    if not agent.is_live:
+        return []
+    from agents.venues.polymarket import portfolio
+
+    try:
+        return [row.token_id for row in portfolio.holdings(Endpoints.from_settings(), agent.wallet_address)]
+    except BrokerError as error:
+        logger.warning("The holdings of %s could not be listed: %s", agent, error)
+        return []
 
 
 def fresh_books(agent: Agent, markets: Iterable[Market]) -> dict[str, Book]:
@@ -43,6 +84,13 @@ def replaced(stored: StoredFeed, feed: Feed) -> Iterator[None]:
         yield
     finally:
         del _feeds[stored]
+
+
+@lru_cache(maxsize=8)
+def _wallet(endpoints: Endpoints, address: str) -> "Wallet":
+    from agents.venues.polymarket.wallet import Wallet
+
+    return Wallet(endpoints, address)
 
 
 def _connect(stored: StoredFeed) -> Feed:

@@ -107,6 +107,7 @@ def sync_positions(context: Context) -> State:
 def redeem(context: Context) -> State:
     if trade := cycles.redeem_resolved(context.agent):
         context.cycle.queued.append(trade)
+    context.cycle.queued += cycles.free_cash(context.agent)
     return {"queued": len(context.cycle.queued)}
 
 
@@ -142,7 +143,8 @@ def upkeep(state: State, runtime: Runtime[Context]) -> str:
 def after_sync(state: State, runtime: Runtime[Context]) -> str:
     if state["command"] != "cycle":
         return END
-    return "redeem" if (runtime.context.agent.cycles + 1) % REDEEM_EVERY == 0 else "summarize"
+    agent = runtime.context.agent
+    return "redeem" if agent.is_live or (agent.cycles + 1) % REDEEM_EVERY == 0 else "summarize"
 
 
 def proceeds(state: State) -> bool:

@@ -11,6 +11,7 @@ from agents.models.positions import Holding, Position
 from agents.models.relations import StoredRelation, SuspendedReader
 from agents.models.rules import Rule
 from agents.models.trades import Approval, Pause, Trade, TradeStatus
+from agents.models.wallets import Operation, StoredWallet, WalletRequest
 
 __all__ = [
     "CASH",
@@ -28,6 +29,7 @@ __all__ = [
     "Invitation",
     "KillSwitch",
     "LedgerEntry",
+    "Operation",
     "Opportunity",
     "Order",
     "PaperBalance",
@@ -39,10 +41,12 @@ __all__ = [
     "StoredFeed",
     "StoredMarket",
     "StoredRelation",
+    "StoredWallet",
     "SuspendedReader",
     "TakenLiquidity",
     "Trade",
     "TradeStatus",
     "Valuation",
     "Verdict",
+    "WalletRequest",
 ]

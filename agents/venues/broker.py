@@ -86,16 +86,8 @@ class OrderReport:
         return self.status in ("done", "rejected") and all(fill.status != "matched" for fill in self.fills)
 
 
-@dataclass(frozen=True, slots=True)
-class Readiness:
-    # What stands in the way of trading, and how to put it right. Empty when nothing does.
-    problem: str = ""
-    # What the venue's contracts may still spend, or None where nothing bounds it.
-    allowance: Decimal | None = None
-
-
 class Broker(Protocol):
-    """One agent's account at a venue. `available`, `readiness`, `balances` and `payouts` need no key."""
+    """One agent's account at a venue. `available`, `balances` and `payouts` need no key."""
 
     def available(self, books: Mapping[str, Book]) -> dict[str, Book]:
         """The books as this account's orders would meet them."""
@@ -114,13 +106,8 @@ class Broker(Protocol):
 
     def lookup(self, order: SignedOrder) -> OrderReport: ...
 
-    def readiness(self) -> Readiness: ...
-
-    def balances(self, markets: Mapping[str, Market]) -> dict[str, Decimal]:
-        """Cash, and shares by token id, including every token of `markets` that is held."""
+    def balances(self, tokens: Collection[str]) -> dict[str, Decimal]:
+        """Cash, and shares by token id. It covers at least those of `tokens` that are held."""
 
     def payouts(self, market: Market) -> tuple[Decimal, Decimal] | None:
         """What the venue pays for a YES and a NO share, once the market has resolved."""
-
-    def redeem(self, market: Market) -> str:
-        """Turn the market's shares into cash and return the transaction. Harmless if none are left."""

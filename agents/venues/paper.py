@@ -17,7 +17,6 @@ from agents.venues.broker import (
     FillReport,
     OrderReport,
     OrderRequest,
-    Readiness,
     SignedOrder,
 )
 from agents.venues.feed import Feed, FeedError
@@ -83,24 +82,20 @@ class PaperBroker:
         report = from_json(row.report, OrderReport)
         return replace(report, fills=tuple(replace(fill, status="confirmed") for fill in report.fills))
 
-    def readiness(self) -> Readiness:
-        return Readiness()
-
-    def balances(self, markets: Mapping[str, Market]) -> dict[str, Decimal]:
+    def balances(self, tokens: Collection[str]) -> dict[str, Decimal]:
         rows = PaperBalance.objects.filter(agent=self.agent).exclude(amount=0)
         return dict(rows.values_list("asset", "amount"))
 
     def payouts(self, market: Market) -> tuple[Decimal, Decimal] | None:
         return market.payouts
 
-    def redeem(self, market: Market) -> str:
+    def redeem(self, market: Market) -> None:
         with transaction.atomic():
             self._lock()
             for token, payout in zip(market.tokens, market.payouts or (), strict=True):
                 shares = self._balance(token)
                 self._move(token, -shares)
                 self._move(CASH, (shares * payout).quantize(MILLIONTH, ROUND_FLOOR))
-        return ""
 
     def _match(self, order: SignedOrder, book: Book | None) -> OrderReport:
         request = order.request

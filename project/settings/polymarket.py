@@ -21,3 +21,7 @@ POLY_TAGS = [tag for name in (env.text("POLY_TAGS") or "").lower().split(",") if
 POLY_MIN_VOLUME = env.whole_number("POLY_MIN_VOLUME", 1_000)
 POLY_MAX_MARKETS = env.whole_number("POLY_MAX_MARKETS", 40_000, minimum=1)
 POLY_STREAMED_MARKETS = env.whole_number("POLY_STREAMED_MARKETS", 2_000)
+
+# The wallet that a live agent trades from, and one to show without a key.
+POLY_FUNDER_ADDRESS = env.address("POLY_FUNDER_ADDRESS")
+POLY_USER_WALLET_ADDRESS = env.address("POLY_USER_WALLET_ADDRESS")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from agents.markets.book import Book
 from agents.markets.market import Market
-from agents.venues.broker import BrokerError, OrderReport, OrderRequest, Readiness, SignedOrder
+from agents.venues.broker import BrokerError, OrderReport, OrderRequest, SignedOrder
 from agents.venues.polymarket.endpoints import Endpoints
 
 if TYPE_CHECKING:
@@ -61,17 +61,11 @@ class PolymarketBroker:
 
         return evidence.look_up(self._client(), order)
 
-    def readiness(self) -> Readiness:
-        return self.wallet.readiness()
-
-    def balances(self, markets: Mapping[str, Market]) -> dict[str, Decimal]:
-        return self.wallet.balances(markets)
+    def balances(self, tokens: Collection[str]) -> dict[str, Decimal]:
+        return self.wallet.balances(tokens)
 
     def payouts(self, market: Market) -> tuple[Decimal, Decimal] | None:
         return self.wallet.payouts(market)
-
-    def redeem(self, market: Market) -> str:
-        return self.wallet.redeem(market)
 
     def _client(self) -> "SecureClient":
         from agents.venues.polymarket import sdk
