@@ -11,6 +11,7 @@ pytest_plugins = [
     "tests.exchange.fixtures",
     "tests.postgres",
     "tests.running_desk",
+    "tests.scripted_model",
     "tests.venues.polymarket.trader",
     "tests.live_bench",
 ]

@@ -18,6 +18,7 @@ def start_servers(supervisor: Supervisor, *, host: str, port: int, redis_url: st
     # Alerts link to the dashboard, which without a public address is at the local one.
     address = settings.DUTCHBOOK_URL or f"http://{LOOPBACK}:{port}"
     supervisor.start("slow worker", dutchbook("serve", "slow"), {**keyless, "DUTCHBOOK_URL": address})
+    supervisor.start("models worker", dutchbook("serve", "models"), keyless)
     supervisor.start("scheduler", dutchbook("serve", "beat"), keyless)
     supervisor.start("web server", dutchbook("serve", "web", "--host", host, "--port", str(port)), keyless)
 

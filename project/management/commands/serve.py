@@ -75,6 +75,11 @@ class Command(base.Command):
     def slow(self, options: Options) -> None:
         work("slow", options["threads"])
 
+    @verb("models", "Run the work of language and embedding models, which can take minutes.", THREADS)
+    def models(self, options: Options) -> None:
+        os.nice(10)  # Embedding a catalogue must not take the processor from the watcher.
+        work("models", options["threads"])
+
 
 def await_migrations() -> None:
     with database_errors_explained():
