@@ -30,11 +30,13 @@ def invite(actor: User, name: str, role: Role, agents: Iterable[Agent] = ()) -> 
     """The new person, and the link to give them. Someone who was removed comes back under their old name."""
     name = User.normalize_username(name.strip())
     with _changing_people(actor, "invite people"):
+        newcomer = _newcomer(name)
         user = User.objects.filter(username__iexact=name).first()
         if user and user.is_active:
             raise Refused(f"{user} is on the desk already. For a new link, reset their account.")
-        user = user or _create(name)
-        locks.update(user, is_active=True)
+        user = user or newcomer
+        user.is_active = True
+        user.save()
         _assign(user, role)
         events.record(None, "people.invited", f"{actor} invited {user}, as {role}.", actor=actor)
         for agent in agents:
@@ -108,14 +110,13 @@ def _require_another_admin(user: User) -> None:
         raise Refused(f"{user} is the only admin who can log in. Make someone else an admin first.")
 
 
-def _create(name: str) -> User:
+def _newcomer(name: str) -> User:
     user = User(username=name)
     user.set_unusable_password()
     try:
-        user.full_clean()
+        user.clean_fields()
     except ValidationError:
         raise Refused("A name is 1 to 150 letters, digits or any of @ . + - _, with no spaces.") from None
-    user.save()
     return user
 
 

@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import DefaultRouter
 
-from dashboard.api import agents, desk, events, opportunities, positions, relations, schema, trades
+from dashboard.api import agents, desk, events, opportunities, positions, relations, rules, schema, trades
 
 app_name = "api"
 
@@ -13,6 +13,7 @@ router.register("trades", trades.Trades, "trades")
 router.register("positions", positions.Positions, "positions")
 router.register("opportunities", opportunities.Opportunities, "opportunities")
 router.register("relations", relations.Relations, "relations")
+router.register("rules", rules.Rules, "rules")
 router.register("events", events.Events, "events")
 router.register("desk", desk.Desk, "desk")
 

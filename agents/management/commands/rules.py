@@ -2,7 +2,8 @@ from pathlib import Path
 
 from agents.desk import access, rule_files, rule_values, rules
 from agents.desk.errors import Refused
-from agents.desk.rule_values import ADDRESS, COLUMNS
+from agents.desk.reports.rules import RuleReport
+from agents.desk.rule_values import ADDRESS
 from agents.management import base
 from agents.management.base import Options, argument, verb
 from agents.management.output import printable
@@ -125,18 +126,15 @@ class Command(base.Command):
         return rules.locate(self.actor(options), scope, target, options["feed"], options["agent"])
 
     def _show(self, options: Options, shown: list[Rule]) -> None:
-        stated = [
-            {name: text for name in COLUMNS if (text := rule_values.show(name, getattr(rule, name)))}
-            for rule in shown
-        ]
+        stated = [RuleReport(rule).data for rule in shown]
         if options["json"]:
-            self.emit_json([{"id": rule.pk, **values} for rule, values in zip(shown, stated, strict=True)])
+            self.emit_json(stated)
             return
         rows = [
             (
                 rule.pk,
                 rule,
-                ", ".join(f"{name}={text}" for name, text in values.items() if name not in ADDRESS),
+                ", ".join(f"{name}={text}" for name, text in values.items() if name not in ("id", *ADDRESS)),
             )
             for rule, values in zip(shown, stated, strict=True)
         ]
