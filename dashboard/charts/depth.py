@@ -24,7 +24,7 @@ def draw(book: Book | None, leg: Leg, *, is_buy: bool) -> Depth | None:
     if not levels:
         return None
     good = [level for level in levels if (level.price <= leg.limit if is_buy else level.price >= leg.limit)]
-    width = 2 * leg.shares
+    width = 3 * leg.shares
     shown = _first(levels, width)
     prices = [leg.limit, *(level.price for level in shown)]
     margin = max((max(prices) - min(prices)) / 4, CENT)

@@ -6,6 +6,8 @@ from decimal import Decimal
 
 from django.db.models import F, Max, Min
 
+from agents.desk import clock
+from agents.desk.metrics import Metrics
 from agents.models import Agent, Valuation
 
 MOST_POINTS = 250
@@ -22,21 +24,26 @@ class Curve:
     last: Point
 
 
-def points_of(agent: Agent, since: datetime | None) -> list[Point]:
-    """The first valuation, and the last of each of so many stretches, however many are stored."""
-    rows = agent.valuations.filter(created_at__gte=since) if since else agent.valuations.all()
-    ids = rows.aggregate(first=Min("pk"), last=Max("pk"))
-    if ids["first"] is None:
-        return []
+def points_of(agent: Agent, since: datetime, now: Metrics) -> list[Point]:
+    """The value at `since`, the last of each of so many stretches after it, and the value now."""
+    rows = agent.valuations.filter(created_at__gt=since)
+    ids = rows.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
     stretch = (ids["last"] - ids["first"]) // MOST_POINTS + 1
-    ends = rows.values(stretch=F("pk") / stretch).annotate(end=Max("pk")).values_list("end", flat=True)
-    chosen = Valuation.objects.filter(pk__in=[ids["first"], *ends]).order_by("created_at", "pk")
-    return list(chosen.values_list("created_at", "portfolio_value"))
+    ends = rows.values(stretch=F("pk") / stretch).annotate(end=Max("pk")).values("end")
+    chosen = list(Valuation.objects.filter(pk__in=ends).order_by("created_at", "pk"))
+    if before := agent.valuations.filter(created_at__lte=since).order_by("created_at", "pk").last():
+        opening = before.portfolio_value
+    elif chosen:
+        opening = chosen[0].portfolio_value - chosen[0].profit
+    else:
+        opening = now.portfolio_value - now.total_profit
+    stored = [(row.created_at, row.portfolio_value) for row in chosen]
+    return [(since, opening), *stored, (clock.now(), now.portfolio_value)]
 
 
 def draw(points: list[Point]) -> Curve | None:
     """A value holds until the next one, so the line goes in steps."""
-    if len(points) < 2 or points[0][0] == points[-1][0]:
+    if points[0][0] >= points[-1][0] or not any(value for _, value in points):
         return None
     start, span = points[0][0], points[-1][0] - points[0][0]
     low, high = min(value for _, value in points), max(value for _, value in points)

@@ -7,7 +7,7 @@ from django.utils.dateparse import parse_datetime
 from django.utils.translation import gettext as _
 
 from agents.desk import access, commands, halting, hiring
-from agents.desk.errors import Forbidden, Refused
+from agents.desk.errors import Refused
 from dashboard.actions import action
 from dashboard.charts import graph
 from dashboard.forms import AdjustForm
@@ -17,11 +17,9 @@ from dashboard.visits import Visit
 
 
 def _may_manage(visit: Visit) -> bool:
-    try:
-        hiring.require_manager(visit.user, visit.agent, "manage an agent")
-    except Forbidden:
-        return False
-    return True
+    """Whether to offer the controls. A missing second factor does not hide them: the desk asks for it."""
+    own_paper = visit.agent.owner_id == visit.user.pk and not visit.agent.is_live
+    return visit.is_admin or (own_paper and visit.may_approve)
 
 
 def controls(visit: Visit) -> Context:

@@ -35,12 +35,10 @@ def figures(visit: Visit) -> Context:
     period = visit.query.get("period", "all")
     period = period if period in PERIODS else "all"
     span, now = PERIODS[period][1], metrics.of(visit.agent)
-    points = equity.points_of(visit.agent, clock.now() - span if span else None)
-    if points:
-        points.append((max(points[-1][0], visit.agent.last_poll_at or points[-1][0]), now.portfolio_value))
+    since = max(visit.agent.hired_at, clock.now() - span) if span else visit.agent.hired_at
     return {
         "metrics": now,
-        "curve": equity.draw(points),
+        "curve": equity.draw(equity.points_of(visit.agent, since, now)),
         "period": period,
         "periods": [(key, label) for key, (label, _span) in PERIODS.items()],
         "cash": _cash(visit.agent, now),

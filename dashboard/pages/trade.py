@@ -9,6 +9,7 @@ from agents.desk import access, venues
 from agents.errors import DutchbookError
 from agents.markets.market import Market, Outcome, Side
 from agents.models import Trade
+from agents.models.trades import WAITING
 from dashboard import wording
 from dashboard.cards import BASES, Card, cards_of
 from dashboard.charts import depth
@@ -82,19 +83,15 @@ def rules(visit: Visit) -> Context:
 def books(visit: Visit) -> Context:
     """This may wait for the venue, so the page asks for it after it has loaded."""
     card = _card(visit)
+    is_buy, waits = card.trade.is_opening, card.trade.status in WAITING
+    wanted = [line.market for _, line in card.legs if line.market.tradable]
+    fresh, problem = {}, ""
     try:
-        fresh = venues.fresh_books(
-            visit.agent, (line.market for _, line in card.legs if line.market.tradable)
-        )
+        fresh = venues.fresh_books(visit.agent, wanted) if waits else {}
     except DutchbookError as error:
-        return {"problem": str(error)}
-    is_buy = card.trade.is_opening
-    return {
-        "is_buy": is_buy,
-        "legs": [
-            (leg, line, depth.draw(fresh.get(leg.market), leg, is_buy=is_buy)) for leg, line in card.legs
-        ],
-    }
+        problem = str(error)
+    legs = [(leg, line, depth.draw(fresh.get(leg.market), leg, is_buy=is_buy)) for leg, line in card.legs]
+    return {"is_buy": is_buy, "legs": legs, "problem": problem, "charted": waits and not problem}
 
 
 def agent_of(visit: Visit) -> int:

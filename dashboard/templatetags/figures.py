@@ -10,6 +10,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from agents.arbitrage.basket import CENT
+from agents.desk import clock
 from agents.desk.money import dollars, plain
 
 register = template.Library()
@@ -26,7 +27,7 @@ def money(amount: Decimal | int | None) -> str:
 
 @register.filter
 def at_least(amount: Decimal | None) -> Decimal | None:
-    """Down to the cent, for a figure that is promised."""
+    """Down to the cent, for a minimum that an approval binds."""
     return None if amount is None else amount.quantize(CENT, ROUND_FLOOR)
 
 
@@ -85,6 +86,12 @@ def day(at: datetime | None) -> str:
 def ago(at: datetime | None) -> str:
     """How long ago, or how soon. The browser keeps it current, so the region need not be sent again."""
     return _time(at, _("M j, H:i"), "relative")
+
+
+@register.filter
+def due(at: datetime | None) -> str:
+    """A date, or how soon where that is within a day."""
+    return ago(at) if at and timedelta(0) < at - clock.now() < timedelta(days=1) else day(at)
 
 
 @register.filter

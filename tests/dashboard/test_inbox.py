@@ -1,0 +1,145 @@
+import re
+from decimal import Decimal
+
+import pytest
+
+from agents.desk import decisions, requests
+from agents.models import Trade
+from tests.dashboard.mishaps import fail_a_leg, lose_an_order
+from tests.dashboard.reading import terms_on, text_of
+
+
+@pytest.fixture
+def trade(bench):
+    bench.race()
+    return bench.cycle()[0]
+
+
+def status_of(trade):
+    return Trade.objects.get(pk=trade.pk).status
+
+
+def test_a_card_shows_all_that_a_decision_needs(admin, trade):
+    text = text_of(admin.get("/"))
+    assert "Simulated prices Paper funds" in text
+    assert "after fees+$10.00 Cash needed$90.00 Comes backApr 10, 2026 Annualised135%" in text
+    assert "Its 2 legs pay at least $100.00, because at most one of these outcomes can happen." in text
+    assert "That rests on the venue's own contracts." in text
+    assert "If a leg fails Lose about $2.00" in text
+    assert "Approving allows up to $92.00 for at least $8.00 of profit" in text
+
+
+def test_a_card_warns_of_a_loss_if_the_event_is_cancelled(admin, trade):
+    Trade.objects.update(quote=trade.quote | {"cancelled_payout": "50"})
+    assert "As bad as \N{MINUS SIGN}$40.00" in text_of(admin.get("/"))
+
+
+def test_approving_fills_the_trade_and_empties_the_inbox(admin, bench, trade):
+    assert text_of(admin.post("/inbox/approve/", {"terms": terms_on(admin.get("/"))})) == "Approved 1 trade."
+    bench.work()
+    assert status_of(trade) == "filled"
+    assert "Nothing waits for you" in text_of(admin.get("/"))
+
+
+def test_terms_that_changed_after_the_card_was_drawn_are_not_approved(admin, bench, trade):
+    seen = terms_on(admin.get("/"))
+    decisions.resize(bench.person("colleague"), trade, Decimal(45))
+    response = admin.post("/inbox/approve/", {"terms": seen})
+    assert (response.status_code, status_of(trade)) == (409, "pending")
+    assert "have changed since you saw them" in text_of(response)
+
+
+@pytest.mark.parametrize("terms", ["{}", "{}:", "{}:x", ""])
+def test_an_approval_that_names_no_version_is_refused(admin, trade, terms):
+    response = admin.post("/inbox/approve/", {"terms": terms.format(trade.pk)})
+    assert (response.status_code, status_of(trade)) == (409, "pending")
+
+
+def test_a_smaller_size_is_shown_before_it_is_approved(admin, bench, trade):
+    admin.post(f"/inbox/{trade.pk}/resize/", {"max_cost": "45"})
+    page = admin.get("/")
+    assert status_of(trade) == "pending"
+    assert "Cash needed$45.00" in text_of(page)
+    admin.post("/inbox/approve/", {"terms": terms_on(page)})
+    bench.work()
+    assert bench.cash["invested"] == 45
+
+
+@pytest.mark.parametrize("amount", ["", "lots", "NaN", "1e999999", "4,5"])
+def test_a_size_that_is_not_an_amount_is_named(admin, trade, amount):
+    assert "is not an amount" in text_of(admin.post(f"/inbox/{trade.pk}/resize/", {"max_cost": amount}))
+
+
+def test_one_refusal_does_not_hold_up_the_rest_of_a_bulk_approval(admin, bench, trade):
+    bench.race("other")
+    [other] = bench.cycle()
+    seen = terms_on(admin.get("/"))
+    decisions.reject(bench.admin, trade)
+    text = text_of(admin.post("/inbox/approve/", {"terms": seen}))
+    assert text.startswith(f"Approved 1 trade. {trade} is no longer pending")
+    assert status_of(other) == "approved"
+
+
+def test_a_large_trade_says_who_has_approved_it(admin, bench):
+    bench.rule(two_person_amount=50)
+    bench.race()
+    bench.cycle()
+    assert "second person" in text_of(admin.post("/inbox/approve/", {"terms": terms_on(admin.get("/"))}))
+    assert "Approved by admin. It needs a second person." in text_of(admin.get("/"))
+
+
+def test_a_rejection_keeps_its_reason_and_its_pause_can_be_cleared(admin, bench, trade):
+    admin.post(f"/inbox/{trade.pk}/reject/", {"reason": "The rules look odd."})
+    assert "The rules look odd." in text_of(admin.get(f"/inbox/{trade.pk}/"))
+    [reason] = re.findall(r'name="reason" value="([^"]+)"', admin.get("/").content.decode())
+    response = admin.post(f"/agents/{bench.agent.pk}/clear-pause/", {"reason": reason})
+    assert text_of(response) == "Cleared 2 markets."
+    assert len(bench.cycle()) == 1
+
+
+def test_an_expired_trade_is_quoted_again(admin, bench, trade):
+    bench.time = trade.expires_at
+    decisions.expire_if_due(trade)
+    assert "Quote again" in text_of(admin.get("/"))
+    again = admin.get(admin.post(f"/inbox/{trade.pk}/requote/")["HX-Redirect"])
+    assert terms_on(again) == [f"{trade.pk + 1}:1"]
+
+
+def test_an_approved_trade_can_be_canceled_until_it_starts(admin, bench, trade):
+    decisions.approve(bench.admin, trade)
+    admin.post(f"/inbox/{trade.pk}/cancel/")
+    assert status_of(trade) == "canceled"
+
+
+def test_the_rules_that_a_close_caused_are_listed_and_undone(admin, bench):
+    close = bench.approve(requests.close(bench.admin, bench.hold()))
+    assert "the agent stays out of its markets" in text_of(admin.get("/"))
+    admin.post(f"/inbox/{close.pk}/undo-rules/")
+    assert "stays out" not in text_of(admin.get("/"))
+
+
+def test_a_failed_leg_comes_first_and_is_repaired_at_the_price_shown(admin, bench, trade):
+    broken = fail_a_leg(bench, "later")
+    page = admin.get("/")
+    assert text_of(page).index("Event later") < text_of(page).index("Event race")
+    assert "Worst case if nothing is done\N{MINUS SIGN}$45.00" in text_of(page)
+    [seen] = re.findall(r'"choice": "complete", "seen": "([^"]+)"', page.content.decode())
+    admin.post(f"/inbox/{broken.pk}/choose/", {"choice": "complete", "seen": seen})
+    bench.work()
+    assert (Decimal(seen), status_of(broken), bench.audit()) == (10, "filled", [])
+
+
+def test_an_unknown_order_offers_only_to_be_declared_void(admin, bench, monkeypatch):
+    trade = lose_an_order(bench, monkeypatch)
+    order, text = trade.orders.get(), text_of(admin.get("/"))
+    assert order.hash in text
+    assert "Unwind" not in text
+    admin.post(f"/inbox/{trade.pk}/void/{order.pk}/")
+    assert trade.orders.get().status == "void"
+
+
+def test_the_inbox_points_to_what_waits_for_another_agent(admin, bench, trade):
+    bench.hire("newer", mode="manual")
+    assert "1 trade waits in the inbox of trader" in text_of(admin.get("/"))
+    assert terms_on(admin.get("/", {"agent": trade.agent_id})) == [f"{trade.pk}:1"]
+    assert terms_on(admin.get("/")) == [f"{trade.pk}:1"]

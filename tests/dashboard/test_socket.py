@@ -1,0 +1,95 @@
+from contextlib import asynccontextmanager
+from urllib.parse import urlencode
+
+import pytest
+from asgiref.sync import sync_to_async
+from channels.testing import WebsocketCommunicator
+from django.contrib.auth.models import User
+
+from agents.desk import events
+from agents.models import AgentEvent
+from dashboard import consumers
+from project.asgi import application
+
+
+@pytest.fixture
+def viewer(bench, client):
+    viewer = bench.person("viewer", "viewer")
+    client.force_login(viewer)
+    return viewer
+
+
+@pytest.fixture
+def open_page(bench, client, monkeypatch):
+    monkeypatch.setattr(consumers, "PAUSE_SECONDS", 0.05)
+
+    @asynccontextmanager
+    async def open_page(page):
+        cookies = "; ".join(f"{name}={cookie.value}" for name, cookie in client.cookies.items())
+        headers = [(b"host", b"localhost"), (b"origin", b"http://localhost"), (b"cookie", cookies.encode())]
+        query = urlencode({"page": page, "agent": bench.agent.pk, "language": "en"})
+        socket = WebsocketCommunicator(application, f"/live/?{query}", headers)
+        await socket.connect(10)
+        try:
+            yield socket
+        finally:
+            await socket.disconnect()
+
+    return open_page
+
+
+async def regions_from(socket):
+    return (await socket.receive_json_from(20))["regions"]
+
+
+async def test_a_page_catches_up_and_then_gets_only_what_changed(bench, viewer, open_page):
+    async with open_page("/") as socket:
+        assert {"bar", "queue", "recent"} <= set(await regions_from(socket))
+        bench.race()
+        await sync_to_async(bench.cycle)()
+        changed = await regions_from(socket)
+        assert set(changed) == {"bar", "queue"}
+        assert "+$10.00" in changed["queue"]
+        await sync_to_async(bench.cycle)()
+        assert await socket.receive_nothing(0.3)
+
+
+async def test_a_burst_of_changes_is_drawn_once(bench, viewer, open_page):
+    def burst():
+        for number in range(30):
+            events.record(bench.agent, "rule.undone", f"Change {number}.")
+
+    async with open_page("/overview/") as socket:
+        await regions_from(socket)
+        await sync_to_async(burst)()
+        assert "Change 29." in (await regions_from(socket))["log"]
+
+
+async def test_a_change_whose_message_was_lost_still_arrives(bench, viewer, open_page, monkeypatch):
+    monkeypatch.setattr(consumers, "SWEEP_SECONDS", 0.2)
+    async with open_page("/overview/") as socket:
+        await regions_from(socket)
+        await AgentEvent.objects.acreate(agent=bench.agent, message="Unannounced.", created_at=bench.time)
+        logs = [(await regions_from(socket)).get("log", "") for _ in range(2)]
+        assert "Unannounced." in "".join(logs)
+
+
+ENDINGS = {
+    "removed": lambda bench, client: User.objects.filter(username="viewer").update(is_active=False),
+    "no longer shared": lambda bench, client: bench.agent.shared_with.clear(),
+    "logged out": lambda bench, client: client.logout(),
+}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+async def test_a_user_who_has_lost_access_hears_nothing_more(bench, client, viewer, open_page, ending):
+    async with open_page("/overview/") as socket:
+        await regions_from(socket)
+        await sync_to_async(ENDINGS[ending])(bench, client)
+        await sync_to_async(events.record)(bench.agent, "trade.filled", "Private.")
+        assert await socket.receive_output(20) == {"type": "websocket.close", "code": consumers.SHUT_OUT}
+
+
+async def test_a_socket_without_a_login_gets_nothing(open_page):
+    async with open_page("/") as socket:
+        assert await socket.receive_output(20) == {"type": "websocket.close", "code": consumers.SHUT_OUT}
