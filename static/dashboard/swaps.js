@@ -64,7 +64,7 @@ export function swap(name, html) {
     postponed.set(name, { html, list });
   }
   const before = placesOfButtons();
-  htmx.swap(region, next.innerHTML, { swapStyle: "morph:innerHTML", settleDelay: 0 });
+  htmx.swap(region, next.innerHTML, { swapStyle: "morph:innerHTML", settleDelay: 0 }, { contextElement: region });
   document.dispatchEvent(new Event("region:swapped"));
   guardMovedButtons(before);
 }

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-AXE = Path(__file__).resolve().parents[2] / "node_modules" / "axe-core" / "axe.min.js"
-PATIENCE_MS = 60_000
+AXE = Path(__file__).resolve().parent / "node_modules" / "axe-core" / "axe.min.js"
+PATIENCE_MS = 15_000
 WIDE = {"viewport": {"width": 1280, "height": 800}}
 # What is left of a phone's screen between the browser's own bars.
 PHONE = {"viewport": {"width": 390, "height": 664}, "is_mobile": True, "has_touch": True}
@@ -38,9 +38,7 @@ def wait_until_live(tab):
 
 
 def press(where, label):
-    where.locator(".button").get_by_text(label, exact=True).or_(
-        where.get_by_role("button", name=label, exact=True)
-    ).first.click()
+    where.locator("button, summary").get_by_text(label, exact=True).click()
 
 
 def go(tab, name):
@@ -52,7 +50,7 @@ def go(tab, name):
 def flaws(tab):
     """What axe-core finds serious in either theme, and whether the page is wider than the screen."""
     if not AXE.exists():
-        pytest.skip("axe-core is not installed: run `npm install`")
+        pytest.skip("axe-core is not installed: run `npm install --prefix tests/dashboard`")
     if not tab.evaluate("'axe' in window"):
         tab.evaluate(AXE.read_text())
     found = []
