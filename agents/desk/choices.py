@@ -13,9 +13,8 @@ from agents.desk import orders, positions, venues
 from agents.desk.money import ZERO, total
 from agents.markets.book import Book
 from agents.markets.market import MINIMUM_BUY, Market, Outcome
-from agents.models import Trade
+from agents.models import Fill, Trade
 from agents.models.fields import MILLIONTH
-from agents.venues.feed import FeedError
 
 COMPLETE, UNWIND, KEEP = "complete", "unwind", "keep"
 
@@ -61,15 +60,34 @@ class Progress:
             shares >= self.markets[outcome.market].minimum_shares for outcome, shares in self._ahead().items()
         )
 
+    @property
+    def level(self) -> bool:
+        """Whether no leg is ahead at all, so that there is nothing left to decide."""
+        return all(shares < SHARE_STEP for shares in self._ahead().values())
+
+    def at_worst(self) -> Decimal:
+        """The least that keeping comes to: all that is unsettled is given, and nothing received for it."""
+        held, cash = defaultdict(Decimal, self.held), self.cash
+        for order in self.orders:
+            matched = [fill for fill in order.fills.all() if fill.status == Fill.Status.MATCHED]
+            in_flight = order.status in orders.IN_FLIGHT
+            if order.is_buy:
+                held[order.outcome] -= total(fill.shares for fill in matched)
+                unspent = (
+                    order.amount - total(fill.amount for fill in order.fills.all()) if in_flight else ZERO
+                )
+                cash -= unspent + order.market.market.fees.fee(unspent / order.limit, order.limit)
+            else:
+                held[order.outcome] -= order.shares - order.filled if in_flight else ZERO
+                cash -= total(fill.cash for fill in matched)
+        return self._result(held, cash)
+
     def keeping(self) -> Choice:
         return Choice(KEEP, self._result(self.held, self.cash))
 
     def repairs(self) -> list[Choice]:
-        """Completing and unwinding, where fresh books allow them."""
-        try:
-            books = venues.fresh_books(self.trade.agent, self.markets.values())
-        except FeedError:
-            return []
+        """Completing and unwinding, where fresh books allow them. Raises FeedError if there are none."""
+        books = venues.fresh_books(self.trade.agent, self.markets.values())
         behind = {
             outcome: shares * self.most - self.done[outcome] for outcome, shares in self.planned.items()
         }

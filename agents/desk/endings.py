@@ -1,6 +1,18 @@
 """Finishing an opening, a close or a roll, once all its orders are final."""
 
-from agents.desk import clock, events, intents, locks, positions, queue, quotes, sales, statuses
+from agents.desk import (
+    clock,
+    events,
+    fill_rate,
+    intents,
+    locks,
+    orders,
+    positions,
+    queue,
+    quotes,
+    sales,
+    statuses,
+)
 from agents.desk.choices import Progress
 from agents.desk.leases import Lease
 from agents.desk.money import dollars
@@ -17,6 +29,8 @@ def finish(trade: Trade, lease: Lease, progress: Progress) -> None:
         statuses.move(trade, status, reason)
         if status == TradeStatus.FILLED:
             intents.protect(trade)
+        if progress.orders:
+            fill_rate.check(trade.agent)
     if position and trade.kind == Trade.Kind.ROLL and position.closed_at:
         _reopen(trade, position, progress)
 
@@ -25,7 +39,8 @@ def _verdict(progress: Progress) -> tuple[TradeStatus, str]:
     if not progress.planned:
         return TradeStatus.FILLED, "Holding is better than closing and reopening, so the position is renewed."
     if progress.untouched:
-        why = next((order.status_reason for order in progress.orders if order.status_reason), "")
+        reasons = (order.status_reason for order in progress.orders)
+        why = next(filter(None, reasons), orders.why_not_sending(progress.trade))
         return TradeStatus.FAILED, f"Nothing was filled. {why}".strip()
     if progress.least == 1 and not progress.trade.repairs:
         return TradeStatus.FILLED, ""
@@ -47,6 +62,8 @@ def _take_stock(trade: Trade, position: Position, progress: Progress) -> None:
     locks.update(trade, actual_profit=profit)
     if profit < 0 and not position.closed_at:
         positions.pause_after_loss(position, -profit)
+        if not progress.level:
+            locks.update(position, warning=f"{trade} left it unhedged. It can lose {dollars(-profit)}.")
 
 
 def _reopen(roll: Trade, position: Position, progress: Progress) -> None:

@@ -18,9 +18,8 @@ from agents.venues.feed import FeedError
 # After this the plan's prices are too old to send, and what is missing is priced as a repair.
 PLAN_LIFE = timedelta(seconds=20)
 POLL = timedelta(milliseconds=500)
-# How long an order may stay unknown, or a match unsettled, before a person is called.
-UNKNOWN_PATIENCE = timedelta(seconds=15)
-SETTLEMENT_PATIENCE = timedelta(minutes=3)
+# How long after its trade has finished the venue is still asked about a void order.
+VOID_WATCH = timedelta(days=1)
 
 
 class Settlement(StrEnum):
@@ -40,8 +39,7 @@ def send_next_leg(trade: Trade, lease: Lease) -> bool:
 def settle(trade: Trade, lease: Lease) -> Settlement:
     """Ask the venue about every order that is not yet final."""
     was_in_flight = False
-    for order in orders.unsettled(trade):
-        lease.renew()
+    for order in orders.in_doubt(trade):
         was_in_flight |= order.status in orders.IN_FLIGHT
         orders.look_up(order)
     left = list(orders.unsettled(trade))
@@ -49,11 +47,20 @@ def settle(trade: Trade, lease: Lease) -> Settlement:
         return Settlement.MATCHED
     if not left:
         return Settlement.FINAL
-    if overdue := next(filter(_is_overdue, left), None):
-        attention.call_for(trade, lease, _describe(overdue))
+    if overdue := orders.overdue().filter(trade=trade).first():
+        attention.call_for(trade, lease, _describe(overdue), resumes=True)
         return Settlement.OVERDUE
     statuses.look_again(trade, POLL)
     return Settlement.WAITING
+
+
+def watch_void_orders(trade: Trade) -> None:
+    """All that is left to do for a finished trade: ask about its void orders, ever more seldom."""
+    void, age = list(orders.in_doubt(trade)), clock.now() - (trade.finished_at or trade.created_at)
+    again = clock.now() + max(attention.REFRESH, age / 10) if void and age < VOID_WATCH else None
+    if Trade.objects.filter(statuses.is_due(), pk=trade.pk).update(due_at=again):
+        for order in void:
+            orders.look_up(order)
 
 
 def _next_leg(trade: Trade) -> Leg | None:
@@ -81,18 +88,15 @@ def _scaled(trade: Trade, leg: Leg, fraction: Decimal) -> Leg | None:
         return None
     if trade.is_opening:
         smaller = signed_buy(market, book, leg.side, shares)
-        return smaller if smaller and smaller.limit <= leg.limit else None
+        return smaller if smaller and smaller.limit <= leg.limit and smaller.cost <= leg.cost else None
     smaller = price_sale(market, book, leg.side, shares)
     return smaller if smaller and smaller.limit >= leg.limit and smaller.shares == shares else None
-
-
-def _is_overdue(order: Order) -> bool:
-    patience = UNKNOWN_PATIENCE if order.status == Order.Status.UNKNOWN else SETTLEMENT_PATIENCE
-    return clock.now() - order.created_at > patience
 
 
 def _describe(order: Order) -> str:
     where = f'An order in "{order.market.question}"'
     if order.status == Order.Status.UNKNOWN:
         return f"{where} may or may not have reached the venue. It will not be sent again."
-    return f"{where} has reached the venue, but has still not settled."
+    if order.status == Order.Status.WORKING:
+        return f"{where} has reached the venue, which has still not said what came of it."
+    return f"{where} has matched, but the venue and the Polygon node have not both confirmed it."

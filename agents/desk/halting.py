@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from agents.desk import access, clock, events, locks, statuses
+from agents.desk import access, clock, events, locks, outages, statuses
 from agents.desk.access import Role
 from agents.desk.errors import Refused
 from agents.models import Agent, KillSwitch, Trade, TradeStatus
@@ -30,7 +30,7 @@ def why_not_opening(agent: Agent) -> str:
         return f"{agent} is {agent.lifecycle}."
     if agent.differences:
         return f"The ledger of {agent} and the venue disagree. Book the difference first."
-    return ""
+    return outages.describe(agent)
 
 
 def stops(trade: Trade) -> str:

@@ -1,30 +1,41 @@
 """The last look before sending: fresh books, judged against the terms that were approved."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal
 
 from agents.arbitrage.basket import Leg
-from agents.desk import checks, clock, halting, locks, quotes, sales, statuses, trust, venues
+from agents.desk import checks, clock, halting, locks, orders, outages, quotes, sales, statuses, trust, venues
 from agents.desk.errors import Refused
 from agents.desk.leases import Lease
 from agents.desk.money import dollars, total
 from agents.desk.rulebook import Decision, Rulebook
+from agents.errors import DutchbookError
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.models import Trade, TradeStatus
 from agents.models.fields import to_json
 from agents.relations.groups import Group
+from agents.venues.broker import BrokerError
 from agents.venues.feed import FeedError
 
 RETRY = timedelta(seconds=2)
 
 
+def warm_up(trade: Trade) -> None:
+    """While a person thinks, get ready to sign. If that fails now, `start` will say why."""
+    if trade.kind != Trade.Kind.REDEEM:
+        with suppress(DutchbookError):
+            venues.broker_of(trade.agent).warm_up([row.market for row in trade.markets.all()])
+
+
 def start(trade: Trade, lease: Lease) -> bool:
-    """Plan the legs and claim the trade, or end it. False if prices could not be read, and it must wait."""
+    """Plan the legs and claim the trade, or end it. False if the venue cannot be asked, and it must wait."""
     try:
-        status, reason, plan = TradeStatus.EXECUTING, "", _plan(trade)
-    except FeedError as error:
+        plan, reason = _checked_plan(trade)
+        status = TradeStatus.FAILED if reason else TradeStatus.EXECUTING
+    except (FeedError, BrokerError) as error:
         Trade.objects.filter(pk=trade.pk, status=TradeStatus.APPROVED).update(status_reason=str(error))
         statuses.look_again(trade, RETRY)
         return False
@@ -41,15 +52,25 @@ def start(trade: Trade, lease: Lease) -> bool:
     return True
 
 
-def _plan(trade: Trade) -> list[Leg]:
-    if trade.is_opening:
-        return _plan_opening(trade)
-    if not trade.sale or not trade.position:
+def _checked_plan(trade: Trade) -> tuple[list[Leg], str]:
+    """The legs in the order that they go, and what the venue would have against any of them."""
+    if not trade.is_opening and not trade.sale:
+        return [], ""
+    if not trade.is_opening and (outage := outages.describe(trade.agent)):
+        raise BrokerError(outage)
+    broker = venues.broker_of(trade.agent)
+    markets = {row.venue_id: row.market for row in trade.markets.all()}
+    # Before the books are read, so that they do not age meanwhile.
+    broker.warm_up(markets.values())
+    plan = _plan_opening(trade, markets) if trade.is_opening else _plan_sale(trade, markets)
+    requests = [orders.request_for(markets[leg.market], leg, is_buy=trade.is_opening) for leg in plan]
+    return plan, broker.objection(requests)
+
+
+def _plan_sale(trade: Trade, markets: Mapping[str, Market]) -> list[Leg]:
+    if not trade.position or (trade.kind == Trade.Kind.ROLL and sales.price_roll(trade.position) is None):
         return []
-    if trade.kind == Trade.Kind.ROLL and sales.price_roll(trade.position) is None:
-        return []
-    holdings = sales.holdings_of(trade.position)
-    markets = sales.markets_of(holdings)
+    holdings = [held for held in sales.holdings_of(trade.position) if held.market.venue_id in markets]
     books = venues.fresh_books(trade.agent, markets.values())
     sale = sales.price(holdings, books)
     if sale.proceeds < trade.min_proceeds:
@@ -59,9 +80,8 @@ def _plan(trade: Trade) -> list[Leg]:
     return _riskiest_first(sale.legs, markets, books, is_buy=False)
 
 
-def _plan_opening(trade: Trade) -> list[Leg]:
+def _plan_opening(trade: Trade, markets: Mapping[str, Market]) -> list[Leg]:
     agent, quoted = trade.agent, trade.basket
-    markets = {row.venue_id: row.market for row in trade.markets.all()}
     books = venues.fresh_books(agent, markets.values())
     if obstacle := trust.why_untrusted(agent.feed, quoted.relations) or _why_unsafe(trade, markets, books):
         raise Refused(obstacle)

@@ -10,6 +10,7 @@ from datetime import timedelta
 from functools import cache
 from typing import Any, TypedDict
 
+from django.db.models import Q
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -31,10 +32,13 @@ from agents.desk.execution import Settlement
 from agents.desk.leases import Lease, LeaseLost
 from agents.graphs import checkpoints
 from agents.models import Trade, TradeStatus
+from agents.models.trades import UNFINISHED
 
 logger = logging.getLogger(__name__)
 
 RETRY = timedelta(seconds=5)
+# How long a half-built basket waits for another worker, if its own dies.
+LEASE = timedelta(seconds=9)
 # A step for each leg of the largest basket, and then some.
 MOST_STEPS = 2_000
 
@@ -139,19 +143,32 @@ def graph() -> CompiledStateGraph[State, Context, State, State]:
 def run(trade_id: int) -> None:
     """Take the trade as far as it can go now. A second worker with the same task finds it leased."""
     row = Trade.objects.filter(pk=trade_id)
-    while lease := leases.acquire(row, statuses.is_due(), due_at=None):
+    unfinished = Q(status__in=UNFINISHED)
+    while lease := leases.acquire(row, unfinished, statuses.is_due(), length=LEASE, due_at=None):
         try:
-            _invoke(trade_id, lease)
+            with lease.kept_alive():
+                _invoke(trade_id, lease)
         except LeaseLost:
             return
         except Exception:
             logger.exception("Trade %s hit an error, and will be tried again", trade_id)
             row.filter(lease_token=lease.token).update(due_at=clock.now() + RETRY)
+            attention.report_fault(row.get())
         lease.release()
+    if trade := row.exclude(unfinished).first():
+        checkpoints.saver().delete_thread(_thread(trade_id))
+        execution.watch_void_orders(trade)
+    elif trade := row.filter(status=TradeStatus.PENDING).first():
+        # Outside the lease, so that an approval never waits for it.
+        repricing.warm_up(trade)
+
+
+def _thread(trade_id: int) -> str:
+    return f"trade-{trade_id}"
 
 
 def _invoke(trade_id: int, lease: Lease) -> None:
-    thread = f"trade-{trade_id}"
+    thread = _thread(trade_id)
     config: RunnableConfig = {"configurable": {"thread_id": thread}, "recursion_limit": MOST_STEPS}
     state: State = {"trade_id": trade_id}
     saved = graph().get_state(config)

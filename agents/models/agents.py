@@ -49,6 +49,8 @@ class Agent(Leased):
     allowance = MillionthsField(null=True)
     # The venue's balance less the ledger's, by asset, while the two disagree.
     differences = models.JSONField(default=dict)
+    # The end of the last spell in which the venue took no orders.
+    venue_reopens_at = models.DateTimeField(null=True)
 
     interval = models.DurationField(default=timedelta(seconds=60))
     continuous = models.BooleanField(default=True)

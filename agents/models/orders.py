@@ -20,7 +20,7 @@ class Order(models.Model):
         # Matching is over, with or without fills.
         DONE = "done"
         REJECTED = "rejected"
-        # A person has declared that it never reached the venue.
+        # A person has declared that it will never fill.
         VOID = "void"
 
     trade = models.ForeignKey(Trade, models.PROTECT, related_name="orders")
@@ -35,7 +35,7 @@ class Order(models.Model):
     # The dollars that a buy is signed for, or that a sale is expected to bring.
     amount = MillionthsField()
     hash = models.CharField(max_length=80, unique=True)
-    # Anyone who holds a signed order can post it, so this is never shown or exported.
+    # Anyone who holds a signed order can post it, so this is never shown, and is erased once it is final.
     signed = models.TextField(editable=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.UNKNOWN)
     status_reason = models.TextField(blank=True)

@@ -116,7 +116,7 @@ class Command(base.Command):
 
     @verb(
         "repair",
-        "Decide on a trade that needs attention. `void` declares that its unknown orders never arrived.",
+        "Decide on a trade that needs attention. `void` declares that its overdue orders will never fill.",
         ID,
         argument("choice", choices=[COMPLETE, UNWIND, KEEP, "void"]),
     )
@@ -125,11 +125,11 @@ class Command(base.Command):
         trade = access.get_trade(actor, options["id"])
         if options["choice"] != "void":
             trade = attention.choose(actor, trade, options["choice"])
-        elif in_flight := list(trade.orders.filter(status__in=orders.IN_FLIGHT)):
-            for order in in_flight:
+        elif overdue := list(orders.overdue().filter(trade=trade)):
+            for order in overdue:
                 orders.declare_void(actor, order)
         else:
-            raise Refused(f"{trade} has no unknown order.")
+            raise Refused(f"{trade} has no order that is overdue.")
         self._report(options, [trade])
 
     def _visible(self, options: Options) -> QuerySet[Trade]:

@@ -67,13 +67,4 @@ def key(monkeypatch):
 
 @pytest.fixture
 def trader(exchange, key):
-    from aiohttp import web  # TEMP
-
-    async def rpc(request, proceed):
-        body = await request.json()
-        return web.json_response(
-            {"id": body["id"], "result": exchange.accounts.receipts.get(body["params"][0])}
-        )
-
-    exchange.faults.add("POST /", rpc, None)
     return Trader(exchange, address_of())
