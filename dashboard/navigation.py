@@ -5,5 +5,11 @@ NAVIGATION = [
     ("inbox", _("Inbox")),
     ("overview", _("Overview")),
     ("positions", _("Positions")),
+    ("opportunities", _("Opportunities")),
+    ("markets", _("Markets")),
+    ("relations", _("Relations")),
+    ("history", _("History")),
+    ("accounts", _("Accounts")),
     ("agent", _("Agent")),
+    ("alerts", _("Alerts")),
 ]

@@ -1,0 +1,62 @@
+"""Each sale or redemption of shares, beside what those shares cost."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from agents.desk.money import ZERO, total
+from agents.models import Account, Holding, LedgerEntry
+from agents.models.fields import MILLIONTH
+
+
+@dataclass(frozen=True, slots=True)
+class Disposal:
+    """Fees are added to the cost and taken from the proceeds."""
+
+    entry: LedgerEntry
+    holding: Holding
+    shares: Decimal
+    acquired_at: datetime
+    cost: Decimal
+    proceeds: Decimal
+
+
+@dataclass(slots=True)
+class _Lot:
+    acquired_at: datetime
+    shares: Decimal = ZERO
+    cost: Decimal = ZERO
+
+
+def among(entries: Iterable[LedgerEntry]) -> Iterator[Disposal]:
+    """Give all of an agent's entries, oldest first. Shares cost the average of their position's."""
+    lots: dict[int, _Lot] = {}
+    for entry in entries:
+        for holding, shares, cash in _movements(entry):
+            lot = lots.setdefault(holding.pk, _Lot(entry.created_at))
+            if shares < 0:
+                cost = (lot.cost * -shares / lot.shares).quantize(MILLIONTH) if lot.shares else ZERO
+                yield Disposal(entry, holding, -shares, lot.acquired_at, cost, ZERO - cash)
+                cash = -cost
+            lot.shares, lot.cost = lot.shares + shares, lot.cost + cash
+            if lot.shares <= 0:
+                del lots[holding.pk]
+
+
+def _movements(entry: LedgerEntry) -> Iterator[tuple[Holding, Decimal, Decimal]]:
+    """The shares that an entry adds to each holding, and the cash paid for them. A failed fill moved none."""
+    if entry.position is None or (entry.fill and not entry.fill.stands):
+        return
+    holdings = {holding.token: holding for holding in entry.position.holdings.all()}
+    moved = [posting for posting in entry.postings.all() if posting.account == Account.HELD]
+    cash = total(posting.amount for posting in entry.postings.all() if posting.account == Account.INVESTED)
+    # A merge or a conversion pays for the shares that it takes. Those that it gives cost nothing.
+    paid_for = [posting for posting in moved if posting.amount < 0] or moved
+    shares = total(posting.amount for posting in paid_for)
+    for posting in moved:
+        part = ZERO
+        if posting in paid_for:
+            part = (cash * posting.amount / shares).quantize(MILLIONTH)
+            cash, shares = cash - part, shares - posting.amount
+        yield holdings[posting.asset], posting.amount, part

@@ -1,0 +1,48 @@
+"""How many opportunities become trades, and whether they last long enough for a person to approve them."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Count, Q
+
+from agents.models import Agent, Approval, Trade, TradeStatus
+
+SAMPLE = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Funnel:
+    """Counts of opportunities, so that one which was proposed twice counts once."""
+
+    seen: int
+    proposed: int
+    approved: int
+    filled: int
+
+
+def since(agent: Agent, start: datetime) -> Funnel:
+    seen = agent.feed.opportunities.filter(Q(closed_at=None) | Q(closed_at__gte=max(start, agent.hired_at)))
+    stages = {
+        "proposed": None,
+        "approved": Q(decided_at__isnull=False) & ~Q(status=TradeStatus.REJECTED),
+        "filled": Q(status=TradeStatus.FILLED),
+    }
+    counts = agent.trades.filter(opportunity__in=seen).aggregate(
+        **{name: Count("opportunity", filter=which, distinct=True) for name, which in stages.items()}
+    )
+    return Funnel(seen.count(), **counts)
+
+
+def lifetimes(agent: Agent) -> list[timedelta]:
+    """Of the latest opportunities that have ended."""
+    spells = agent.feed.opportunities.filter(closed_at__isnull=False).order_by("-pk")[:SAMPLE]
+    return [last - first for first, last in spells.values_list("first_seen_at", "last_seen_at")]
+
+
+def approval_times(agent: Agent) -> list[timedelta]:
+    """From the agent's proposal to a person's yes, for the latest openings."""
+    approvals = Approval.objects.filter(
+        trade__agent=agent, trade__kind=Trade.Kind.OPEN, trade__source=Trade.Source.AGENT
+    )
+    moments = approvals.order_by("-pk").values_list("trade__created_at", "created_at")[:SAMPLE]
+    return [approved - proposed for proposed, approved in moments]

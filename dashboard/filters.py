@@ -1,0 +1,33 @@
+"""The search box and the drop-downs above a list."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import Q
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+MOST_WORDS = 12
+
+
+class Filters(forms.Form):
+    q = forms.CharField(label=_("Search"), required=False, max_length=300, widget=forms.SearchInput)
+
+    def __init__(self, query: QueryDict) -> None:
+        super().__init__(query)
+        self.fields["q"].widget.attrs["placeholder"] = self.fields["q"].label
+
+    def value(self, name: str) -> Any:
+        """Nothing for a field that is empty or wrong. The form shows what is wrong with it."""
+        self.is_valid()
+        return self.cleaned_data.get(name)
+
+    def words_in(self, column: str) -> Q:
+        """Rows that have every word of the search in that column."""
+        words = (self.value("q") or "").split()[:MOST_WORDS]
+        return Q(*((f"{column}__icontains", word) for word in words))
+
+
+def choice(label: StrOrPromise, anything: StrOrPromise, **options: StrOrPromise) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, required=False, choices=[("", anything), *options.items()])

@@ -1,0 +1,86 @@
+"""The monthly statement, and the records as CSV."""
+
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import astuple
+from datetime import datetime
+
+from asgiref.sync import sync_to_async
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, StreamingHttpResponse
+from django.urls import path
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+
+from agents.arbitrage.basket import CENT
+from agents.desk import access, exports, statements
+from agents.desk.errors import NotFound
+from agents.models import Agent
+from dashboard.page import Page
+from dashboard.regions import Context, Region
+from dashboard.visits import Visit, visit_of
+
+FILES = {
+    "fills": (_("Fills"), _("Every match, with its price, fee, approver and transaction.")),
+    "disposals": (_("Disposals"), _("Every sale and redemption, with its dates, cost and proceeds.")),
+    "ledger": (_("Ledger"), _("Every posting of cash and shares.")),
+    "trades": (_("Trades"), _("Every trade, with its expected and actual profit.")),
+    "statements": (_("Statements"), _("The statement, a row for each month.")),
+}
+
+
+def _month(agent: Agent, text: str) -> datetime:
+    if found := next((month for month in statements.months(agent) if f"{month:%Y-%m}" == text), None):
+        return found
+    raise NotFound(gettext("This agent has no statement for that month."))
+
+
+def statement(visit: Visit) -> Context:
+    months = statements.months(visit.agent)
+    month = _month(visit.agent, visit.query["month"]) if visit.query.get("month") else months[0]
+    drawn = statements.of(visit.agent, month)
+    return {
+        "statement": drawn,
+        # As dates, because a template would move a time into the viewer's zone, and so into another month.
+        "month": month.date(),
+        "months": [each.date() for each in months],
+        # Rounding each line to the cent could make them add up to something else.
+        "exact": any(amount % CENT for amount in astuple(drawn)[1:-1]),
+        "files": FILES,
+    }
+
+
+@login_required
+@never_cache
+def download(request: HttpRequest, agent_id: int, name: str) -> StreamingHttpResponse:
+    asked = request.GET.get("month", "")
+    try:
+        agent = access.get_agent(visit_of(request, {}).user, agent_id)
+        month = _month(agent, asked) if asked else None
+    except NotFound as error:
+        raise Http404(str(error)) from error
+    if name not in exports.EXPORTS:
+        raise Http404(name)
+    period = exports.Period(month, statements.month_after(month)) if month else exports.Period()
+    filename = "-".join(filter(None, (slugify(agent.name), agent.funds, name, asked)))
+    return StreamingHttpResponse(
+        _streamed(exports.csv_chunks(name, agent, period)),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, f"{filename}.csv") or ""},
+    )
+
+
+async def _streamed(chunks: Iterator[str]) -> AsyncIterator[str]:
+    """Under ASGI, Django reads a plain iterator to its end before it sends anything."""
+    while chunk := await sync_to_async(lambda: next(chunks, ""))():
+        yield chunk
+
+
+page = Page("accounts/page.html", (Region("statement", "accounts/statement.html", statement, ("position",)),))
+
+urlpatterns = [
+    path("accounts/", page, name="accounts"),
+    path("agents/<int:agent_id>/exports/<slug:name>.csv", download, name="export"),
+]

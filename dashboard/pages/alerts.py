@@ -1,0 +1,35 @@
+"""Whether alerts are getting through."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+from django.urls import path
+from django.utils.translation import gettext as _
+
+from agents.desk import alerts
+from agents.models import AlertChannel
+from dashboard.actions import action
+from dashboard.page import Page
+from dashboard.regions import Context, Region
+from dashboard.visits import Visit
+
+
+def channels(visit: Visit) -> Context:
+    stored = AlertChannel.objects.in_bulk()
+    return {
+        "channels": [(alerts.service_of(url), stored.get(alerts.key_of(url))) for url in settings.ALERT_URLS],
+        "interval": settings.ALERT_INTERVAL,
+    }
+
+
+@action
+def send_test(request: HttpRequest, user: User) -> str:
+    alerts.send_test(user)
+    return _("A test is on its way to every channel.")
+
+
+page = Page(
+    "alerts/page.html", (Region("channels", "alerts/channels.html", channels, ("alert",)),), needs_agent=False
+)
+
+urlpatterns = [path("alerts/", page, name="alerts"), path("alerts/test/", send_test, name="test-alerts")]

@@ -1,0 +1,96 @@
+"""Every trade and every event, and where the expected profit went."""
+
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from agents.desk import attribution
+from agents.models import AgentEvent
+from dashboard.charts import waterfall
+from dashboard.filters import Filters, choice
+from dashboard.page import Page
+from dashboard.regions import Context, Region
+from dashboard.visits import Visit, whole_number
+
+PAGE_SIZE = 25
+LOG_PAGE_SIZE = 50
+COMPARED = 100
+
+
+class TradeFilters(Filters):
+    status = choice(
+        _("Status"),
+        _("Any status"),
+        filled=_("Filled"),
+        failed=_("Failed"),
+        rejected=_("Rejected"),
+        expired=_("Expired"),
+        canceled=_("Canceled"),
+    )
+    kind = choice(
+        _("Kind"),
+        _("Any kind"),
+        open=pgettext_lazy("trade", "Open"),
+        close=pgettext_lazy("trade", "Close"),
+        roll=_("Roll"),
+        redeem=_("Redeem"),
+    )
+
+
+class LogFilters(Filters):
+    level = choice(_("Level"), _("Everything"), warning=_("Warnings and alarms"), alarm=_("Alarms"))
+
+
+def trades(visit: Visit) -> Context:
+    filters = TradeFilters(visit.query)
+    found = filters.words_in("title")
+    if number := whole_number(filters.value("q") or ""):
+        found |= Q(pk=number)
+    chosen = {name: value for name in ("status", "kind") if (value := filters.value(name))}
+    rows = visit.agent.trades.filter(found, **chosen).select_related("decided_by").defer("quote", "plan")
+    page = Paginator(rows.order_by("-pk"), PAGE_SIZE).get_page(visit.query.get("page"))
+    return {"page": page, "filtered": filters.has_changed()}
+
+
+def comparison(visit: Visit) -> Context:
+    done = visit.agent.trades.filter(actual_profit__isnull=False).defer("rule_values", "checks", "situation")
+    splits = attribution.by_trade(list(done.order_by("-pk")[:COMPARED]))
+    return {"count": len(splits), "steps": waterfall.draw(attribution.summed(splits.values()))}
+
+
+def log(visit: Visit) -> Context:
+    """Pages go by id, so that new events do not shift an old page and nothing has to be counted."""
+    filters = LogFilters(visit.query)
+    found = AgentEvent.objects.filter(filters.words_in("message"), Q(agent=visit.agent) | Q(agent=None))
+    if not visit.is_admin:
+        found = found.exclude(kind__startswith="people.")
+    if level := filters.value("level"):
+        found = found.filter(level__in=(level, AgentEvent.Level.ALARM))
+    if before := whole_number(visit.query.get("before", "")):
+        found = found.filter(pk__lt=before)
+    events = list(found.order_by("-pk")[: LOG_PAGE_SIZE + 1])
+    return {
+        "events": events[:LOG_PAGE_SIZE],
+        "older": events[-2].pk if len(events) > LOG_PAGE_SIZE else None,
+        "filtered": filters.has_changed(),
+    }
+
+
+history = Page(
+    "history/page.html",
+    (
+        Region("comparison", "history/comparison.html", comparison, ("trade.filled", "trade.failed")),
+        Region("trades", "history/trades.html", trades, ("trade",)),
+    ),
+    context=lambda visit: {"filters": TradeFilters(visit.query)},
+)
+event_log = Page(
+    "history/log.html",
+    (Region("events", "history/events.html", log, ("trade", "agent", "position", "rule")),),
+    context=lambda visit: {"filters": LogFilters(visit.query)},
+    section="history",
+)
+
+urlpatterns = [path("history/", history, name="history"), path("history/log/", event_log, name="log")]

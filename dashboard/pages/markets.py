@@ -1,0 +1,61 @@
+"""The feed's catalogue, searchable, with live prices."""
+
+from contextlib import suppress
+
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+
+from agents.desk import positions, requests
+from agents.errors import DutchbookError
+from agents.models import StoredMarket, StoredRelation
+from dashboard import prices
+from dashboard.filters import Filters, choice
+from dashboard.page import Page
+from dashboard.regions import Context
+from dashboard.visits import Visit
+
+PAGE_SIZE = 30
+
+
+class MarketFilters(Filters):
+    show = choice(_("Show"), _("Listed"), related=_("With relations"), held=_("Held"), settled=_("Settled"))
+
+
+def _matching(visit: Visit, filters: Filters) -> QuerySet[StoredMarket]:
+    agent = visit.agent
+    members = StoredRelation.markets.through.objects.filter(storedrelation__current=True)
+    shown = {
+        "related": Q(listed=True, pk__in=members.values("storedmarket")),
+        "held": Q(pk__in=positions.held(agent).values("market")),
+        "settled": Q(settled=True),
+    }
+    found = filters.words_in("question")
+    if len((filters.value("q") or "").split()) == 1:
+        with suppress(DutchbookError):
+            found |= Q(venue_id__in=requests.markets_at(agent.feed, [filters.value("q")]))
+    return agent.feed.markets.filter(found, shown.get(filters.value("show"), Q(listed=True))).order_by("pk")
+
+
+def listing(visit: Visit, *, priced: bool = False) -> Context:
+    filters = MarketFilters(visit.query)
+    page = Paginator(_matching(visit, filters), PAGE_SIZE).get_page(visit.query.get("page"))
+    markets = [row.market for row in page]
+    quoted = prices.read(visit.agent.feed, markets) if priced else prices.Prices()
+    return {
+        "filters": filters,
+        "page": page,
+        "rows": list(map(quoted.of, markets)),
+        "problem": quoted.problem,
+    }
+
+
+urlpatterns = [
+    path("markets/", Page("markets/page.html", context=listing), name="markets"),
+    path(
+        "markets/prices/",
+        Page("markets/table.html", context=lambda visit: listing(visit, priced=True)),
+        name="market-prices",
+    ),
+]

@@ -1,0 +1,116 @@
+"""What is out of line, what the agent made of it, and how much of it ever becomes a trade."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from datetime import timedelta
+from statistics import median_low
+
+from django import forms
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+
+from agents.desk import clock, funnel
+from agents.models import Opportunity
+from dashboard.filters import Filters, choice
+from dashboard.page import Page
+from dashboard.regions import Context, Region
+from dashboard.visits import Visit
+
+PAGE_SIZE = 20
+FUNNEL_DAYS = 7
+BANDS = (
+    (timedelta(seconds=10), _("Under 10 s")),
+    (timedelta(minutes=1), _("Under 1 min")),
+    (timedelta(minutes=5), _("Under 5 min")),
+    (timedelta(hours=1), _("Under 1 h")),
+    (timedelta.max, _("Longer")),
+)
+
+
+class OpportunityFilters(Filters):
+    when = choice(_("When"), _("Open now"), ended=_("Ended"))
+    verdict = choice(_("Verdict"), _("Any verdict"), proposed=_("Proposed"), passed=_("Not proposed"))
+    profit = forms.DecimalField(
+        label=_("Least profit"),
+        required=False,
+        min_value=0,
+        max_digits=11,
+        decimal_places=2,
+        widget=forms.NumberInput({"placeholder": _("Least profit, $")}),
+    )
+
+
+def _matching(visit: Visit, filters: Filters) -> QuerySet[Opportunity]:
+    agent, ended = visit.agent, filters.value("when") == "ended"
+    spells = agent.feed.opportunities.filter(filters.words_in("title"), closed_at__isnull=not ended)
+    if least := filters.value("profit"):
+        spells = spells.filter(profit__gte=least)
+    if verdict := filters.value("verdict"):
+        proposed = agent.trades.filter(opportunity__isnull=False).values("opportunity")
+        spells = spells.filter(pk__in=proposed) if verdict == "proposed" else spells.exclude(pk__in=proposed)
+    return spells.defer("relation_keys").order_by("-pk" if ended else "-profit", "pk")
+
+
+def spells(visit: Visit) -> Context:
+    agent, filters = visit.agent, OpportunityFilters(visit.query)
+    page = Paginator(_matching(visit, filters), PAGE_SIZE).get_page(visit.query.get("page"))
+    shown = list(page)
+    reasons = dict(agent.verdicts.filter(opportunity__in=shown).values_list("opportunity", "reason"))
+    trades = agent.trades.filter(opportunity__in=shown).only("agent", "opportunity", "status").order_by("pk")
+    latest = {trade.opportunity_id: trade for trade in trades}
+    return {
+        "page": page,
+        "filtered": filters.has_changed(),
+        "rows": [
+            (spell, spell.last_seen_at - spell.first_seen_at, reasons.get(spell.pk), latest.get(spell.pk))
+            for spell in shown
+        ],
+    }
+
+
+def coverage(visit: Visit) -> Context:
+    feed = visit.agent.feed
+    nearest = [miss | {"short": max(-miss["gap"], 0)} for miss in feed.coverage.get("nearest", ())]
+    return {"feed": feed, "coverage": feed.coverage, "nearest": nearest}
+
+
+def pace(visit: Visit) -> Context:
+    counts = funnel.since(visit.agent, clock.now() - timedelta(days=FUNNEL_DAYS))
+    stages = (
+        (_("Seen"), counts.seen),
+        (_("Proposed"), counts.proposed),
+        (_("Approved"), counts.approved),
+        (_("Filled"), counts.filled),
+    )
+    lives, waits = funnel.lifetimes(visit.agent), funnel.approval_times(visit.agent)
+    wait = median_low(waits) if waits else None
+    return {
+        "days": FUNNEL_DAYS,
+        "stages": [(name, count, f"{count / (counts.seen or 1):.1%}") for name, count in stages],
+        "life": median_low(lives) if lives else None,
+        "wait": wait,
+        "in_time": sum(life > wait for life in lives) / len(lives) if lives and wait is not None else None,
+        "bands": list(zip((name for _end, name in BANDS), _shares(lives), _shares(waits), strict=True)),
+    }
+
+
+def _shares(spans: Sequence[timedelta]) -> list[str]:
+    ends = [end for end, _name in BANDS]
+    counts = Counter(bisect_right(ends, span) for span in spans)
+    return [f"{counts[band] / (len(spans) or 1):.0%}" for band in range(len(BANDS))]
+
+
+page = Page(
+    "opportunities/page.html",
+    (
+        Region("spells", "opportunities/spells.html", spells, ("opportunity", "cycle", "trade")),
+        Region("coverage", "opportunities/coverage.html", coverage, ("feed",)),
+        Region("pace", "opportunities/pace.html", pace, ("trade.filled",)),
+    ),
+    context=lambda visit: {"filters": OpportunityFilters(visit.query)},
+)
+
+urlpatterns = [path("opportunities/", page, name="opportunities")]

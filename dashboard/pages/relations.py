@@ -1,0 +1,91 @@
+"""The groups of related markets, those that want a look first."""
+
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import HttpRequest
+from django.urls import path
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from agents.desk import catalogue, opportunities, trust
+from agents.desk.errors import NotFound
+from agents.models import StoredFeed, SuspendedReader
+from agents.relations.relation import Basis
+from dashboard import clusters
+from dashboard.actions import action
+from dashboard.clusters import Cluster
+from dashboard.filters import Filters, choice
+from dashboard.page import Page
+from dashboard.regions import Context, Region
+from dashboard.visits import Visit
+
+PAGE_SIZE = 25
+BASES = {
+    Basis.VENUE: _("Venue"),
+    Basis.STRUCTURE: _("Rules"),
+    Basis.MODEL: _("Model"),
+    Basis.PERSON: _("Person"),
+}
+
+
+class GroupFilters(Filters):
+    show = choice(_("Show"), _("All groups"), broken=_("Out of line"), untrusted=_("With untrusted ties"))
+    basis = choice(_("Basis"), _("Any basis"), **{basis.value: name for basis, name in BASES.items()})
+
+
+def _matching(feed: StoredFeed, filters: Filters, out_of_line: set[str]) -> list[Cluster]:
+    found = clusters.of(feed).all
+    if words := filters.words_in("question"):
+        named = set(feed.markets.filter(words).values_list("venue_id", flat=True))
+        found = [cluster for cluster in found if not named.isdisjoint(cluster.markets)]
+    if basis := filters.value("basis"):
+        found = [cluster for cluster in found if basis in cluster.bases]
+    if filters.value("show") == "broken":
+        found = [cluster for cluster in found if not out_of_line.isdisjoint(cluster.markets)]
+    elif filters.value("show") == "untrusted":
+        found = [cluster for cluster in found if cluster.untrusted]
+    return sorted(found, key=lambda cluster: (not cluster.untrusted, out_of_line.isdisjoint(cluster.markets)))
+
+
+def groups(visit: Visit) -> Context:
+    feed, filters = visit.agent.feed, GroupFilters(visit.query)
+    out_of_line = {
+        key for keys in opportunities.current(feed).values_list("market_ids", flat=True) for key in keys
+    }
+    page = Paginator(_matching(feed, filters, out_of_line), PAGE_SIZE).get_page(visit.query.get("page"))
+    firsts = catalogue.markets(feed, (cluster.markets[0] for cluster in page))
+    return {
+        "page": page,
+        "filtered": filters.has_changed(),
+        "readers": feed.suspended_readers.all(),
+        "rows": [
+            {
+                "group": cluster,
+                "market": firsts[cluster.markets[0]],
+                "bases": [name for basis, name in BASES.items() if basis in cluster.bases],
+                "out_of_line": not out_of_line.isdisjoint(cluster.markets),
+            }
+            for cluster in page
+        ],
+    }
+
+
+@action
+def reinstate(request: HttpRequest, user: User, reader_id: int) -> str:
+    reader = SuspendedReader.objects.filter(pk=reader_id).first()
+    if reader is None:
+        raise NotFound(gettext("That reader is no longer suspended."))
+    trust.reinstate(user, reader)
+    return gettext("Its relations may be traded on again.")
+
+
+page = Page(
+    "relations/page.html",
+    (Region("groups", "relations/groups.html", groups, ("relation",)),),
+    context=lambda visit: {"filters": GroupFilters(visit.query)},
+)
+
+urlpatterns = [
+    path("relations/", page, name="relations"),
+    path("relations/readers/<int:reader_id>/reinstate/", reinstate, name="reinstate"),
+]

@@ -1,0 +1,142 @@
+"""Statements, the split of profit and the exports, on trades that really ran."""
+
+import csv
+from dataclasses import astuple
+from decimal import Decimal
+
+import pytest
+
+from agents.desk import attention, attribution, exports, ledger, locks, requests, statements
+from agents.markets.market import Event
+from agents.models import CASH, Order, PaperBalance, Posting
+from agents.venues.paper import PaperBroker
+
+
+def move_money(bench, amount):
+    with locks.account(bench.agent) as agent:
+        PaperBroker(agent, bench.feed).deposit(Decimal(amount))
+        ledger.deposit(agent, Decimal(amount), "By hand")
+
+
+def settle(bench, name):
+    bench.resolve(f"{name}-a", 1)
+    bench.resolve(f"{name}-b", 0)
+    requests.redeem(bench.admin, bench.agent)
+    bench.work()
+
+
+def exported(bench, name, *period):
+    text = "".join(exports.csv_chunks(name, bench.agent, exports.Period(*period)))
+    return list(csv.DictReader(text.removeprefix("\ufeff").splitlines(keepends=True)))
+
+
+def split_of(trade):
+    trade.refresh_from_db()
+    split = attribution.by_trade([trade])[trade.pk]
+    assert sum(astuple(split)[:-1]) == split.actual == trade.actual_profit
+    return split
+
+
+@pytest.fixture
+def two_months(bench):
+    """March opens two positions and closes one at a loss. April redeems the other."""
+    won = bench.hold("won", fee_rate="0.0173", size="77.77")
+    lost = bench.hold("lost")
+    for rival in "ab":
+        bench.price(f"lost-{rival}", "0.50", "0.60")
+    bench.approve(requests.close(bench.admin, lost))
+    move_money(bench, "500.25")
+    bench.time = statements.month_after(statements.month_of(bench.time))
+    move_money(bench, "-120")
+    settle(bench, "won")
+    won.refresh_from_db()
+    return won
+
+
+def test_each_statement_adds_up_and_ends_where_the_next_begins(bench, two_months):
+    april, march = (statements.of(bench.agent, month) for month in statements.months(bench.agent))
+    assert astuple(march)[1:7] == (0, bench.agent.capital + Decimal("500.25"), 0, 0, -10, 0)
+    assert astuple(april)[1:7] == (march.closing, 0, -120, two_months.realised, 0, 0)
+    for statement in (march, april):
+        assert sum(astuple(statement)[1:7]) == statement.closing
+    assert april.closing == sum(bench.cash[account] for account in statements.OWN)
+    assert april.profit % Decimal("0.01")
+    assert (march.fees_paid > 0, april.fees_paid) == (True, 0)
+
+
+def test_disposals_come_to_the_realised_profit(bench, two_months, monkeypatch):
+    monkeypatch.setattr(exports, "BATCH", 3)
+    rows = exported(bench, "disposals")
+    assert [row["kind"] for row in rows] == ["sale", "sale", "redemption", "redemption"]
+    assert (rows[0]["cost"], rows[0]["proceeds"], rows[0]["gain"]) == ("45", "40", "-5")
+    assert sum(Decimal(row["gain"]) for row in rows) == -bench.cash["profit"]
+    april = exported(bench, "disposals", statements.months(bench.agent)[0])
+    assert april == rows[2:]
+    assert (april[0]["acquired_at"], april[0]["disposed_at"]) == (
+        "2026-03-11T12:00:00Z",
+        "2026-04-01T00:00:00Z",
+    )
+
+
+def test_the_ledger_and_the_fills_are_exported_whole(bench, two_months, monkeypatch):
+    monkeypatch.setattr(exports, "BATCH", 4)
+    postings, fills = exported(bench, "ledger"), exported(bench, "fills")
+    assert len(postings) == Posting.objects.count()
+    assert sum(Decimal(row["amount"]) for row in postings if row["account"] == "free") == bench.cash["free"]
+    assert [row["action"] for row in fills] == ["buy"] * 4 + ["sell"] * 2
+    assert {(row["approver"], row["funds"], row["feed"]) for row in fills} == {("admin", "paper", "demo")}
+    assert [row["month"] for row in exported(bench, "statements")] == ["2026-03", "2026-04"]
+
+
+def test_no_export_holds_a_formula_or_a_signed_order(bench):
+    formula = "=1+1"
+    for rival in "ab":
+        bench.list(
+            f"odd-{rival}",
+            "0.55",
+            "0.57",
+            question=formula,
+            event=Event("odd", title=formula),
+            neg_risk_group="odd",
+        )
+    bench.approve(*bench.cycle())
+    settle(bench, "odd")
+    Order.objects.update(signed="a-signed-order")
+    for name in ("fills", "disposals", "trades"):
+        cells = [cell for row in exported(bench, name) for cell in row.values()]
+        assert any(formula in cell for cell in cells)
+        assert not any(cell.startswith("=") or "a-signed-order" in cell for cell in cells)
+
+
+def test_a_worse_price_is_slippage_and_its_fee_is_told_apart(bench):
+    bench.race(fee_rate="0.02")
+    [trade] = bench.cycle()
+    bench.price("race-a", "0.54", "0.57")
+    split = split_of(bench.approve(trade))
+    assert (split.slippage, split.repairs, split.size) == (-1, 0, 0)
+    assert split.fees == Decimal("0.02") * 100 * (
+        Decimal("0.45") * Decimal("0.55") - Decimal("0.46") * Decimal("0.54")
+    )
+
+
+def test_a_thinner_book_is_size(bench):
+    bench.race()
+    [trade] = bench.cycle()
+    bench.price("race-a", {"0.55": 90}, "0.57")
+    assert astuple(split_of(bench.approve(trade))) == (10, 0, 0, 0, -1, 9)
+
+
+def test_a_better_price_on_a_close_is_slippage_in_its_favour(bench):
+    trade = requests.close(bench.admin, bench.hold())
+    bench.price("race-a", "0.48", "0.50")
+    assert astuple(split_of(bench.approve(trade))) == (8, 1, 0, 0, 0, 9)
+
+
+def test_unwinding_a_failed_leg_is_repairs(bench):
+    bench.rule(repair_allowance=0)
+    bench.race()
+    [trade] = bench.cycle()
+    PaperBalance.objects.filter(asset=CASH).update(amount=50)
+    attention.choose(bench.admin, bench.approve(trade), "unwind")
+    bench.work()
+    assert astuple(split_of(trade)) == (10, 0, 0, -12, 0, -2)
