@@ -11,5 +11,6 @@ NAVIGATION = [
     ("history", _("History")),
     ("accounts", _("Accounts")),
     ("agent", _("Agent")),
+    ("wallet", _("Wallet")),
     ("alerts", _("Alerts")),
 ]

@@ -19,6 +19,8 @@ urlpatterns = [
     path("", include("dashboard.pages.alerts")),
     path("", include("dashboard.pages.agent")),
     path("", include("dashboard.pages.hire")),
+    path("", include("dashboard.pages.wallet")),
+    path("", include("dashboard.pages.go_live")),
     path("", include("dashboard.pages.people")),
     path("", include("dashboard.pages.security")),
 ]

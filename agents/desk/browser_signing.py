@@ -31,7 +31,7 @@ def next_step(actor: User, agent: Agent, request_id: int) -> dict[str, Any]:
         )
         commands.request(agent, "update_approval")
         return {"done": True}
-    step = {"done": False, "left": len(left), "grant": str(left[0]), "text": left[0].describe(request.amount)}
+    step = {"done": False, "grant": str(left[0]), "text": left[0].describe(request.amount)}
     if permit := permits.draft(wallet, left[0], request.amount, int((clock.now() + PERMIT_LIFE).timestamp())):
         return step | {"permit": permit}
     return step | {"transaction": _transaction(request, *calls.approve(left[0], request.amount))}

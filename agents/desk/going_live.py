@@ -11,7 +11,7 @@ from agents.desk.access import Role
 from agents.desk.errors import Refused
 from agents.desk.money import dollars
 from agents.models import Agent, StoredFeed, StoredWallet
-from agents.venues.polymarket import geoblock
+from agents.venues.polymarket import admission
 from agents.venues.polymarket.endpoints import Endpoints
 
 CONFIRMATION = "real money"
@@ -35,7 +35,7 @@ def go_live(
     if not settings.POLY_FUNDER_ADDRESS:
         raise Refused(funding.NO_ADDRESS)
     address = venues.wallet_at(settings.POLY_FUNDER_ADDRESS).address
-    place = geoblock.require_allowed(Endpoints.from_settings())
+    place = admission.require_allowed(Endpoints.from_settings())
     with transaction.atomic():
         agent = hiring.hire(
             actor,

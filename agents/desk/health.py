@@ -22,6 +22,10 @@ def forget() -> None:
     Heartbeat.objects.all().delete()
 
 
+def is_alive(name: str) -> bool:
+    return Heartbeat.objects.filter(name=name, seen_at__gt=clock.now() - SILENCE).exists()
+
+
 def problems() -> list[str]:
     alive = set(Heartbeat.objects.filter(seen_at__gt=clock.now() - SILENCE).values_list("name", flat=True))
     return [f"{who} is not running." for name, who in PROCESSES.items() if name not in alive]

@@ -14,7 +14,7 @@ from agents.desk.wallet_requests import Kind, Status
 from agents.errors import DutchbookError
 from agents.models import Agent, StoredWallet, WalletRequest
 from agents.venues.broker import BrokerError
-from agents.venues.polymarket import geoblock
+from agents.venues.polymarket import admission
 from agents.venues.polymarket.endpoints import Endpoints
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def _check_key(request: WalletRequest, lease: Lease) -> None:
         lease.renew()
         signer.refresh_balance()
         if request.agent and request.agent.lifecycle == Agent.Lifecycle.DISABLED:
-            geoblock.require_allowed(Endpoints.from_settings())
+            admission.require_allowed(Endpoints.from_settings())
         if request.agent is None:
             findings["may_only_close"] = signer.may_only_close()
     except DutchbookError as error:

@@ -57,6 +57,12 @@ class Grant:
             return f"Let {NAMES[self.spender]} spend up to {amount.normalize():,f} pUSD"
         return f"Let {NAMES[self.spender]} move shares held in {NAMES[self.token]}"
 
+    def as_call(self, amount: Decimal) -> str:
+        """As a block explorer or a wallet writes it."""
+        if self.is_cash:
+            return f"approve({self.spender}, {to_units(amount)})"
+        return f"setApprovalForAll({self.spender}, true)"
+
 
 # The order book still checks the old Neg Risk Adapter, which the SDK's own set-up leaves out. The desk
 # never splits cash into shares, so the collateral adapters and the Router get no pUSD.

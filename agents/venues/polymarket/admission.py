@@ -1,3 +1,5 @@
+"""What the venue demands of the server itself: an allowed place, and the right time."""
+
 import httpx
 import msgspec
 
@@ -26,3 +28,12 @@ def require_allowed(endpoints: Endpoints) -> str:
     if verdict.blocked:
         raise BrokerError(f"Polymarket does not allow trading from {place}, where it places this server.")
     return place
+
+
+def venue_time(endpoints: Endpoints) -> float:
+    try:
+        return float(httpx.get(f"{endpoints.clob.rstrip('/')}/time", timeout=TIMEOUT).raise_for_status().text)
+    except (httpx.HTTPError, ValueError) as error:
+        raise BrokerError(
+            f"The order book could not be reached ({type(error).__name__}). Check this server's connection."
+        ) from error

@@ -1,0 +1,24 @@
+from typing import Any
+
+from agents.desk import doctor
+from agents.errors import DutchbookError
+from agents.management import base
+from agents.management.output import printable
+
+
+class Command(base.Command):
+    help = "Check the wallet, its key and its approvals without trading, and say how to fix what fails."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        findings = []
+        for finding in doctor.examine(self.actor(options)):
+            findings.append(finding)
+            if not options["json"]:
+                self.stdout.write(f"{finding.status:<9}{finding.check:<13}{printable(finding.found)}")
+                if finding.fix:
+                    self.stdout.write(f"{'':<22}{finding.fix}")
+        failed = [finding.check for finding in findings if finding.status == "failed"]
+        if options["json"]:
+            self.emit_json({"ok": not failed, "checks": findings})
+        if failed:
+            raise DutchbookError(f"The desk is not ready for live funds. Failed: {', '.join(failed)}.")

@@ -1,0 +1,66 @@
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from django.utils.text import format_lazy
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from agents.desk import access, funding, going_live
+from agents.desk.access import Role
+from agents.errors import DutchbookError
+from dashboard.page import Page
+from dashboard.regions import Context
+from dashboard.visits import Visit
+
+
+class GoLiveForm(forms.Form):
+    name = forms.CharField(label=_("Name of the agent"), max_length=60, initial="live")
+    allocation = forms.DecimalField(
+        label=_("Allocation, in dollars"),
+        help_text=_("The part of the wallet's pUSD that the agent may use. It leaves the rest alone."),
+        min_value=1,
+        decimal_places=2,
+    )
+    approval_amount = forms.DecimalField(
+        label=_("Bound of each allowance, in dollars"),
+        help_text=_("What each of Polymarket's exchanges may spend before you must sign again."),
+        min_value=1,
+        decimal_places=2,
+        initial=1000,
+    )
+    confirmation = forms.CharField(
+        label=format_lazy(_("Type “{words}” to confirm"), words=going_live.CONFIRMATION),
+        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}),
+    )
+
+
+def terms(visit: Visit) -> Context:
+    access.require(visit.user, Role.ADMIN, "go live")
+    return {
+        "address": settings.POLY_FUNDER_ADDRESS,
+        "limits": funding.STARTING_LIMITS,
+        "is_verified": access.is_verified(visit.user),
+    }
+
+
+_page = Page("wallet/go_live.html", context=terms, section="wallet", needs_agent=False)
+
+
+def go_live(request: HttpRequest) -> HttpResponse:
+    form = GoLiveForm(request.POST or None)
+    if isinstance(request.user, User) and form.is_valid():
+        try:
+            agent = going_live.go_live(request.user, **form.cleaned_data)
+        except DutchbookError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, gettext("Hired %s.") % agent)
+            return redirect(f"{reverse('wallet')}?agent={agent.pk}")
+    return _page.render(request, {"form": form})
+
+
+urlpatterns = [path("wallet/go-live/", go_live, name="go-live")]
