@@ -8,6 +8,9 @@ from agents.markets.market import Market
 from agents.relations.groups import Group, groups_of
 from agents.relations.relation import Relation
 
+# A group that is near a sure profit counts as this many times as busy.
+NEARNESS = 10
+
 
 class Board:
     """A feed's groups at one moment, ready to be judged. The slow pass makes it for the fast pass.
@@ -32,17 +35,21 @@ class Board:
             for key, group in self.groups.items()
         }
         self._keys = {market: key for key, group in self.groups.items() for market in group.markets}
-        members = {key: self._members(group.markets) for key, group in self.groups.items()}
-        self._busiest = dict(sorted(members.items(), key=lambda item: -sum(each.volume for each in item[1])))
+        self._traded = {key: self._members(group.markets) for key, group in self.groups.items()}
+        self._volumes = {key: float(sum(each.volume for each in some)) for key, some in self._traded.items()}
         self._alone = [market for key, market in self.markets.items() if key not in self._keys]
 
-    def likeliest_first(self, *favourites: Collection[str]) -> list[Market]:
-        """Each set of favourite groups, then the other groups, the busiest first within each.
+    def likeliest_first(self, out_of_line: Collection[str], near: Collection[str]) -> list[Market]:
+        """Groups that are out of line, then the busiest, then lone markets.
 
-        Lone markets come last, as they can only ever show a crossed book.
+        Nearness only weighs on volume: thousands of groups sit a tick from a profit and never move.
         """
-        keys = dict.fromkeys(key for some in favourites for key in self._busiest if key in some)
-        return [market for key in keys | self._busiest for market in self._busiest[key]] + self._alone
+
+        def likelihood(key: str) -> tuple[bool, float]:
+            return key in out_of_line, self._volumes[key] * (NEARNESS if key in near else 1)
+
+        keys = sorted(self.groups, key=likelihood, reverse=True)
+        return [market for key in keys for market in self._traded[key]] + self._alone
 
     def same_as(self, other: "Board", key: str) -> bool:
         """Whether a group would be judged alike on both boards."""

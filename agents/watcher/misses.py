@@ -4,7 +4,7 @@ from typing import Any
 from agents.watcher.board import Board
 
 SHOWN = 10
-# In dollars a share. A group this near to a sure profit is worth a socket.
+# In dollars a share. A group this near to a sure profit is likelier to get a socket.
 NEAR = -0.02
 
 

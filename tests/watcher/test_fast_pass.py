@@ -114,7 +114,7 @@ def test_coverage_lists_the_nearest_misses_but_no_opportunity_and_no_unpriced_gr
     assert coverage == counts | {"crawl": {"markets": 8, "done": True}}
 
 
-def test_groups_out_of_line_are_followed_first_then_near_ones_then_the_busiest(bench, watcher, monkeypatch):
+def test_groups_out_of_line_are_followed_first_then_the_busy_and_near(bench, watcher, monkeypatch):
     bench.list("alone", "0.4", "0.6", volume=10**6)
     for name, bid, volume in (
         ("quiet", "0.3", 1),

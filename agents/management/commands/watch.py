@@ -1,3 +1,4 @@
+import gc
 import signal
 import sys
 from threading import Event
@@ -14,6 +15,8 @@ class Command(base.Command):
 
         # The fast pass waits this long for the interpreter after each query while a crawl is computing.
         sys.setswitchinterval(0.001)
+        # A full collection walks every market and book, which stalls it for longer still. Make those rare.
+        gc.set_threshold(5_000, 10, 200)
         stop = Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())

@@ -9,10 +9,6 @@ from agents.markets.book import Book
 DEPTH = 10
 
 
-def shallow(book: Book) -> Book:
-    return replace(book, bids=book.bids[:DEPTH], asks=book.asks[:DEPTH])
-
-
 class LatestBooks:
     """Where the sockets and the rotation leave books for the watcher. However slow it is, none is lost."""
 

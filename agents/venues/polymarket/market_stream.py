@@ -4,13 +4,15 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from itertools import cycle, islice
 
 from agents.markets.book import Book
 from agents.markets.market import Market
-from agents.venues.feed import Feed, FeedError
-from agents.venues.polymarket.latest import LatestBooks, shallow
-from agents.venues.polymarket.rotation import BATCH, Rotation
+from agents.venues.feed import FeedError
+from agents.venues.polymarket.books import BATCH, Skimmer
+from agents.venues.polymarket.latest import LatestBooks
+from agents.venues.polymarket.rotation import Rotation
 from agents.venues.polymarket.shard import Shard
 from agents.venues.polymarket.timing import Timing
 
@@ -22,8 +24,8 @@ NO_ANSWER = "Polymarket's order book service is not answering."
 
 
 class MarketStream:
-    def __init__(self, feed: Feed, address: str, streamed: int, timing: Timing) -> None:
-        self._feed = feed
+    def __init__(self, skimmer: Skimmer, address: str, streamed: int, timing: Timing) -> None:
+        self._skimmer = skimmer
         self._address = address
         self._streamed = streamed
         self._timing = timing
@@ -93,6 +95,7 @@ class MarketStream:
         markets = self._markets
         if markets is not self._counted:
             self._read_once.intersection_update(markets)
+            self._skimmer.keep_only(markets)
             self._counted = markets
         if len(self._read_once) == len(markets):
             return []
@@ -112,10 +115,10 @@ class MarketStream:
                 self._read(batch)
 
     def _read(self, markets: list[Market]) -> None:
-        began = self._feed.now()
+        began = datetime.now(UTC)
         self._trying_since = self._trying_since or time.monotonic()
         try:
-            books = {key: shallow(book) for key, book in self._feed.books(markets).items()}
+            books = self._skimmer.read(markets)
         except Exception as error:
             if not isinstance(error, FeedError):
                 logger.exception("Reading books failed")

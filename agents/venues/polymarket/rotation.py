@@ -3,9 +3,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 
 from agents.markets.market import Market
-
-# `POST /books` takes 500 tokens, and a market has two.
-BATCH = 250
+from agents.venues.polymarket.books import BATCH
 
 
 class Rotation:
