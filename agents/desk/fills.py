@@ -29,7 +29,8 @@ def record(trade: Trade, order: Order, report: FillReport) -> None:
 
 def reverse(trade: Trade, fill: Fill, why: str) -> None:
     locks.update(fill, status=Fill.Status.FAILED, settled_at=clock.now())
-    ledger.book_fill(trade, _position(trade), fill, reverse=True)
+    reinstated = fill.entries.filter(kind=ledger.Kind.REVERSAL).exists()
+    ledger.book_fill(trade, _position(trade), fill, reverse=True, correct=reinstated)
     message = f'A fill in "{fill.order.market.question}" {why}. It has been reversed.'
     events.record(trade.agent, "trade.reversed", message, level=events.Level.WARNING, trade=trade)
 
@@ -37,7 +38,7 @@ def reverse(trade: Trade, fill: Fill, why: str) -> None:
 def reinstate(trade: Trade, fill: Fill) -> None:
     """Undo the reversal of a fill that a person had given up on."""
     locks.update(fill, status=Fill.Status.MATCHED, settled_at=None)
-    ledger.book_fill(trade, _position(trade), fill)
+    ledger.book_fill(trade, _position(trade), fill, correct=True)
 
 
 def _confirm(trade: Trade, fill: Fill, report: FillReport) -> None:
@@ -45,7 +46,7 @@ def _confirm(trade: Trade, fill: Fill, report: FillReport) -> None:
     settled = {"shares": report.shares, "amount": report.amount, "fee": report.fee}
     error = {name: value - getattr(fill, name) for name, value in settled.items()}
     if any(error.values()):
-        ledger.book_fill(trade, _position(trade), Fill(pk=fill.pk, order=fill.order, **error))
+        ledger.book_fill(trade, _position(trade), Fill(pk=fill.pk, order=fill.order, **error), correct=True)
     locks.update(
         fill, status=Fill.Status.CONFIRMED, transaction=report.transaction, settled_at=clock.now(), **settled
     )

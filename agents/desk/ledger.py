@@ -63,7 +63,9 @@ def release(trade: Trade) -> None:
     post(trade.agent, Kind.RELEASE, [Move(Account.RESERVED, Account.FREE, trade.reserved)], trade=trade)
 
 
-def book_fill(trade: Trade, position: Position, fill: Fill, *, reverse: bool = False) -> None:
+def book_fill(
+    trade: Trade, position: Position, fill: Fill, *, reverse: bool = False, correct: bool = False
+) -> None:
     """A sale's proceeds stay reserved until the trade ends, because its settlement may yet fail."""
     order, sign = fill.order, -1 if reverse else 1
     Holding.objects.get_or_create(
@@ -75,7 +77,7 @@ def book_fill(trade: Trade, position: Position, fill: Fill, *, reverse: bool = F
             Account.VENUE, Account.HELD, sign * (fill.shares if order.is_buy else -fill.shares), order.token
         ),
     ]
-    kind = Kind.REVERSAL if reverse else Kind.FILL
+    kind = Kind.CORRECTION if correct else Kind.REVERSAL if reverse else Kind.FILL
     post(trade.agent, kind, moves, trade=trade, position=position, fill=fill)
 
 

@@ -14,7 +14,7 @@ Kind = LedgerEntry.Kind
 
 OWN = (Account.FREE, Account.RESERVED, Account.INVESTED)
 # Nine entries in ten are of these kinds. They only move cash between the agent's own accounts.
-INTERNAL = (Kind.RESERVATION, Kind.RELEASE, Kind.FILL, Kind.REVERSAL, Kind.REDEMPTION)
+INTERNAL = (Kind.RESERVATION, Kind.RELEASE, Kind.FILL, Kind.REVERSAL, Kind.CORRECTION, Kind.REDEMPTION)
 
 
 @dataclass(frozen=True, slots=True)

@@ -60,6 +60,8 @@ class LedgerEntry(AppendOnly):
         RELEASE = "release"
         FILL = "fill"
         REVERSAL = "reversal"
+        # A fill settled otherwise than it was booked.
+        CORRECTION = "correction"
         REDEMPTION = "redemption"
         REALISATION = "realisation"
         ADJUSTMENT = "adjustment"
@@ -76,7 +78,11 @@ class LedgerEntry(AppendOnly):
     class Meta:
         verbose_name_plural = "ledger entries"
         indexes = [models.Index(fields=["agent", "kind", "created_at"])]
-        constraints = [models.UniqueConstraint(fields=["fill", "kind"], name="a_fill_is_booked_once")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["fill", "kind"], condition=~models.Q(kind="correction"), name="a_fill_is_booked_once"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Entry {self.pk} ({self.kind})"
