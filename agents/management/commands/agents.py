@@ -1,4 +1,5 @@
 from datetime import timedelta
+from decimal import Decimal
 
 from agents.desk import access, commands, halting, hiring, reports
 from agents.desk.money import dollars
@@ -25,7 +26,7 @@ class Command(base.Command):
                 *(each[name] for name in ("id", "name", "feed", "funds", "mode")),
                 f"{each['lifecycle']}. {each['halted'] or each['lifecycle_reason']}".rstrip(". "),
                 each["metrics"]["cycles"],
-                *(dollars(each["metrics"][name]) for name in ("portfolio_value", "total_profit")),
+                *(dollars(Decimal(each["metrics"][name])) for name in ("portfolio_value", "total_profit")),
             ]
             for each in agents
         )

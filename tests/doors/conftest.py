@@ -1,0 +1,56 @@
+import pytest
+from django.contrib.auth.models import User
+from django.core.cache import cache
+from django.test import Client
+
+from agents.desk import credentials
+from tests.dashboard.mishaps import fail_a_leg
+from tests.doors.table import PRIVATE
+
+
+@pytest.fixture
+def things(bench, tmp_path):
+    """What the tables' placeholders stand for."""
+    position = bench.hold(f"{PRIVATE}held")
+    broken = fail_a_leg(bench, f"{PRIVATE}broken")
+    bench.race(f"{PRIVATE}waiting")
+    [trade] = bench.cycle()
+    assert PRIVATE in trade.title
+    bystander = bench.person("bystander", "viewer")
+    (tmp_path / "rules.csv").write_text("scope,max_trade\nglobal,5\n")
+    return {
+        "agent": bench.agent.pk,
+        "trade": trade.pk,
+        "broken": broken.pk,
+        "order": broken.orders.first().pk,
+        "position": position.pk,
+        "opportunity": trade.opportunity_id,
+        "market": f"{PRIVATE}waiting-a",
+        "relation": bench.stored.relations.last().pk,
+        "rule": bench.rule(agent=bench.agent, max_trade=900).pk,
+        "event": trade.events.first().pk,
+        "token": credentials.issue_token(bench.admin, bystander, "reports")[0].pk,
+        "link": credentials.new_link(bystander).split("/")[-2],
+        "file": tmp_path / "rules.csv",
+    }
+
+
+@pytest.fixture
+def visitors(bench, things):
+    """For each kind of person, the cookies of their browser and the secret of their token."""
+    cache.clear()  # It holds the throttle's counts.
+    users = [
+        bench.admin,
+        bench.person("approver"),
+        bench.person("outsider", shared=False),
+        bench.person("viewer", "viewer"),
+        User.objects.create_superuser("removed"),
+    ]
+    found = {"nobody": ("", "")}
+    for user in users:
+        (browser := Client()).force_login(user)
+        cookie = "; ".join(f"{name}={each.value}" for name, each in browser.cookies.items())
+        found[user.username] = (cookie, credentials.issue_token(bench.admin, user, "test")[1])
+    # Even with the session and the token left behind, which a real removal deletes.
+    User.objects.filter(username="removed").update(is_active=False)
+    return found
