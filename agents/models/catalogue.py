@@ -70,7 +70,7 @@ class StoredMarket(models.Model):
     class Meta:
         verbose_name = "market"
         constraints = [models.UniqueConstraint(fields=["feed", "venue_id"], name="one_market_per_feed")]
-        indexes = [models.Index(fields=["feed", "event_id"])]
+        indexes = [models.Index(fields=["feed", "event_id"]), models.Index(fields=["feed", "id", "listed"])]
 
     def __str__(self) -> str:
         return f"{self.venue_id}: {self.question}"

@@ -26,6 +26,7 @@ class Opportunity(models.Model):
 
     class Meta:
         verbose_name_plural = "opportunities"
+        indexes = [models.Index(fields=["feed", "closed_at"])]
         constraints = [
             models.UniqueConstraint(
                 fields=["feed", "group_key"], condition=Q(closed_at=None), name="one_open_spell_per_group"
