@@ -8,6 +8,7 @@ import pytest
 pytest_plugins = [
     "tests.bench",
     "tests.chromium",
+    "tests.embedding_model",
     "tests.exchange.fixtures",
     "tests.postgres",
     "tests.running_desk",

@@ -1,7 +1,9 @@
-"""The language model, which is optional."""
+"""The language model and the embedding model. Both are optional."""
+
+from pathlib import Path
 
 from agents.chat import Endpoint
-from project.environment import SettingError, env
+from project.environment import SettingError, env, home
 
 
 def _endpoint() -> Endpoint | None:
@@ -17,3 +19,9 @@ def _endpoint() -> Endpoint | None:
 
 
 MODEL_ENDPOINT = _endpoint()
+
+INVESTIGATOR_STEPS = env.whole_number("DUTCHBOOK_INVESTIGATOR_STEPS", minimum=1) or 10
+INVESTIGATOR_TOKENS = env.whole_number("DUTCHBOOK_INVESTIGATOR_TOKENS", minimum=1) or 50_000
+INVESTIGATIONS_PER_DAY = env.whole_number("DUTCHBOOK_INVESTIGATIONS_PER_DAY", 10) or 0
+
+EMBEDDINGS_FOLDER = Path(env.text("DUTCHBOOK_EMBEDDINGS") or home.path / "embeddings").expanduser()
