@@ -12,7 +12,7 @@ from project.home import Home
 from project.overview import overview
 
 # These only read a recording. They start faster without Django's apps and Celery.
-STANDALONE = {"scan", "relations", "review"}
+STANDALONE = {"scan", "relations", "review", "drill"}
 CREATE_THE_HOME = {"up", "migrate", "serve"}
 
 

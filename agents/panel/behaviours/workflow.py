@@ -1,0 +1,97 @@
+"""A seat without a model. It reads its terms out, and holds them against what the others read out."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from agents.panel.behaviours.turns import Choice, Statement, recital
+from agents.panel.common_ground import excerpt
+from agents.panel.comparison import compare, summary
+from agents.panel.state import Mindset, Suspicion, View
+from agents.panel.wording import Wording
+
+Heard = tuple[tuple[str, Wording], ...]
+# How many seats it differs from, and then in how many terms in all.
+Oddness = tuple[int, int]
+
+
+class Workflow:
+    def speak(self, view: View) -> Statement:
+        return Statement(_describe(view), recital(view), _mindset(view))
+
+    def vote(self, view: View) -> Choice:
+        return Choice(*_choose(view), _mindset(view))
+
+
+def _heard(view: View) -> Heard:
+    said = {speech["seat"]: speech["recital"] for speech in view["speeches"] if speech["recital"]}
+    said[view["seat"]] = view["secret"]
+    return tuple((seat, Wording(*said[seat])) for seat in view["seated"] if seat in said)
+
+
+def _describe(view: View) -> str:
+    own, only = Wording(*view["secret"]), tuple(view["only"])
+    earlier = [(seat, theirs) for seat, theirs in _heard(view) if seat != view["seat"]]
+    asked = f"{own.question} " if own.question and recital(view) else ""
+    if twin := next((seat for seat, theirs in earlier if not compare(own, theirs, only)), None):
+        return f"{asked}My terms agree with {twin}'s."
+    if earlier:
+        seat, theirs = earlier[0]
+        return f"{asked}My terms differ from {seat}'s in {summary(compare(own, theirs, only))}."
+    return f"{asked}My terms are: {excerpt(own, only) if only else own.rules}"
+
+
+def _mindset(view: View) -> Mindset:
+    heard, only, me = dict(_heard(view)), tuple(view["only"]), view["seat"]
+    own = heard.pop(me)
+    apart = {seat: compare(theirs, own, only) for seat, theirs in heard.items()}
+    odd = sum(map(bool, apart.values())) / len(apart) if apart else view["mindset"]["odd"]
+    suspicions = {}
+    for seat in view["seated"]:
+        if found := apart.get(seat):
+            # The more seats agree with this one, the likelier it is that the other is the odd one.
+            suspicions[seat] = Suspicion(
+                confidence=round(1 - odd + 1 / (len(apart) + 1) * odd, 2), reason=summary(found)
+            )
+        elif seat in apart:
+            suspicions[seat] = Suspicion(confidence=round(odd, 2), reason="It agrees with me.")
+        elif seat != me:
+            suspicions[seat] = Suspicion(
+                confidence=round(1 / len(view["seated"]), 2), reason="It has not spoken."
+            )
+    return Mindset(odd=round(odd, 2), suspicions=suspicions, notes=[])
+
+
+def _choose(view: View) -> tuple[str, str]:
+    heard, only, me = _heard(view), tuple(view["only"]), view["seat"]
+    wordings, (rivals, oddness) = dict(heard), _standings(heard, only)
+    if not any(rivals.values()):
+        return "", "All the terms agree."
+    if len(set(oddness.values())) == 1:
+        target = _opposite(me, rivals)
+        return target, f"The table is evenly split: {summary(compare(wordings[target], wordings[me], only))}"
+    # Among equals all pick the first, so that two odd ones cannot split the vote between them.
+    target = max(oddness, key=lambda seat: oddness[seat])
+    if oddness[me] == oddness[target]:
+        return "", "I seem to be an odd one myself."
+    if target not in rivals[me]:
+        return "", "The oddest terms agree with mine."
+    return target, summary(compare(wordings[target], wordings[me], only))
+
+
+@lru_cache(maxsize=8)
+def _standings(heard: Heard, only: tuple[str, ...]) -> tuple[dict[str, list[str]], dict[str, Oddness]]:
+    """Whom each seat differs from, and how odd that makes it. Every seat works out the same."""
+    terms: dict[str, dict[str, int]] = {seat: {} for seat, _ in heard}
+    for place, (seat, own) in enumerate(heard):
+        for other, theirs in heard[:place]:
+            if found := compare(theirs, own, only):
+                terms[seat][other] = terms[other][seat] = len({difference.term for difference in found})
+    rivals = {seat: sorted(apart) for seat, apart in terms.items()}
+    return rivals, {seat: (len(apart), sum(apart.values())) for seat, apart in terms.items()}
+
+
+def _opposite(me: str, rivals: Mapping[str, list[str]]) -> str:
+    """This seat's counterpart in the next camp. Each seat gets one vote, so an even split is a tie."""
+    by_camp = sorted(rivals, key=lambda seat: rivals[seat])
+    camp = len(rivals) - len(rivals[me])
+    return by_camp[(by_camp.index(me) + camp) % len(by_camp)]

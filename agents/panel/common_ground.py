@@ -1,0 +1,66 @@
+"""Across families the rules are worded apart, so only the terms that a relation rests on are compared."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+
+from agents.panel.differences import Difference
+from agents.panel.tokens import Value, values
+from agents.panel.wording import Wording
+from agents.relations import dates
+from agents.relations.claims import Term
+from agents.relations.dates import Period
+
+_SITE = re.compile(r"https?://[a-z0-9.-]+\w|\b(?:[a-z0-9-]+\.)+(?:com|org|net|gov|io|gg|tv)\b")
+_SUFFIXES = {"com", "org", "net", "gov", "co"}
+_PATTERNS: dict[str, tuple[Term, re.Pattern[str]]] = {
+    "site": ("source", _SITE),
+    "zone": ("time", re.compile(rf"\be[sd]?t\b|{dates.OTHER_ZONE.pattern}")),
+    "hour": ("time", dates.ANY_TIME),
+    "fixture": ("time", re.compile(rf"(?<=scheduled for ){dates.DAY}")),
+    "length": ("time", re.compile(r"\b\d+[- ]minutes?\b")),
+    "extension": (
+        "time",
+        re.compile(r"\b(?:not includ|includ|exclud|plus)\w* (?:any )?(?:overtime|extra time|stoppage time)"),
+    ),
+}
+
+
+@lru_cache(maxsize=1024)
+def conflicts(mine: Wording, theirs: Wording, terms: tuple[str, ...]) -> tuple[Difference, ...]:
+    """The facts that both state, and state differently. Silence contradicts nothing."""
+    found = []
+    for fact, (term, _) in _PATTERNS.items():
+        own, other = _stated(mine, fact), _stated(theirs, fact)
+        if term in terms and own and other and not own.keys() & other.keys():
+            found.append(Difference(term, ", ".join(own.values()), ", ".join(other.values())))
+    return tuple(found)
+
+
+def excerpt(wording: Wording, terms: Collection[str]) -> str:
+    """What a market says on these terms."""
+    stated = (_stated(wording, fact) for fact, (term, _) in _PATTERNS.items() if term in terms)
+    return "; ".join(words for each in stated for words in each.values())
+
+
+def _stated(wording: Wording, fact: str) -> dict[tuple[Value, ...], str]:
+    text = f"{wording.rules}\n{wording.source}"
+    pattern = re.compile(_PATTERNS[fact][1].pattern, re.IGNORECASE)
+    return {_meaning(fact, found[0].lower()): found[0] for found in pattern.finditer(text)}
+
+
+def _meaning(fact: str, words: str) -> tuple[Value, ...]:
+    match fact:
+        case "site":
+            names = words.rpartition("/")[2].split(".")[:-1]
+            return tuple(name for name in names if name not in _SUFFIXES)[-1:]
+        case "zone":
+            return (re.sub(r"(?<=^[epcm])[sd](?=t$)", "", words),)
+        case "fixture":
+            day = dates.period(words)
+            return (Period(None, day.month, day.month, day.day),)
+        case "extension":
+            counts = not words.startswith(("not", "exclud"))
+            return "with" if counts else "without", "stoppage" if "stoppage" in words else "overtime"
+        case _:
+            return values(words)
