@@ -19,7 +19,7 @@ POLY_ENDPOINTS = {name: address for name, address in _addresses.items() if addre
 # Which part of the venue is watched.
 POLY_TAGS = [tag for name in (env.text("POLY_TAGS") or "").lower().split(",") if (tag := name.strip())]
 POLY_MIN_VOLUME = env.whole_number("POLY_MIN_VOLUME", 1_000)
-POLY_MAX_MARKETS = env.whole_number("POLY_MAX_MARKETS", 40_000, minimum=1)
+POLY_MAX_MARKETS = env.whole_number("POLY_MAX_MARKETS", 30_000, minimum=1)
 POLY_STREAMED_MARKETS = env.whole_number("POLY_STREAMED_MARKETS", 2_000)
 
 # The wallet that a live agent trades from, and one to show without a key.
