@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from functools import wraps
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render, resolve_url
 from django.utils.translation import gettext as _
@@ -28,7 +27,7 @@ def action(work: Callable[..., str | HttpResponse]) -> Callable[..., HttpRespons
         if not request.user.is_authenticated:
             return HttpResponseClientRedirect(resolve_url("login"))
         try:
-            result = work(request, cast(User, request.user), **arguments)
+            result = work(request, request.user, **arguments)
         except DutchbookError as error:
             return _toast(request, str(error), "error", _STATUSES.get(type(error), 409))
         return result if isinstance(result, HttpResponse) else _toast(request, result, "success", 200)

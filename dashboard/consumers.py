@@ -41,7 +41,7 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
         asked = QueryDict(self.scope["query_string"])
         address = urlsplit(asked.get("page", ""))
         self.agent_id = whole_number(asked.get("agent", ""))
-        self.language = asked.get("language")
+        self.language = asked.get("language", "")
         self.query = QueryDict(address.query)
         self.regions: tuple[Region, ...] = (shell.BAR,)
         self.arguments: dict[str, Any] = {}
@@ -121,4 +121,4 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
         try:
             return translation.get_supported_language_variant(self.language)
         except LookupError:
-            return translation.get_language()
+            return settings.LANGUAGE_CODE

@@ -48,7 +48,10 @@ class HireForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        feeds = {"demo": _("Demo: simulated prices"), "polymarket": _("Polymarket: live prices")}
+        feeds: dict[str, Any] = {
+            "demo": _("Demo: simulated prices"),
+            "polymarket": _("Polymarket: live prices"),
+        }
         for recording in StoredFeed.objects.filter(kind=StoredFeed.Kind.RECORDING):
             feeds[recording.key] = _("%s: recorded prices") % recording
         field = self.fields["feed"]

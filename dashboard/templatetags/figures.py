@@ -47,7 +47,7 @@ def percent(fraction: Decimal | float | None) -> str:
     """0.123 is 12.3%."""
     if fraction is None:
         return MISSING
-    return f"{fraction:,.{0 if abs(fraction) >= 1 else 1}%}".replace("-", MINUS)
+    return f"{fraction:,.{1 if -1 < fraction < 1 else 0}%}".replace("-", MINUS)
 
 
 @register.filter
