@@ -10,7 +10,7 @@ from agents.desk import hiring
 from agents.models import Agent, StoredFeed
 
 MODES = [
-    (Agent.Mode.OVERSIGHT.value, _("Oversight: every trade waits for a person")),
+    (Agent.Mode.OVERSIGHT.value, _("Oversight: a person approves")),
     (Agent.Mode.AUTO.value, _("Auto: it trades within its rules")),
     (Agent.Mode.MANUAL.value, _("Manual: it proposes nothing")),
 ]
