@@ -27,6 +27,7 @@ def things(bench, tmp_path):
         "opportunity": trade.opportunity_id,
         "market": f"{PRIVATE}waiting-a",
         "relation": bench.stored.relations.last().pk,
+        "reader": bench.stored.suspended_readers.create(reader="candles", created_at=bench.time).pk,
         "rule": bench.rule(agent=bench.agent, max_trade=900).pk,
         "event": trade.events.first().pk,
         "token": credentials.issue_token(bench.admin, bystander, "reports")[0].pk,

@@ -31,7 +31,8 @@ def test_every_command_and_verb_has_a_row():
     }
     existing = {f"{name} {verb}".strip() for name, each in commands.items() for verb in each._verbs() or [""]}
     listed = {" ".join(door.text.split()[:words]) for door in DOORS for words in (1, 2)}
-    assert not existing - listed, "Say in tests/doors/commands.txt who may use these."
+    missing = sorted(existing - listed)
+    assert not missing, f"Say in tests/doors/commands.txt who may use {missing}."
 
 
 def test_each_command_admits_exactly_the_people_of_its_row(things, visitors, monkeypatch):

@@ -42,7 +42,7 @@ def knock(door, things, visitor, *, csrf=False):
         headers, kind = {"Cookie": cookie}, "application/x-www-form-urlencoded"
     with undone() as writes:
         response = Client(csrf).generic(method, address, "".join(body), kind, headers=headers)
-        shown = response.getvalue().decode()
+        shown = "" if response.streaming else response.text
     assert response.status_code not in (400, 405, 429), f"{door.text} is a malformed row: {shown}"
     assert "default-src 'self'" in response["Content-Security-Policy"]
     to_login = response.get("Location", response.get("HX-Redirect", "")).startswith("/login/")
@@ -62,7 +62,8 @@ def test_every_route_has_a_row():
         for method in verbs_of(view) or ["any"]
         if not route.startswith("admin/")
     }
-    assert not existing - listed, "Say in tests/doors/routes.txt who may use these."
+    missing = sorted(existing - listed)
+    assert not missing, f"Say in tests/doors/routes.txt who may use {missing}."
 
 
 def test_each_route_admits_exactly_the_people_of_its_row(things, visitors):

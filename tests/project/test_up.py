@@ -43,7 +43,7 @@ def test_the_printed_password_opens_the_admin(desk, page):
     page.get_by_label("Username").fill(desk.username)
     page.get_by_label("Password").fill(desk.password)
     page.get_by_label("Password").press("Enter")
-    page.get_by_role("link", name="Users").wait_for()
+    page.get_by_role("link", name="Rules", exact=True).first.wait_for()
 
 
 def test_only_the_orders_worker_gets_the_wallet(desk):
