@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from django.db.models.signals import post_migrate
 
 pytest_plugins = [
     "tests.bench",
@@ -50,6 +51,11 @@ def refuse_outside_hosts(event, args):
 
 def pytest_configure():
     sys.addaudithook(refuse_outside_hosts)
+
+
+def pytest_sessionstart():
+    # Roles use none of Django's permission rows, and making them again after each test is slow.
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
 
 
 def fail_if_skipped_in_ci(report):
