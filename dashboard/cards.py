@@ -108,15 +108,14 @@ class Card:
         return [Line(self.markets[outcome.market], outcome, shares) for outcome, shares in held]
 
     @property
-    def unknown_orders(self) -> list[Order]:
+    def overdue_orders(self) -> list[Order]:
         return list(self.trade.orders.all())
 
 
 def cards_of(trades: QuerySet[Trade]) -> list[Card]:
-    in_flight = Order.objects.filter(status__in=orders.IN_FLIGHT).select_related("market").defer("signed")
-    loaded = trades.select_related("position", "decided_by").prefetch_related(
+    loaded = trades.select_related("position", "opportunity", "decided_by").prefetch_related(
         "markets",
         Prefetch("approvals", Approval.objects.select_related("user")),
-        Prefetch("orders", in_flight),
+        Prefetch("orders", orders.overdue()),
     )
     return [Card(trade) for trade in loaded]

@@ -101,7 +101,7 @@ def agent_of(visit: Visit) -> int:
 trade = Page(
     "trade/page.html",
     (
-        Region("card", "trade/summary.html", summary, ("trade", "agent")),
+        Region("card", "trade/summary.html", summary, ("trade", "agent", "opportunity")),
         Region("proof", "trade/proof.html", proof, ("trade.resized",)),
         Region("log", "parts/events.html", log, ("trade", "rule")),
     ),

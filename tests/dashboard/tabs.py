@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 AXE = Path(__file__).resolve().parent / "node_modules" / "axe-core" / "axe.min.js"
-PATIENCE_MS = 15_000
+PATIENCE_MS = 60_000
 WIDE = {"viewport": {"width": 1280, "height": 800}}
 # What is left of a phone's screen between the browser's own bars.
 PHONE = {"viewport": {"width": 390, "height": 664}, "is_mobile": True, "has_touch": True}

@@ -1,6 +1,5 @@
 """A trader's day through real Daphne, Celery and Redis, on a recording whose prices stand still."""
 
-import re
 import sqlite3
 from contextlib import closing
 
@@ -10,6 +9,15 @@ from playwright.sync_api import expect
 from tests.dashboard.tabs import PHONE, WIDE, flaws, go, logged_in, press, wait_until_live
 from tests.markets.wire import book_json, event_json, market_json, save_recording
 from tests.running_desk import Desk
+
+IGNORES_THE_POINTER_ONCE_MOVED = """button => new Promise(answer => {
+    const top = button.getBoundingClientRect().top;
+    new MutationObserver(() => {
+        const moved = button.getBoundingClientRect().top < top;
+        if (moved) answer(getComputedStyle(button).pointerEvents === "none");
+    }).observe(document.body, {subtree: true, childList: true});
+    setTimeout(answer, 30000, false);
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -105,6 +113,11 @@ def test_a_day_at_the_desk(browser, desk, name, screen):
         press(tab, "Resume")
         expect(tab.get_by_text("The desk is halted.")).to_be_hidden()
 
+        go(tab, "Accounts")
+        with tab.expect_download() as fills:
+            tab.get_by_role("link", name="Fills, All").click()
+        assert "Will boat 11 win" in fills.value.path().read_text()
+
         go(tab, "Agent")
         assert flaws(tab) == []
         assert console == []
@@ -127,8 +140,9 @@ def test_updates_leave_buttons_where_they_are_and_typing_as_it_is(browser, desk)
         tab.keyboard.type("ght")
         expect(second.get_by_label("Reason")).to_have_value("Half a thought")
 
-        tab.keyboard.press("Escape")
         tab.mouse.move(0, 0)
+        tab.keyboard.press("Escape")
+        assert second.locator("button.primary").first.evaluate(IGNORES_THE_POINTER_ONCE_MOVED)
         expect(first).to_have_count(0)
         expect(second.get_by_label("Reason")).to_have_value("Half a thought")
         assert console == []
@@ -163,7 +177,7 @@ def test_open_pages_survive_a_restart_and_catch_up(browser, desk):
             expect(tab.get_by_text("The connection is lost")).to_be_visible()
             expect(card(tab, 1).get_by_role("button", name="Approve")).to_be_disabled()
 
-        missed = re.sub(r"\D", "", card(wide, 2).get_attribute("id"))
+        missed = card(wide, 2).get_attribute("id").removeprefix("trade-")
         write(desk, "UPDATE agents_trade SET status = 'canceled' WHERE id = ?", missed)
         desk.start(*desk.arguments)
         for tab in (wide, phone):

@@ -34,6 +34,13 @@ def test_a_card_warns_of_a_loss_if_the_event_is_cancelled(admin, trade):
     assert "As bad as \N{MINUS SIGN}$40.00" in text_of(admin.get("/"))
 
 
+def test_a_card_says_when_its_opportunity_has_gone(admin, bench, trade):
+    assert "Prices have moved" not in text_of(admin.get("/"))
+    bench.race(bid="0.49", ask="0.51")
+    bench.watch()
+    assert "Prices have moved" in text_of(admin.get("/"))
+
+
 def test_approving_fills_the_trade_and_empties_the_inbox(admin, bench, trade):
     assert text_of(admin.post("/inbox/approve/", {"terms": terms_on(admin.get("/"))})) == "Approved 1 trade."
     bench.work()
