@@ -1,62 +1,85 @@
 """Groups as people see them: an untrusted tie still joins its markets, so that it can be judged."""
 
-from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 
-from agents.markets.market import Outcome
-from agents.models import StoredFeed, StoredRelation
+import msgspec
+from django.db.models import BooleanField, ExpressionWrapper, QuerySet, TextField
+from django.db.models.expressions import RawSQL
+from django.db.models.functions import Cast
+
+from agents.models import StoredFeed, StoredMarket, StoredRelation
 from agents.models.relations import TRUSTED
-from agents.relations.groups import groups_of
-from agents.relations.relation import Basis, Kind, Relation
+
+Member = StoredRelation.markets.through
+
+_REACHED = f"""
+    WITH RECURSIVE reached(id) AS (
+        SELECT CAST(%s AS BIGINT)
+        UNION
+        SELECT far.storedmarket_id FROM reached
+        JOIN {Member._meta.db_table} near ON near.storedmarket_id = reached.id
+        JOIN {StoredRelation._meta.db_table} tie ON tie.id = near.storedrelation_id AND tie."current"
+        JOIN {Member._meta.db_table} far ON far.storedrelation_id = tie.id
+    )
+    SELECT id FROM reached
+"""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class Cluster:
-    markets: tuple[str, ...]
+    markets: list[str] = field(default_factory=list)
     ties: int = 0
     untrusted: int = 0
-    bases: frozenset[Basis] = frozenset()
+    bases: set[str] = field(default_factory=set)
 
 
-@dataclass(frozen=True)
-class Clusters:
-    # The largest first.
-    all: list[Cluster]
-
-    @cached_property
-    def by_market(self) -> dict[str, Cluster]:
-        return {market: cluster for cluster in self.all for market in cluster.markets}
-
-    def around(self, market: str) -> Cluster:
-        return self.by_market.get(market) or Cluster((market,))
+def markets_around(market: StoredMarket) -> QuerySet[StoredMarket]:
+    """In one query, however long the chain of ties."""
+    return StoredMarket.objects.filter(pk__in=RawSQL(_REACHED, [market.pk]))
 
 
-def of(feed: StoredFeed) -> Clusters:
+def ties_among(markets: list[StoredMarket]) -> QuerySet[StoredRelation]:
+    members = Member.objects.filter(storedmarket__in=markets)
+    return StoredRelation.objects.filter(pk__in=members.values("storedrelation"), current=True)
+
+
+def of(feed: StoredFeed) -> list[Cluster]:
+    """The largest first."""
     return _read(feed.pk, (feed.seed, feed.relations_version))
 
 
 @lru_cache(maxsize=4)
-def _read(feed_id: int, version: tuple[int, int]) -> Clusters:
-    """Groups are not stored, and forming them reads every relation, so it is done once for each version."""
-    rows = StoredRelation.objects.filter(feed=feed_id, current=True)
-    ties = [_bare(*row) for row in rows.values_list("outcomes", "basis")]
-    untrusted = [_bare(*row) for row in rows.exclude(TRUSTED).values_list("outcomes", "basis")]
-    doubts = Counter(tie.markets[0] for tie in untrusted)
-    clusters = [
-        Cluster(
-            markets=group.markets,
-            ties=len(group.relations),
-            untrusted=sum(doubts[market] for market in group.markets) if doubts else 0,
-            bases=frozenset(tie.basis for tie in group.relations),
-        )
-        for group in groups_of(ties)
-    ]
-    return Clusters(sorted(clusters, key=lambda cluster: (-len(cluster.markets), cluster.markets)))
+def _read(feed_id: int, version: tuple[int, int]) -> list[Cluster]:
+    """Groups are not stored, and forming them reads every relation, so it is done once for each version.
 
-
-def _bare(outcomes: list[str], basis: str) -> Relation:
-    """Only which markets it joins matters here, not how."""
-    return Relation(
-        Kind.AT_MOST_ONE, tuple(Outcome(text.rpartition(":")[0]) for text in outcomes), Basis(basis)
+    It works on bare columns: building Relations for `groups_of` takes several times as long.
+    """
+    rows = StoredRelation.objects.filter(feed=feed_id, current=True).values_list(
+        Cast("outcomes", TextField()), "basis", ExpressionWrapper(TRUSTED, BooleanField())
     )
+    homes: dict[str, Cluster] = {}
+    for outcomes, basis, trusted in rows:
+        cluster = _join(homes, [text.rpartition(":")[0] for text in msgspec.json.decode(outcomes)])
+        cluster.ties += 1
+        cluster.untrusted += not trusted
+        cluster.bases.add(basis)
+    return sorted(set(homes.values()), key=lambda cluster: (-len(cluster.markets), min(cluster.markets)))
+
+
+def _join(homes: dict[str, Cluster], markets: list[str]) -> Cluster:
+    cluster = homes.get(markets[0]) or Cluster()
+    for market in markets:
+        other = homes.get(market)
+        if other is None:
+            homes[market] = cluster
+            cluster.markets.append(market)
+        elif other is not cluster:
+            if len(other.markets) > len(cluster.markets):
+                cluster, other = other, cluster
+            homes.update(dict.fromkeys(other.markets, cluster))
+            cluster.markets += other.markets
+            cluster.ties += other.ties
+            cluster.untrusted += other.untrusted
+            cluster.bases |= other.bases
+    return cluster

@@ -19,7 +19,9 @@ HEADLINES = {
     "trade.failed": "A trade failed",
     "trade.reversed": "A fill was reversed",
     "trade.repairing": "A leg failed, and is being repaired",
+    "trade.late_fill": "An order filled late",
     "agent.halted": "Trading is halted",
+    "agent.outage": "The venue is not taking orders",
     "position.disputed": "A result is disputed",
     "alert.test": "A test",
 }

@@ -45,18 +45,22 @@ def among(entries: Iterable[LedgerEntry]) -> Iterator[Disposal]:
 
 
 def _movements(entry: LedgerEntry) -> Iterator[tuple[Holding, Decimal, Decimal]]:
-    """The shares that an entry adds to each holding, and the cash paid for them. A failed fill moved none."""
-    if entry.position is None or (entry.fill and not entry.fill.stands):
+    """The shares that an entry adds to each holding, and the cash paid for them."""
+    if entry.position is None:
         return
     holdings = {holding.token: holding for holding in entry.position.holdings.all()}
+    if fill := entry.fill:
+        # The fill as it finally stands counts once, in place of its reversals and corrections.
+        if fill.stands and entry.kind == LedgerEntry.Kind.FILL:
+            yield holdings[fill.order.token], fill.shares if fill.order.is_buy else -fill.shares, -fill.cash
+        return
     moved = [posting for posting in entry.postings.all() if posting.account == Account.HELD]
     cash = total(posting.amount for posting in entry.postings.all() if posting.account == Account.INVESTED)
     # A merge or a conversion pays for the shares that it takes. Those that it gives cost nothing.
-    paid_for = [posting for posting in moved if posting.amount < 0] or moved
-    shares = total(posting.amount for posting in paid_for)
+    shares = total(posting.amount for posting in moved if posting.amount < 0)
     for posting in moved:
         part = ZERO
-        if posting in paid_for:
+        if posting.amount < 0:
             part = (cash * posting.amount / shares).quantize(MILLIONTH)
             cash, shares = cash - part, shares - posting.amount
         yield holdings[posting.asset], posting.amount, part

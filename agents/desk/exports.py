@@ -95,7 +95,8 @@ def _fills(agent: Agent, period: Period) -> Iterator[Row]:
 
 
 def _entries(agent: Agent) -> QuerySet[LedgerEntry]:
-    return agent.entries.select_related("fill").prefetch_related("postings", *_trades_at("trade"))
+    entries = agent.entries.select_related("fill__order").defer("fill__order__signed")
+    return entries.prefetch_related("postings", *_trades_at("trade"))
 
 
 def _transaction(entry: LedgerEntry) -> str:

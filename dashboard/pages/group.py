@@ -6,17 +6,18 @@ from decimal import Decimal
 
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import Count
 from django.http import HttpRequest
 from django.urls import path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agents.arbitrage.screen import violated
-from agents.desk import access, catalogue, opportunities, trust
+from agents.desk import access, opportunities, trust
 from agents.desk.errors import NotFound
 from agents.markets.market import Market
-from agents.models import StoredRelation
+from agents.models import StoredMarket, StoredRelation
+from agents.models.relations import TRUSTED
 from agents.relations.relation import Kind, Relation
 from dashboard import clusters, prices
 from dashboard.actions import action
@@ -47,33 +48,34 @@ class Tie:
     line: metro.Line
 
 
-def _market(visit: Visit) -> Market:
+def _market(visit: Visit) -> StoredMarket:
     asked = visit.query.get("market", "")
-    if asked.isprintable() and (found := catalogue.markets(visit.agent.feed, [asked])):
-        return found[asked]
+    if asked.isprintable() and (found := visit.agent.feed.markets.filter(venue_id=asked).first()):
+        return found
     raise NotFound(gettext("This agent's feed has no such market."))
 
 
 def summary(visit: Visit) -> Context:
-    feed, market = visit.agent.feed, _market(visit)
-    cluster = clusters.of(feed).around(market.id)
-    spells = opportunities.current(feed).order_by("profit").values_list("pk", "market_ids")
+    row = _market(visit)
+    members = list(clusters.markets_around(row).only("venue_id"))
+    ids = {member.venue_id for member in members}
+    spells = opportunities.current(visit.agent.feed).order_by("-profit").values_list("pk", "market_ids")
     return {
-        "market": market,
-        "group": cluster,
-        "spells": [pk for pk, markets in spells if not set(markets).isdisjoint(cluster.markets)][-1:],
+        "market": row.market,
+        "markets": len(members),
+        "spell": next((pk for pk, markets in spells if not ids.isdisjoint(markets)), None),
+        **clusters.ties_among(members).aggregate(ties=Count("pk"), untrusted=Count("pk", filter=~TRUSTED)),
     }
 
 
 def drawing(visit: Visit, *, priced: bool = False) -> Context:
-    feed, asked = visit.agent.feed, _market(visit)
-    markets = catalogue.markets(feed, clusters.of(feed).around(asked.id).markets)
-    ordered = sorted(markets.values(), key=_reading_order)
-    quoted = prices.read(feed, ordered) if priced else prices.Prices()
-    # A relation that was added since the groups were read may reach outside this one.
-    rows = [
-        (row, tie) for row in _ties(visit, markets) if markets.keys() >= set((tie := row.relation).markets)
-    ]
+    members = list(clusters.markets_around(_market(visit)))
+    markets = {member.venue_id: member.market for member in members}
+    asked, ordered = markets[visit.query.get("market", "")], sorted(markets.values(), key=_reading_order)
+    quoted = prices.read(visit.agent.feed, ordered) if priced else prices.Prices()
+    stored = clusters.ties_among(members).select_related("confirmed_by", "distrusted_by").order_by("pk")
+    # A relation that was added since the markets were read may reach outside them.
+    rows = [(row, tie) for row in stored if markets.keys() >= set((tie := row.relation).markets)]
     chart = metro.draw([market.id for market in ordered], [tie for _row, tie in rows])
     ties = [
         Tie(row, tie, violated(tie, quoted.books) if quoted.books else Decimal(0), line)
@@ -95,14 +97,6 @@ def drawing(visit: Visit, *, priced: bool = False) -> Context:
         "page": page,
         "listed": [_described(tie, markets) for tie in page],
     }
-
-
-def _ties(visit: Visit, markets: dict[str, Market]) -> QuerySet[StoredRelation]:
-    members = StoredRelation.markets.through.objects.filter(
-        storedmarket__feed=visit.agent.feed, storedmarket__venue_id__in=markets
-    )
-    rows = StoredRelation.objects.filter(pk__in=members.values("storedrelation"), current=True)
-    return rows.select_related("confirmed_by", "distrusted_by").order_by("pk")
 
 
 def _reading_order(market: Market) -> tuple[object, ...]:

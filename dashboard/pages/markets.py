@@ -40,8 +40,10 @@ def _matching(visit: Visit, filters: Filters) -> QuerySet[StoredMarket]:
 
 def listing(visit: Visit, *, priced: bool = False) -> Context:
     filters = MarketFilters(visit.query)
-    page = Paginator(_matching(visit, filters), PAGE_SIZE).get_page(visit.query.get("page"))
-    markets = [row.market for row in page]
+    # Rows are wide, so paging goes by id. A search is run once, not once to count and again to list.
+    ids = _matching(visit, filters).values_list("pk", flat=True)
+    page = Paginator(list(ids) if filters.has_changed() else ids, PAGE_SIZE).get_page(visit.query.get("page"))
+    markets = [row.market for row in StoredMarket.objects.filter(pk__in=list(page)).order_by("pk")]
     quoted = prices.read(visit.agent.feed, markets) if priced else prices.Prices()
     return {
         "filters": filters,

@@ -39,7 +39,7 @@ class OpportunityFilters(Filters):
         min_value=0,
         max_digits=11,
         decimal_places=2,
-        widget=forms.NumberInput({"placeholder": _("Least profit, $")}),
+        widget=forms.NumberInput({"placeholder": _("Least profit")}),
     )
 
 
@@ -51,7 +51,7 @@ def _matching(visit: Visit, filters: Filters) -> QuerySet[Opportunity]:
     if verdict := filters.value("verdict"):
         proposed = agent.trades.filter(opportunity__isnull=False).values("opportunity")
         spells = spells.filter(pk__in=proposed) if verdict == "proposed" else spells.exclude(pk__in=proposed)
-    return spells.defer("relation_keys").order_by("-pk" if ended else "-profit", "pk")
+    return spells.defer("relation_keys", "market_ids").order_by("-pk" if ended else "-profit", "pk")
 
 
 def spells(visit: Visit) -> Context:
@@ -73,7 +73,7 @@ def spells(visit: Visit) -> Context:
 
 def coverage(visit: Visit) -> Context:
     feed = visit.agent.feed
-    nearest = [miss | {"short": max(-miss["gap"], 0)} for miss in feed.coverage.get("nearest", ())]
+    nearest = [miss | {"short": 100 * max(0, -miss["gap"])} for miss in feed.coverage.get("nearest", ())]
     return {"feed": feed, "coverage": feed.coverage, "nearest": nearest}
 
 

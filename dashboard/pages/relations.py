@@ -34,7 +34,7 @@ class GroupFilters(Filters):
 
 
 def _matching(feed: StoredFeed, filters: Filters, out_of_line: set[str]) -> list[Cluster]:
-    found = clusters.of(feed).all
+    found = clusters.of(feed)
     if words := filters.words_in("question"):
         named = set(feed.markets.filter(words).values_list("venue_id", flat=True))
         found = [cluster for cluster in found if not named.isdisjoint(cluster.markets)]
@@ -57,7 +57,7 @@ def groups(visit: Visit) -> Context:
     return {
         "page": page,
         "filtered": filters.has_changed(),
-        "readers": feed.suspended_readers.all(),
+        "filters": filters,
         "rows": [
             {
                 "group": cluster,
@@ -68,6 +68,10 @@ def groups(visit: Visit) -> Context:
             for cluster in page
         ],
     }
+
+
+def readers(visit: Visit) -> Context:
+    return {"readers": visit.agent.feed.suspended_readers.all()}
 
 
 @action
@@ -81,8 +85,9 @@ def reinstate(request: HttpRequest, user: User, reader_id: int) -> str:
 
 page = Page(
     "relations/page.html",
-    (Region("groups", "relations/groups.html", groups, ("relation",)),),
-    context=lambda visit: {"filters": GroupFilters(visit.query)},
+    (Region("readers", "relations/readers.html", readers, ("relation",)),),
+    # Not a region: after a crawl it reads every relation, and all sockets would wait for that.
+    context=groups,
 )
 
 urlpatterns = [

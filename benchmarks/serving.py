@@ -1,0 +1,102 @@
+"""Serving every page of a desk with 10,000 trades, 100,000 events and the census as its catalogue.
+
+The desk is the tests' own, in a temporary home, so Django is set up before the rest is imported.
+"""
+
+import os
+import time
+from statistics import median
+
+import django
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+django.setup()
+
+from django.db import connection  # noqa: E402
+from django.test import Client  # noqa: E402
+from django.test.utils import CaptureQueriesContext  # noqa: E402
+
+from agents.desk import catalogue, relations  # noqa: E402
+from agents.markets.recording import read_recording  # noqa: E402
+from agents.models import AgentEvent, Trade  # noqa: E402
+from agents.relations.discovery import discover  # noqa: E402
+from agents.relations.groups import groups_of  # noqa: E402
+from benchmarks.measuring import Report, recording_path  # noqa: E402
+from tests.bench import Bench  # noqa: E402
+from tests.dashboard.long_history import add_current_work, double, every_page, trade_five_times  # noqa: E402
+
+TRADES, EVENTS, WAITING = 10_000, 100_000, 10
+ROUNDS = 7
+TARGET_MS = 150
+SEARCHES = (
+    "/history/?q=closed&status=filled",
+    "/history/?page=400",
+    "/history/log/?q=nowhere",
+    "/history/log/?level=alarm",
+    "/markets/?q=bitcoin+above",
+    "/markets/?show=related&page=500",
+    "/opportunities/?when=ended&verdict=passed",
+    "/relations/?q=bitcoin",
+)
+
+
+def add_history(bench: Bench) -> None:
+    bench.hire()
+    trade_five_times(bench)
+    while Trade.objects.count() < TRADES:
+        double()
+    while AgentEvent.objects.count() < EVENTS:
+        double([AgentEvent])
+    for number in range(WAITING):
+        add_current_work(bench, number)
+
+
+def add_census(bench: Bench) -> str:
+    """Returns a market of the largest group."""
+    census = read_recording(recording_path("census-2026-03-11"))
+    found = discover(census.markets.values())
+    catalogue.store(bench.stored, list(census.markets.values()))
+    relations.store_discovered(bench.stored, found)
+    for key, book in census.books.items():
+        bench.price(key, book.bids, book.asks)
+    return max(groups_of(found), key=lambda group: len(group.markets)).markets[0]
+
+
+def serve(client: Client, address: str) -> float:
+    """CPU milliseconds, from the first middleware to the last byte."""
+    started = time.process_time()
+    status = client.get(address).status_code
+    assert status == 200, f"{address} answered {status}."
+    return 1000 * (time.process_time() - started)
+
+
+def measure(report: Report, client: Client, address: str) -> None:
+    first = serve(client, address)
+    with CaptureQueriesContext(connection) as queries:
+        serve(client, address)
+    count, usual = len(queries), median(serve(client, address) for _ in range(ROUNDS))
+    result = f"{usual:.0f} ms (first {first:.0f}), {count} queries"
+    report.check(address, result, target=f"{TARGET_MS} ms", met=usual < TARGET_MS)
+
+
+def main() -> None:
+    name = connection.settings_dict["NAME"]
+    connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
+    try:
+        with Bench() as bench:
+            add_history(bench)
+            market = add_census(bench)
+            report = Report(
+                f"Pages, with {Trade.objects.count():,} trades and {AgentEvent.objects.count():,} events"
+            )
+            client = Client(SERVER_NAME="localhost")
+            client.force_login(bench.admin)
+            for address in (*every_page(Trade.objects.earliest("pk"), market), *SEARCHES):
+                measure(report, client, address)
+    finally:
+        connection.creation.destroy_test_db(name, verbosity=0)
+    report.finish()
+
+
+if __name__ == "__main__":
+    main()
