@@ -144,10 +144,10 @@ class RuleAdmin(SimpleHistoryAdmin):  # type: ignore[misc]
 
     def export(self, request: HttpRequest, kind: str) -> HttpResponse:
         if kind == "yaml":
-            body, name = rule_files.export_yaml(actor_of(request)), "rules.yaml"
+            body, name = rule_files.export_yaml(rules.visible(actor_of(request))), "rules.yaml"
         else:
             # The mark makes Excel read the file as UTF-8.
-            body, name = "\ufeff" + rule_files.export_csv(actor_of(request)), "rules.csv"
+            body, name = "\ufeff" + rule_files.export_csv(rules.visible(actor_of(request))), "rules.csv"
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
         return HttpResponse(body, content_type="text/plain; charset=utf-8", headers=headers)
 

@@ -12,6 +12,7 @@ from django.db import transaction
 from agents.desk import clock, events, trust
 from agents.desk.errors import NotFound
 from agents.markets.market import Market, Resolution
+from agents.markets.recording import require_books
 from agents.models import Position, StoredFeed, StoredMarket
 
 # Small enough that SQLite's one writer is never held for long.
@@ -43,8 +44,7 @@ def ensure_feed(name: str) -> StoredFeed:
         folder = Path(name).expanduser().resolve()
         if not folder.is_dir():
             raise NotFound(f"{name} is not a feed. Use demo, polymarket, or the folder of a recording.")
-        if not any(folder.glob("events*")):
-            raise NotFound(f"{name} is not a recording: it has no events*.json file.")
+        require_books(folder)
         kind, key = StoredFeed.Kind.RECORDING, str(folder)
     defaults = {"kind": kind, "seed": secrets.randbits(30), "created_at": clock.now()}
     return StoredFeed.objects.get_or_create(key=key, defaults=defaults)[0]

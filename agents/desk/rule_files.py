@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import yaml
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from agents.desk import access, rule_values, rules
 from agents.desk.access import Role
@@ -36,17 +38,25 @@ class Imported:
     warning: str
 
 
-def export_csv(actor: User) -> str:
+def export_csv(exported: QuerySet[Rule]) -> str:
     out = io.StringIO()
     # Quoting every cell keeps a spreadsheet that splits on semicolons from starting a cell mid-text.
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
     writer.writerow(COLUMNS)
-    writer.writerows([as_text(cell) for cell in row.values()] for row in _rows(actor))
+    writer.writerows([as_text(cell) for cell in row.values()] for row in _rows(exported))
     return out.getvalue()
 
 
-def export_yaml(actor: User) -> str:
-    return yaml.safe_dump({"rules": list(_rows(actor))}, sort_keys=False, allow_unicode=True)
+def export_yaml(exported: QuerySet[Rule]) -> str:
+    return yaml.safe_dump({"rules": list(_rows(exported))}, sort_keys=False, allow_unicode=True)
+
+
+def read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise Refused(f"{path} cannot be read: {error.strerror}.") from None
 
 
 def import_rules(actor: User, data: bytes, *, dry_run: bool) -> list[Imported]:
@@ -57,17 +67,17 @@ def import_rules(actor: User, data: bytes, *, dry_run: bool) -> list[Imported]:
     entries, usual_mark = _entries(decode(data))
     skipped = _drop_foreign_columns(entries)
     with transaction.atomic():
-        read = _read(actor, entries, usual_mark)
+        found = _read(actor, entries, usual_mark)
         imported = [
-            Imported(rule, rules.changes(rule), f"{rules.why_idle(rule)} {skipped}".strip()) for rule in read
+            Imported(rule, rules.changes(rule), f"{rules.why_idle(rule)} {skipped}".strip()) for rule in found
         ]
-        for rule in () if dry_run else read:
+        for rule in () if dry_run else found:
             rules.save(actor, rule)
     return imported
 
 
-def _rows(actor: User) -> Iterator[dict[str, str]]:
-    for rule in rules.visible(actor).filter(caused_by=None):
+def _rows(exported: QuerySet[Rule]) -> Iterator[dict[str, str]]:
+    for rule in exported.filter(caused_by=None):
         row = {column: rule_values.show(column, getattr(rule, column)) for column in COLUMNS}
         yield row | {"feed": rule.feed.key if rule.feed else ""}
 

@@ -23,11 +23,15 @@ def database_errors_explained() -> Iterator[None]:
         ) from error
 
 
+def desk_exists() -> bool:
+    # Connecting to SQLite would create the file.
+    return connection.vendor != "sqlite" or Path(connection.settings_dict["NAME"]).exists()
+
+
 @contextmanager
 def ready_database() -> Iterator[None]:
     name = connection.settings_dict["NAME"]
-    # Connecting to SQLite would create the file.
-    if connection.vendor == "sqlite" and not Path(name).exists():
+    if not desk_exists():
         raise DutchbookError(
             f"There is no desk in {Path(name).parent} yet. "
             "Start one with `dutchbook up`, or set DUTCHBOOK_HOME to where yours is."

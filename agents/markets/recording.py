@@ -13,6 +13,7 @@ from agents.markets.files import InputError, read_documents
 from agents.markets.gamma import Listing, parse_markets
 from agents.markets.market import Market
 from agents.markets.replies import Skipped
+from agents.markets.tape import is_tape, last_scene
 
 _MARKET_FILE = re.compile(r"(events|markets).*\.(jsonl?|ndjson)(\.gz)?", re.IGNORECASE)
 _BOOK_FILE = re.compile(r"books.*\.(jsonl?|ndjson)(\.gz)?", re.IGNORECASE)
@@ -32,6 +33,9 @@ class Recording:
 
 def read_recording(path: Path | str, on_file: OnFile | None = None) -> Recording:
     """All of a recording's markets, closed ones too, and whatever books it has for them."""
+    if is_tape(path):
+        scene = last_scene(path)
+        return Recording(scene.markets, scene.books, scene.at)
     listing = read_markets(path, on_file)
     books = read_books(path, on_file)
     return Recording(
@@ -44,6 +48,8 @@ def read_recording(path: Path | str, on_file: OnFile | None = None) -> Recording
 
 def read_markets(path: Path | str, on_file: OnFile | None = None) -> Listing:
     """Each market once. Where pages overlap, the later one wins."""
+    if is_tape(path):
+        return Listing(list(last_scene(path).markets.values()), [])
     markets: dict[str, Market] = {}
     skipped: list[Skipped] = []
     for file in market_files(path):
@@ -89,6 +95,8 @@ def book_files(path: Path | str) -> list[Path]:
 
 def require_books(path: Path | str) -> None:
     """Fail at once, before any long read, on a recording that has no prices."""
+    if is_tape(path):
+        return
     market_files(path)
     if not book_files(path):
         raise InputError(f"{path} has no books*.json file, so it has no prices. {_LAYOUT}")

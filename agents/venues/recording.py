@@ -1,15 +1,17 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from agents.markets.book import Book
-from agents.markets.clob import TokenBook, books_of
+from agents.markets.clob import books_of
 from agents.markets.files import InputError
 from agents.markets.market import Market
 from agents.markets.recording import clock_of, read_books, read_markets, require_books
+from agents.markets.tape import is_tape, last_scene
 from agents.venues.feed import BookStream, FeedError
 from agents.venues.polling import PollingStream
 
@@ -18,6 +20,9 @@ logger = logging.getLogger(__name__)
 PAGE_SIZE = 1000
 # Nothing ever changes, so there is no hurry to look again.
 POLL_SECONDS = 60.0
+
+# A recording's clock, and the way to its books.
+Prices = tuple[datetime, Callable[[Sequence[Market]], dict[str, Book]]]
 
 
 class RecordingFeed:
@@ -30,7 +35,7 @@ class RecordingFeed:
         require_books(path)
         self.path = Path(path)
         self._markets: dict[str, Market] | None = None
-        self._prices: tuple[datetime, dict[str, TokenBook]] | None = None
+        self._prices: Prices | None = None
         self._markets_lock = threading.Lock()
         self._prices_lock = threading.Lock()
 
@@ -55,7 +60,7 @@ class RecordingFeed:
         return [known[market.id] for market in markets if market.id in known]
 
     def books(self, markets: Sequence[Market]) -> dict[str, Book]:
-        return books_of(markets, self._load_prices()[1])
+        return self._load_prices()[1](markets)
 
     def stream(self) -> BookStream:
         return PollingStream(self, POLL_SECONDS)
@@ -74,13 +79,24 @@ class RecordingFeed:
                 self._markets = {market.id: market for market in listing.markets}
             return self._markets
 
-    def _load_prices(self) -> tuple[datetime, dict[str, TokenBook]]:
+    def _load_prices(self) -> Prices:
         with self._prices_lock:
             if self._prices is None:
                 try:
-                    books = read_books(self.path)
+                    self._prices = _last_prices(self.path) if is_tape(self.path) else _prices(self.path)
                 except InputError as error:
                     raise FeedError(str(error)) from error
-                at = clock_of(books) or datetime.now(UTC)
-                self._prices = at, {token: book._replace(at=at) for token, book in books.by_token.items()}
             return self._prices
+
+
+def _prices(path: Path) -> Prices:
+    books = read_books(path)
+    at = clock_of(books) or datetime.now(UTC)
+    by_token = {token: book._replace(at=at) for token, book in books.by_token.items()}
+    return at, lambda markets: books_of(markets, by_token)
+
+
+def _last_prices(path: Path) -> Prices:
+    scene = last_scene(path)
+    books = {key: replace(book, at=scene.at) for key, book in scene.books.items()}
+    return scene.at, lambda markets: {market.id: books[market.id] for market in markets if market.id in books}

@@ -100,7 +100,7 @@ def test_an_export_reads_back_the_same(bench, export):
     bench.rule(
         "tag", "no", bench.agent, note="=1+1; 'naïve'\nsecond line", allowed_bases="venue person", **values
     )
-    before, text = snapshot(), export(bench.admin)
+    before, text = snapshot(), export(Rule.objects.order_by("pk"))
     Rule.objects.exclude(scope="global").delete()
     Rule.objects.update(max_trade=1, position_days=3)
     load(bench, text)
@@ -111,7 +111,7 @@ def test_exported_text_cannot_become_a_formula(bench):
     notes = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "  =1"]
     for number, note in enumerate(notes):
         bench.rule("tag", f"t{number}", note=note)
-    rows = list(csv.DictReader(io.StringIO(rule_files.export_csv(bench.admin))))
+    rows = list(csv.DictReader(io.StringIO(rule_files.export_csv(Rule.objects.order_by("pk")))))
     assert [row["note"] for row in rows[1:]] == [f"'{note}" for note in notes]
 
 

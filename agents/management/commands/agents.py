@@ -1,10 +1,9 @@
-from datetime import timedelta
 from decimal import Decimal
 
 from agents.desk import access, commands, halting, hiring, reports
 from agents.desk.money import dollars
 from agents.management import base
-from agents.management.arguments import amount
+from agents.management.arguments import amount, duration
 from agents.management.base import Options, argument, verb
 from agents.models import Agent
 
@@ -39,12 +38,12 @@ class Command(base.Command):
         argument("name"),
         argument("--feed", help="demo (the default), polymarket, or the folder of a recording"),
         argument("--mode", choices=Agent.Mode.values),
-        argument("--interval", type=amount, metavar="SECONDS"),
+        argument("--interval", type=duration, metavar="SECONDS"),
         argument("--bankroll", type=amount, metavar="USD"),
     )
     def hire(self, options: Options) -> None:
-        actor, seconds = self.actor(options), options["interval"]
-        settings = {"mode": options["mode"], "interval": seconds and timedelta(seconds=float(seconds))}
+        actor = self.actor(options)
+        settings = {"mode": options["mode"], "interval": options["interval"]}
         agent = access.visible_agents(actor).filter(name=options["name"]).first()
         if agent and not (options["feed"] or options["bankroll"]):
             hiring.rehire(actor, agent)

@@ -95,15 +95,11 @@ class Command(base.Command):
             self.list_(options)
             return
         write = rule_files.export_csv if options["format"] == "csv" else rule_files.export_yaml
-        self.stdout.write(write(self.actor(options)), ending="")
+        self.stdout.write(write(rules.visible(self.actor(options))), ending="")
 
     @verb("import", "Add or change rules from a CSV or YAML file.", argument("file", type=Path), DRY_RUN)
     def import_(self, options: Options) -> None:
-        try:
-            with options["file"].open("rb") as file:
-                data = file.read(rule_files.MOST_BYTES + 1)
-        except OSError as error:
-            raise Refused(f"{options['file']} cannot be read: {error.strerror}.") from None
+        data = rule_files.read(options["file"])
         imported = rule_files.import_rules(self.actor(options), data, dry_run=options["dry_run"])
         if options["json"]:
             self.emit_json(

@@ -16,7 +16,6 @@ from agents.venues.polling import PollingStream
 
 # Each contest's books change this often, in turns, so that one poll has few to work out.
 REQUOTE_SECONDS = 10
-POLL_SECONDS = 1.0
 # A few times the number of contests that are open at once.
 CACHE_SIZE = 256
 
@@ -24,7 +23,10 @@ CACHE_SIZE = 256
 class DemoFeed:
     """The simulated exchange. Two with the same seed and start agree at every moment, in any process."""
 
-    def __init__(self, seed: int, started_at: datetime, clock: Callable[[], datetime]) -> None:
+    def __init__(
+        self, seed: int, started_at: datetime, clock: Callable[[], datetime], poll_seconds: float = 1.0
+    ) -> None:
+        self._poll_seconds = poll_seconds
         self._schedule = Schedule(seed, started_at.astimezone(UTC))
         self._clock = clock
         self._listed = lru_cache(CACHE_SIZE)(self._list)
@@ -51,7 +53,7 @@ class DemoFeed:
         return {book.market: Book(book.market, book.bids, book.asks, moment, book.tick) for book in books}
 
     def stream(self) -> BookStream:
-        return PollingStream(self, POLL_SECONDS)
+        return PollingStream(self, self._poll_seconds)
 
     def events_json(self) -> bytes:
         """The open events, as Gamma's `/events` would send them."""

@@ -1,0 +1,81 @@
+from datetime import datetime, timedelta
+from threading import Lock
+from typing import Any
+
+from agents.markets.market import Market
+from agents.markets.tape import Frame, TapeWriter
+from agents.venues.feed import Feed, FeedError
+
+# A frame is written this often even when nothing changes, so that silence differs from a gap.
+PULSE = timedelta(seconds=10)
+# How long a market that left the catalogue is asked for its result.
+STRAGGLING = timedelta(days=14)
+
+
+class Recorder:
+    """Writes what a feed shows onto a tape. Its two passes may run in two threads."""
+
+    def __init__(self, feed: Feed, tape: TapeWriter) -> None:
+        self.feed = feed
+        self.frames = 0
+        # Replaced whole, never changed, so that the other thread can read it.
+        self.listed: dict[str, Market] = {}
+        self._tape = tape
+        self._stream = feed.stream()
+        # Markets that left the catalogue without a result, and when they left.
+        self._unsettled: dict[str, tuple[Market, datetime]] = {}
+        self._followed = self.listed
+        self._written_at = feed.now()
+        self._down = False
+        self._lock = Lock()
+
+    def read_catalogue(self) -> None:
+        seen: set[str] = set()
+        for page in self.feed.catalogue():
+            seen.update(market.id for market in page)
+            if changed := [market for market in page if self.listed.get(market.id) != market]:
+                self._write(markets=tuple(changed))
+                self.listed = self.listed | {market.id: market for market in changed}
+        if gone := [market for key, market in self.listed.items() if key not in seen]:
+            self._write(delisted=tuple(market.id for market in gone))
+            self.listed = {key: market for key, market in self.listed.items() if key in seen}
+            self._unsettled |= {market.id: (market, self.feed.now()) for market in gone}
+        self._read_results()
+
+    def read_books(self, timeout: float) -> None:
+        if self._followed is not self.listed:
+            self._followed = self.listed
+            tradable = (market for market in self._followed.values() if market.tradable)
+            self._stream.follow(sorted(tradable, key=lambda market: -market.volume))
+        was_down = self._down
+        try:
+            books, self._down = self._stream.changes(timeout), False
+        except FeedError:
+            self._down = True
+            if not was_down:
+                self._write()
+            raise
+        if books or was_down or self.feed.now() - self._written_at >= PULSE:
+            self._write(books=tuple(books))
+
+    def close(self) -> None:
+        self._stream.close()
+
+    def _read_results(self) -> None:
+        """Settled markets leave the catalogue, so those that left are asked for by name."""
+        oldest = self.feed.now() - STRAGGLING
+        waiting = {
+            key: (market, left_at)
+            for key, (market, left_at) in self._unsettled.items()
+            if market.payouts is None and left_at > oldest and key not in self.listed
+        }
+        fresh = self.feed.refresh([market for market, _ in waiting.values()]) if waiting else []
+        if changed := [market for market in fresh if not market.same_terms(waiting[market.id][0])]:
+            self._write(markets=tuple(changed), delisted=tuple(market.id for market in changed))
+        self._unsettled = waiting | {market.id: (market, waiting[market.id][1]) for market in changed}
+
+    def _write(self, **parts: Any) -> None:
+        with self._lock:
+            self._written_at = max(self._written_at, self.feed.now())
+            self._tape.write(Frame(self._written_at, down=self._down, **parts))
+            self.frames += 1
