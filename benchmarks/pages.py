@@ -1,30 +1,62 @@
-"""How long each page takes to serve from a desk that has been busy: python -m benchmarks.pages"""
+"""Serving every page of a desk with 10,000 trades, 100,000 events and the census as its catalogue.
+
+The desk is the tests' own, in a temporary home, so Django is set up before the rest is imported.
+"""
 
 import copy
 import os
+import time
 from datetime import timedelta
 from statistics import median
 
 import django
 
-from benchmarks.measuring import Report, cpu_seconds
-
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from django.core.management import call_command  # noqa: E402
 from django.db import connection  # noqa: E402
 from django.test import Client  # noqa: E402
 from django.test.utils import CaptureQueriesContext  # noqa: E402
-from django.urls import reverse  # noqa: E402
 
+from agents.desk import catalogue, relations  # noqa: E402
+from agents.markets.recording import read_recording  # noqa: E402
 from agents.models import AgentEvent, Holding, Position, Trade, Valuation  # noqa: E402
-from dashboard.navigation import NAVIGATION  # noqa: E402
+from agents.relations.discovery import discover  # noqa: E402
+from agents.relations.groups import groups_of  # noqa: E402
+from benchmarks.measuring import Report, recording_path  # noqa: E402
 from tests.bench import Bench  # noqa: E402
+from tests.dashboard.long_history import double, every_page, trade_five_times  # noqa: E402
 
 EVENTS, TRADES, VALUATIONS, OPEN_POSITIONS, PENDING = 100_000, 10_000, 50_000, 200, 20
+ROUNDS = 7
 TARGET_MS = 150
-ROUNDS = 9
+SEARCHES = (
+    "/history/?q=closed&status=filled",
+    "/history/?page=400",
+    "/history/log/?q=nowhere",
+    "/history/log/?level=alarm",
+    "/markets/?q=bitcoin+above",
+    "/markets/?show=related&page=500",
+    "/opportunities/?when=ended&verdict=passed",
+    "/relations/?q=bitcoin",
+)
+
+
+def add_history(bench: Bench) -> None:
+    bench.hire()
+    trade_five_times(bench)
+    while Trade.objects.count() < TRADES:
+        double()
+    while AgentEvent.objects.count() < EVENTS:
+        double([AgentEvent])
+    AgentEvent.objects.filter(pk__gt=AgentEvent.objects.order_by("pk")[EVENTS - 1].pk).delete()
+    times = [bench.time - timedelta(minutes=10 * (VALUATIONS - n)) for n in range(VALUATIONS)]
+    bench.agent.hired_at = times[0]
+    bench.agent.save(update_fields=["hired_at"])
+    Valuation.objects.bulk_create(
+        Valuation(agent=bench.agent, portfolio_value=10_000 + n, profit=n, created_at=at)
+        for n, at in enumerate(times)
+    )
 
 
 def copy_of(row, **changes):
@@ -36,56 +68,65 @@ def copy_of(row, **changes):
     return twin
 
 
-def fill(bench: Bench) -> Trade:
-    """Copy one real trade and its position many times, and leave a full inbox of real proposals."""
+def add_current_work(bench: Bench) -> None:
+    """Copies of one real position, and a full inbox of real proposals."""
     position = bench.hold()
-    trade, agent, holdings = position.trades.get(), bench.agent, list(position.holdings.all())
-    times = [bench.time - timedelta(minutes=10 * (VALUATIONS - n)) for n in range(VALUATIONS)]
-    agent.hired_at = times[0]
-    agent.save()
+    holdings = list(position.holdings.all())
     positions = Position.objects.bulk_create(
-        copy_of(position, closed_at=at if n >= OPEN_POSITIONS else None, returns_at=bench.time + timedelta(n))
-        for n, at in enumerate(times[-TRADES:])
+        copy_of(position, returns_at=bench.time + timedelta(n)) for n in range(OPEN_POSITIONS)
     )
-    Holding.objects.bulk_create(
-        copy_of(holding, position=each, shares=0 if each.closed_at else holding.shares)
-        for each in positions
-        for holding in holdings
-    )
-    trades = Trade.objects.bulk_create(copy_of(trade, position=each) for each in positions)
-    event = trade.events.first()
-    AgentEvent.objects.bulk_create(copy_of(event, trade=trades[n % TRADES]) for n in range(EVENTS))
-    Valuation.objects.bulk_create(
-        Valuation(agent=agent, portfolio_value=10_000 + n, profit=n, created_at=at)
-        for n, at in enumerate(times)
-    )
+    Holding.objects.bulk_create(copy_of(holding, position=each) for each in positions for holding in holdings)
     bench.rule(trades_per_cycle=PENDING, max_exposure=10**6, max_event_exposure=10**6)
     for number in range(PENDING):
         bench.race(f"race-{number}")
-    proposals = bench.cycle()
-    assert sum(each.is_opening for each in proposals) == PENDING
-    return proposals[-1]
+    assert sum(each.is_opening for each in bench.cycle()) == PENDING
+
+
+def add_census(bench: Bench) -> str:
+    """Returns a market of the largest group."""
+    census = read_recording(recording_path("census-2026-03-11"))
+    found = discover(census.markets.values())
+    catalogue.store(bench.stored, list(census.markets.values()))
+    relations.store_discovered(bench.stored, found)
+    for key, book in census.books.items():
+        bench.price(key, book.bids, book.asks)
+    return max(groups_of(found), key=lambda group: len(group.markets)).markets[0]
+
+
+def serve(client: Client, address: str) -> float:
+    """CPU milliseconds, from the first middleware to the last byte."""
+    started = time.process_time()
+    status = client.get(address).status_code
+    assert status == 200, f"{address} answered {status}."
+    return 1000 * (time.process_time() - started)
 
 
 def measure(report: Report, client: Client, address: str) -> None:
-    assert client.get(address).status_code == 200
+    first = serve(client, address)
     with CaptureQueriesContext(connection) as queries:
-        client.get(address)
-    count = len(queries)
-    ms = 1000 * median(cpu_seconds(lambda: client.get(address)) for _ in range(ROUNDS))
-    report.check(address, f"{ms:.0f} ms, {count} queries", target=f"< {TARGET_MS} ms", met=ms < TARGET_MS)
+        serve(client, address)
+    count, usual = len(queries), median(serve(client, address) for _ in range(ROUNDS))
+    result = f"{usual:.0f} ms (first {first:.0f}), {count} queries"
+    report.check(address, result, target=f"{TARGET_MS} ms", met=usual < TARGET_MS)
 
 
 def main() -> None:
-    call_command("migrate", verbosity=0)
-    report = Report(f"Median CPU time of a page, with {EVENTS:,} events and {TRADES:,} trades")
-    with Bench() as bench:
-        bench.hire()
-        trade = fill(bench)
-        client = Client(headers={"host": "localhost"})
-        client.force_login(bench.admin)
-        for address in (*(reverse(name) for name, *_ in NAVIGATION), reverse("trade", args=[trade.pk])):
-            measure(report, client, address)
+    name = connection.settings_dict["NAME"]
+    connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
+    try:
+        with Bench() as bench:
+            add_history(bench)
+            add_current_work(bench)
+            market = add_census(bench)
+            report = Report(
+                f"Pages, with {Trade.objects.count():,} trades and {AgentEvent.objects.count():,} events"
+            )
+            client = Client(SERVER_NAME="localhost")
+            client.force_login(bench.admin)
+            for address in (*every_page(Trade.objects.earliest("pk"), market), *SEARCHES):
+                measure(report, client, address)
+    finally:
+        connection.creation.destroy_test_db(name, verbosity=0)
     report.finish()
 
 

@@ -9,7 +9,7 @@ from agents.relations.relation import Kind, Relation
 # The height of a market's row, as browse.css sets it.
 ROW = 44
 LANE = 14
-MOST_WIDTH = 126
+MOST_WIDTH = 98
 
 
 @dataclass(frozen=True, slots=True)

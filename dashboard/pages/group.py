@@ -1,6 +1,7 @@
 """One group, drawn with its prices and the ties that they break. Each tie can be confirmed or distrusted."""
 
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -71,12 +72,13 @@ def summary(visit: Visit) -> Context:
 def drawing(visit: Visit, *, priced: bool = False) -> Context:
     members = list(clusters.markets_around(_market(visit)))
     markets = {member.venue_id: member.market for member in members}
-    asked, ordered = markets[visit.query.get("market", "")], sorted(markets.values(), key=_reading_order)
-    quoted = prices.read(visit.agent.feed, ordered) if priced else prices.Prices()
+    quoted = prices.read(visit.agent.feed, markets.values()) if priced else prices.Prices()
     stored = clusters.ties_among(members).select_related("confirmed_by", "distrusted_by").order_by("pk")
     # A relation that was added since the markets were read may reach outside them.
     rows = [(row, tie) for row in stored if markets.keys() >= set((tie := row.relation).markets)]
-    chart = metro.draw([market.id for market in ordered], [tie for _row, tie in rows])
+    relations = [tie for _row, tie in rows]
+    ordered = _in_reading_order(markets.values(), relations)
+    chart = metro.draw([market.id for market in ordered], relations)
     ties = [
         Tie(row, tie, violated(tie, quoted.books) if quoted.books else Decimal(0), line)
         for (row, tie), line in zip(rows, chart.lines, strict=True)
@@ -86,12 +88,12 @@ def drawing(visit: Visit, *, priced: bool = False) -> Context:
     listed = tabs.get(visit.query.get("ties", ""), ties)
     page = Paginator(listed, PAGE_SIZE).get_page(visit.query.get("page"))
     return {
-        "market": asked,
+        "market": markets[visit.query.get("market", "")],
         "priced": priced,
         "problem": quoted.problem,
         "chart": chart,
-        "rows": [(quoted.of(market), _name(market, asked)) for market in ordered],
-        "broken_markets": {market for tie in broken for market in tie.relation.markets},
+        "rows": list(map(quoted.of, ordered)),
+        "several_events": len({market.event.id for market in ordered}) > 1,
         "ties": sorted(ties, key=lambda tie: bool(tie.broken_by)),
         "tabs": tabs,
         "page": page,
@@ -99,16 +101,29 @@ def drawing(visit: Visit, *, priced: bool = False) -> Context:
     }
 
 
-def _reading_order(market: Market) -> tuple[object, ...]:
+def _in_reading_order(markets: Collection[Market], ties: Sequence[Relation]) -> list[Market]:
+    """By event, or by name where that makes the lines much shorter, as for one golfer's several markets."""
+    by_event = sorted(
+        markets, key=lambda each: (each.event.id, _ends(each), _natural(each.question), each.id)
+    )
+    by_name = sorted(by_event, key=lambda each: _natural(each.title))
+    return by_name if 2 * _length(by_name, ties) < _length(by_event, ties) else by_event
+
+
+def _ends(market: Market) -> float:
+    return market.ends_at.timestamp() if market.ends_at else 0
+
+
+def _natural(text: str) -> list[object]:
     """Numbers sort by value, so that the rungs of a ladder stand in order."""
-    parts = re.split(r"(\d+(?:\.\d+)?)", market.question.replace(",", ""))
-    words = [float(part) if index % 2 else part for index, part in enumerate(parts)]
-    return market.event.id, market.ends_at.timestamp() if market.ends_at else 0, words, market.id
+    parts = re.split(r"(\d+(?:\.\d+)?)", text.replace(",", ""))
+    return [float(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
-def _name(market: Market, beside: Market) -> str:
-    """Its short name is enough within the event that the page is named after."""
-    return market.title if market.title and market.event.id == beside.event.id else market.question
+def _length(markets: Sequence[Market], ties: Sequence[Relation]) -> int:
+    rows = {market.id: row for row, market in enumerate(markets)}
+    spans = ([rows[market] for market in tie.markets] for tie in ties)
+    return sum(max(span) - min(span) for span in spans)
 
 
 def _described(tie: Tie, markets: dict[str, Market]) -> Context:

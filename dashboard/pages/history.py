@@ -1,7 +1,8 @@
 """Every trade and every event, and where the expected profit went."""
 
 from django.core.paginator import Paginator
-from django.db.models import Q
+from django.db.models import BigIntegerField, Q
+from django.db.models.functions import Coalesce
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
@@ -63,7 +64,9 @@ def comparison(visit: Visit) -> Context:
 def log(visit: Visit) -> Context:
     """Pages go by id, so that new events do not shift an old page and nothing has to be counted."""
     filters = LogFilters(visit.query)
-    found = AgentEvent.objects.filter(filters.words_in("message"), Q(agent=visit.agent) | Q(agent=None))
+    # With an OR of "this agent" and "none", the database would sort the whole log to find its end.
+    whose = Coalesce("agent", visit.agent.pk, output_field=BigIntegerField())
+    found = AgentEvent.objects.alias(whose=whose).filter(filters.words_in("message"), whose=visit.agent.pk)
     if not visit.is_admin:
         found = found.exclude(kind__startswith="people.")
     if level := filters.value("level"):

@@ -13,7 +13,7 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
 from agents.desk import clock, funnel
-from agents.models import Opportunity
+from agents.models import Opportunity, Trade
 from dashboard.filters import Filters, choice
 from dashboard.page import Page
 from dashboard.regions import Context, Region
@@ -23,9 +23,9 @@ PAGE_SIZE = 20
 FUNNEL_DAYS = 7
 BANDS = (
     (timedelta(seconds=10), _("Under 10 s")),
-    (timedelta(minutes=1), _("Under 1 min")),
-    (timedelta(minutes=5), _("Under 5 min")),
-    (timedelta(hours=1), _("Under 1 h")),
+    (timedelta(minutes=1), _("10 to 60 s")),
+    (timedelta(minutes=5), _("1 to 5 min")),
+    (timedelta(hours=1), _("5 to 60 min")),
     (timedelta.max, _("Longer")),
 )
 
@@ -59,8 +59,9 @@ def spells(visit: Visit) -> Context:
     page = Paginator(_matching(visit, filters), PAGE_SIZE).get_page(visit.query.get("page"))
     shown = list(page)
     reasons = dict(agent.verdicts.filter(opportunity__in=shown).values_list("opportunity", "reason"))
-    trades = agent.trades.filter(opportunity__in=shown).only("agent", "opportunity", "status").order_by("pk")
-    latest = {trade.opportunity_id: trade for trade in trades}
+    # Naming the agent in the query would have SQLite walk all its trades.
+    trades = Trade.objects.filter(opportunity__in=shown).only("agent", "opportunity", "status").order_by("pk")
+    latest = {trade.opportunity_id: trade for trade in trades if trade.agent_id == agent.pk}
     return {
         "page": page,
         "filtered": filters.has_changed(),
