@@ -25,7 +25,7 @@ from agents.desk.rulebook import Decision, Rulebook
 from agents.errors import DutchbookError
 from agents.markets.book import Book
 from agents.markets.market import Market
-from agents.models import Agent, Opportunity, Position, Trade, TradeStatus
+from agents.models import Agent, Operation, Opportunity, Position, Trade, TradeStatus
 from agents.relations.groups import Group
 
 
@@ -123,7 +123,7 @@ def redeem_resolved(agent: Agent) -> Trade | None:
     if not agent.sync_positions:
         positions.refresh_markets(agent)
     due = positions.resolved(agent) - pauses.cooling_down(agent).keys() - pauses.busy(agent).keys()
-    due -= freeing.given_up(agent)
+    due -= freeing.given_up(agent, Operation.Kind.REDEEM)
     return queue.redemption(agent, due, Origin("These markets have resolved.")) if due else None
 
 

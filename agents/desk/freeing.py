@@ -1,7 +1,7 @@
 """Which of a live position's shares can be turned into cash before their markets resolve."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -45,18 +45,19 @@ def allow_converting(actor: User, agent: Agent, allowed: bool) -> None:
         events.record(agent, "agent.changed", message, actor=actor)
 
 
-def given_up(agent: Agent) -> set[str]:
-    failed = Operation.objects.filter(trade__agent=agent, status=Operation.Status.FAILED).order_by()
-    counted = failed.values("market__venue_id").annotate(failures=Count("pk"))
+def given_up(agent: Agent, *kinds: Operation.Kind) -> set[str]:
+    failed = Operation.objects.filter(trade__agent=agent, kind__in=kinds, status=Operation.Status.FAILED)
+    counted = failed.order_by().values("market__venue_id").annotate(failures=Count("pk"))
     return set(counted.filter(failures__gte=MOST_FAILURES).values_list("market__venue_id", flat=True))
 
 
 def propose(agent: Agent) -> Iterator[Trade]:
     """Queue a redeem trade for each position that has cash to free."""
     held_up = pauses.busy(agent).keys() | pauses.cooling_down(agent).keys()
+    held_up |= given_up(agent, Operation.Kind.MERGE, Operation.Kind.CONVERT)
     for position in positions.open_positions(agent):
         markets = sales.markets_of(position.holdings.all())
-        if not markets.keys() & held_up and (chance := best(position, given_up(agent))):
+        if not markets.keys() & held_up and (chance := best(position)):
             how = "Merging its YES and NO shares" if chance.is_merge else "Converting its NO shares"
             origin = queue.Origin(
                 f"{how} frees {dollars(chance.cash)} now, and gives up no guaranteed payout."
@@ -67,13 +68,11 @@ def propose(agent: Agent) -> Iterator[Trade]:
                 continue  # A person has just queued another trade of it.
 
 
-def best(position: Position, avoided: Collection[str]) -> Chance | None:
+def best(position: Position) -> Chance | None:
     holdings = [
         holding
         for holding in sales.holdings_of(position)
-        if holding.shares >= LEAST_SHARES
-        and not holding.market.settled
-        and holding.market.venue_id not in avoided
+        if holding.shares >= LEAST_SHARES and not holding.market.settled
     ]
     converts = StoredWallet.objects.filter(agent=position.agent_id, converts=True).exists()
     return next(_merges(holdings), None) or (

@@ -40,6 +40,8 @@ def claim(agent: Agent, address: str) -> None:
         raise Refused(f"{taken} If that agent is not running, start it with `dutchbook agents hire {other}`.")
     try:
         with transaction.atomic():
+            # Those that are left were fired before they opened an account.
+            others.filter(lifecycle=Agent.Lifecycle.STOPPED).update(wallet_address="")
             locks.update(agent, wallet_address=address)
     except IntegrityError:
         raise Refused(taken) from None

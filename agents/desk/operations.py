@@ -65,7 +65,7 @@ def _redeem(trade: Trade, lease: Lease) -> bool:
 def _free_cash(trade: Trade, position: Position, lease: Lease) -> bool:
     from agents.venues.polymarket import exits
 
-    chance = freeing.best(position, _failed(trade))
+    chance = None if _failed(trade) else freeing.best(position)
     if chance is None:
         return False
     row, markets = chance.markets[0], [each.market for each in chance.markets]
