@@ -67,6 +67,7 @@ class LiveBench(Bench):
 
     def finish(self, trade):
         """Approve the trade if it waits, and let a few seconds pass while it runs."""
+        trade.refresh_from_db()
         if trade.status == "pending":
             self.approve(trade)
         for _ in range(5):
@@ -91,10 +92,13 @@ class LiveBench(Bench):
 
 
 @pytest.fixture
-def live_bench(transactional_db, exchange, settings, monkeypatch, caplog):
+def live_bench(transactional_db, exchange, settings, monkeypatch, caplog, tmp_path):
     """A desk with a key and a funded wallet, which has not gone live yet."""
     from agents.venues.polymarket import sdk
 
+    # Nothing here uses TLS, yet each of a dozen HTTP clients would load every root certificate.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
     monkeypatch.setenv("POLY_PRIVATE_KEY", KEY)
     monkeypatch.setenv("POLY_RELAYER_API_KEY", RELAYER_KEY)
     with LiveBench(exchange, settings) as bench:

@@ -1,0 +1,132 @@
+from decimal import Decimal
+
+import pytest
+
+from agents.desk import approvals, commands, limits
+from agents.desk.errors import Forbidden, Refused
+from agents.models import AgentEvent
+from tests.exchange import faults
+from tests.exchange.accounts import NEG_RISK_ADAPTER, NEG_RISK_EXCHANGE, SPENDERS, millionths
+from tests.exchange.contracts import ADAPTERS, ROUTER
+from tests.exchange.signatures import EOA
+
+
+def allowances(desk):
+    return {spender: units / 10**6 for spender, units in desk.account.allowances.items() if units}
+
+
+def check(desk):
+    commands.update_approval(desk.admin, desk.agent)
+    desk.work()
+    return approvals.open_request(desk.agent)
+
+
+def test_nothing_is_signed_until_an_admin_says_so_and_then_only_what_trading_needs(live_bench):
+    desk = live_bench
+    desk.go_live(approval_amount=Decimal(250))
+    desk.wait(minutes=5)
+    assert desk.exchange.chain.sent == []
+    with pytest.raises(Forbidden):
+        approvals.sign_on_server(desk.person("approver"), desk.agent, approvals.open_request(desk.agent).pk)
+
+    desk.sign()
+    assert allowances(desk) == dict.fromkeys(SPENDERS, 250)
+    assert desk.account.operators == {*SPENDERS, *ADAPTERS, ROUTER}
+    assert len(desk.exchange.chain.sent) == 1
+    assert desk.exchange.requests[-1].route == "POST /"
+    assert len(desk.exchange.seen("GET /balance-allowance/update")) == 2
+
+
+def test_the_old_neg_risk_adapter_which_the_sdk_forgets_is_asked_for_by_name(live):
+    live.account.allowances[NEG_RISK_ADAPTER] = 0
+    live.account.operators.remove(NEG_RISK_ADAPTER)
+    assert check(live).grants == ["pUSD to Neg Risk Adapter", "Conditional Tokens to Neg Risk Adapter"]
+    live.exchange.markets.race()
+    assert live.cycle() == []
+    assert "halted" in live.verdict
+
+
+def test_approvals_given_elsewhere_lift_the_halt_and_unlimited_ones_can_be_bounded(live_bench):
+    desk = live_bench
+    desk.go_live()
+    desk.account.allowances.update(dict.fromkeys(SPENDERS, 2**256 - 1))
+    desk.account.operators.update((*SPENDERS, *ADAPTERS, ROUTER))
+    assert check(desk) is None
+    assert (desk.agent.wallet_problem, desk.agent.allowance, desk.exchange.chain.sent) == ("", None, [])
+
+    approvals.update(desk.admin, desk.agent, Decimal(300))
+    desk.sign()
+    assert (allowances(desk), desk.agent.allowance) == (dict.fromkeys(SPENDERS, 300), 300)
+
+
+def test_a_request_that_was_replaced_cannot_be_signed(live):
+    first = approvals.update(live.admin, live.agent, Decimal(300))
+    approvals.update(live.admin, live.agent, Decimal(90_000))
+    with pytest.raises(Refused, match="canceled"):
+        approvals.sign_on_server(live.admin, live.agent, first.pk)
+
+
+def test_a_basket_and_its_repair_fit_in_the_allowance_and_more_is_asked_for_in_time(live_bench):
+    desk = live_bench
+    desk.start(approval_amount=Decimal(100))
+    desk.exchange.markets.race(size=500)
+    [trade] = desk.cycle()
+    assert 70 < trade.max_cost <= 100 - trade.repair_allowance
+
+    desk.finish(trade)
+    left = Decimal(desk.account.allowances[NEG_RISK_EXCHANGE]).scaleb(-6)
+    assert limits.standing(desk.agent).allowance == left < 30
+
+    desk.account.allowances[NEG_RISK_EXCHANGE] = millionths(19)
+    assert check(desk).grants == ["pUSD to Neg Risk Exchange"]
+    assert not desk.agent.wallet_problem
+
+
+@pytest.mark.parametrize(("token_name", "permits"), [("Polymarket USD", 4), ("Another name", 0)])
+def test_a_plain_wallet_signs_permits_unless_the_token_would_not_honour_them(live_bench, token_name, permits):
+    desk, contracts = live_bench, live_bench.exchange.chain.contracts
+    desk.use_wallet(EOA)
+    contracts.token_name = token_name
+    desk.start()
+    assert (contracts.permit_nonces[desk.address], allowances(desk)) == (
+        permits,
+        dict.fromkeys(SPENDERS, 1000),
+    )
+
+
+def test_a_slow_transaction_is_waited_for_and_not_sent_again(live_bench):
+    desk, chain = live_bench, live_bench.exchange.chain
+    desk.go_live()
+    chain.congested = True
+    assert desk.sign().status == "queued"
+    desk.wait(minutes=1)
+    chain.mine()
+    desk.wait(seconds=1)
+    assert (len(chain.sent), desk.agent.wallet_problem) == (1, "")
+
+
+def test_a_request_that_could_not_be_sent_says_why_and_waits_again(live_bench, monkeypatch):
+    desk = live_bench
+    desk.go_live()
+    with monkeypatch.context() as without:
+        without.delenv("POLY_RELAYER_API_KEY")
+        request = desk.sign()
+    assert (request.status, "POLY_RELAYER_API_KEY" in request.status_reason) == ("waiting", True)
+
+    desk.exchange.faults.add("POST /submit", faults.lose_reply)
+    assert desk.sign().status == "waiting"
+    assert desk.sign().status == "done"
+    assert len(desk.exchange.chain.sent) == 1
+
+
+def test_a_node_that_stays_down_halts_the_agent_without_showing_its_address(live):
+    live.exchange.markets.race()
+    live.exchange.faults.add("POST /", faults.refuse(429), None)
+    live.wait(seconds=10)
+    assert (live.cycle(), live.agent.wallet_problem) == ([], "")
+    live.wait(minutes=2)
+    assert "HTTP 429" in live.agent.wallet_problem
+    assert not AgentEvent.objects.filter(message__contains=live.exchange.addresses["rpc"]).exists()
+
+    live.exchange.faults.clear()
+    assert len(live.cycle()) == 1
