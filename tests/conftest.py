@@ -8,6 +8,7 @@ from django.db.models.signals import post_migrate
 
 pytest_plugins = [
     "tests.bench",
+    "tests.campaign.options",
     "tests.chromium",
     "tests.embedding_model",
     "tests.exchange.fixtures",

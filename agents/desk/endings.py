@@ -24,6 +24,9 @@ def finish(trade: Trade, lease: Lease, progress: Progress) -> None:
     status, reason = _verdict(progress)
     with locks.trade(trade) as trade:
         lease.renew()
+        # Evidence needs no lease, so a worker that lost its own may just have booked a void order's fill.
+        if positions.shares_of(trade.position) != progress.held:
+            return
         if position := trade.position:
             _take_stock(trade, position, progress)
         statuses.move(trade, status, reason)
@@ -40,7 +43,7 @@ def _verdict(progress: Progress) -> tuple[TradeStatus, str]:
         return TradeStatus.FILLED, "Holding is better than closing and reopening, so the position is renewed."
     if progress.untouched:
         reasons = (order.status_reason for order in progress.orders)
-        why = next(filter(None, reasons), orders.why_not_sending(progress.trade))
+        why = next(filter(None, reasons), orders.why_not_sending(progress.trade) or "No order was sent.")
         return TradeStatus.FAILED, f"Nothing was filled. {why}".strip()
     if progress.least == 1 and not progress.trade.repairs:
         return TradeStatus.FILLED, ""

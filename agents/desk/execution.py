@@ -56,6 +56,8 @@ def settle(trade: Trade, lease: Lease) -> Settlement:
 
 def watch_void_orders(trade: Trade) -> None:
     """All that is left to do for a finished trade: ask about its void orders, ever more seldom."""
+    if trade.due_at is None:
+        return
     void, age = list(orders.in_doubt(trade)), clock.now() - (trade.finished_at or trade.created_at)
     again = clock.now() + max(attention.REFRESH, age / 10) if void and age < VOID_WATCH else None
     if Trade.objects.filter(statuses.is_due(), pk=trade.pk).update(due_at=again):

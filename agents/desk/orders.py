@@ -105,7 +105,10 @@ def look_up(order: Order) -> Order:
         report = venues.broker_of(order.trade.agent).lookup(SignedOrder(request, order.hash, order.signed))
     except BrokerError as error:
         report = OrderReport("unknown", reason=str(error))
-    return record(order, report)
+    is_news = report.status != "unknown" or (
+        order.status == "unknown" and report.reason != order.status_reason
+    )
+    return record(order, report) if is_news else order
 
 
 def record(order: Order, report: OrderReport) -> Order:
@@ -149,7 +152,7 @@ def _apply(trade: Trade, order: Order, report: OrderReport) -> None:
         locks.update(order, status=report.status, status_reason=report.reason)
     for fill in report.fills:
         fills.record(trade, order, fill)
-    if report.is_final:
+    if report.is_final and not order.fills.filter(status=Fill.Status.MATCHED).exists():
         # A signature never expires, and nothing needs this one now.
         locks.update(order, signed="")
 

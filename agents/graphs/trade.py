@@ -55,8 +55,9 @@ class Context:
 
 
 def await_approval(state: State) -> State:
-    decisions.expire_if_due(_trade(state))
     trade = _trade(state)
+    decisions.expire_if_due(trade)
+    trade.refresh_from_db(fields=["status"])
     if trade.status == TradeStatus.PENDING:
         if trade.expires_at:
             statuses.look_again(trade, trade.expires_at - clock.now())
@@ -86,7 +87,7 @@ def reflect(state: State, runtime: Runtime[Context]) -> State:
 def await_person(state: State, runtime: Runtime[Context]) -> State:
     if (trade := _trade(state)).status == TradeStatus.NEEDS_ATTENTION:
         attention.keep_watch(trade, runtime.context.lease)
-    if _trade(state).status == TradeStatus.NEEDS_ATTENTION:
+    if by_status(state) == "await_person":
         interrupt({"trade_id": trade.pk, "waiting_for": "a choice"})
     return {}
 
@@ -143,8 +144,8 @@ def graph() -> CompiledStateGraph[State, Context, State, State]:
 def run(trade_id: int) -> None:
     """Take the trade as far as it can go now. A second worker with the same task finds it leased."""
     row = Trade.objects.filter(pk=trade_id)
-    unfinished = Q(status__in=UNFINISHED)
-    while lease := leases.acquire(row, unfinished, statuses.is_due(), length=LEASE, due_at=None):
+    # Reading first spares a repeated task the write, which on SQLite would hold up every other.
+    while (trade := row.first()) and not trade.is_finished and (lease := _claim(trade)):
         try:
             with lease.kept_alive():
                 _invoke(trade_id, lease)
@@ -155,12 +156,19 @@ def run(trade_id: int) -> None:
             row.filter(lease_token=lease.token).update(due_at=clock.now() + RETRY)
             attention.report_fault(row.get())
         lease.release()
-    if trade := row.exclude(unfinished).first():
+    if trade and trade.is_finished:
         checkpoints.saver().delete_thread(_thread(trade_id))
         execution.watch_void_orders(trade)
-    elif trade := row.filter(status=TradeStatus.PENDING).first():
+    elif trade and trade.status == TradeStatus.PENDING:
         # Outside the lease, so that an approval never waits for it.
         repricing.warm_up(trade)
+
+
+def _claim(trade: Trade) -> Lease | None:
+    if not any(moment and moment <= clock.now() for moment in (trade.due_at, trade.lease_until)):
+        return None
+    row = Trade.objects.filter(pk=trade.pk)
+    return leases.acquire(row, Q(status__in=UNFINISHED), statuses.is_due(), length=LEASE, due_at=None)
 
 
 def _thread(trade_id: int) -> str:

@@ -1,0 +1,150 @@
+from collections import Counter
+from decimal import Decimal
+from random import Random
+
+from agents.desk import attention, decisions, halting, orders, requests
+from agents.desk.errors import Refused
+from agents.graphs import checkpoints
+from agents.models import Order
+from tests.campaign import promises
+from tests.campaign.worker import Worker
+from tests.exchange.chaos import Chaos
+
+MOST_TURNS = 150
+# A plain basket takes about this many commits and sends, for each of its legs.
+STEPS_A_LEG = 8
+HANDS_ON = ("trade.voided", "trade.executing")
+
+
+class Campaign:
+    """Baskets one after another on one live agent, with a person who sees to whatever needs attention."""
+
+    def __init__(self, bench, seed):
+        self.bench, self.admin = bench, bench.admin
+        self.random = Random(seed)
+        self.worker = Worker(bench)
+        self.chaos = Chaos(bench.exchange, self.random)
+        self.counts = Counter()
+
+    def run(self, baskets):
+        races = [self._list_race() for _ in range(baskets)]
+        self.bench.watch()
+        self.bench.queued.clear()
+        for rivals in races:
+            self._trade(rivals)
+        assert self.bench.audit() == []
+        return self.counts + Counter({f"fault: {name}": n for name, n in self.chaos.injected.items()})
+
+    def _list_race(self):
+        random, markets = self.random, self.bench.exchange.markets
+        count, tick = random.choice((2, 2, 3, 3, 4, 5)), Decimal(random.choice(("0.01", "0.001")))
+        bids = [(Decimal(random.randint(1120, 1250)) / 1000 / count).quantize(tick) for _ in range(count)]
+        version, fee_rate = random.choice(("v1", "v2")), random.choice(("0", "0.04", "0.07"))
+        rivals = markets.race(bids, version=version, fee_rate=fee_rate, tick=tick)
+        for rival, bid in zip(rivals, bids, strict=True):
+            size, spread = (
+                Decimal(random.randint(1500, 6000)) / 100,
+                Decimal(random.choice((2, 2, 5, 25))) / 100,
+            )
+            markets.reprice(
+                rival, {bid: size, bid - tick: 40}, {bid + spread: size, bid + spread + tick: 300}
+            )
+        return rivals
+
+    def _trade(self, rivals):
+        bench, cash = self.bench, self.bench.account.cash
+        budget = Decimal(self.random.randint(40, 150))
+        trade = requests.open_markets(self.admin, bench.agent, [rival.id for rival in rivals], budget)
+        bound = trade.max_cost + trade.repair_allowance
+        self._see_through(trade, len(rivals))
+        spent = Decimal(cash - bench.account.cash).scaleb(-6)
+        if not trade.events.filter(kind="trade.needs_attention").exists():
+            assert spent <= bound
+        self.counts["baskets"] += 1
+        self.counts["unhedged, and flagged"] += promises.check_hedge(bench, trade, rivals, spent)
+        if trade.status == "filled" and self.random.random() < 0.25:
+            try:
+                close = requests.close(self.admin, trade.position)
+            except Refused:
+                return
+            self._see_through(close, len(rivals))
+
+    def _see_through(self, trade, legs):
+        self.worker.work()
+        self.chaos.level = self.random.choice((0.3, 1, 1, 1.5))
+        self._plan_mishaps(legs)
+        decisions.approve(self.admin, trade)
+        for turn in range(MOST_TURNS):
+            self._spoil_queue(trade)
+            self.worker.wait(min(1 + turn**3, 100))
+            trade.refresh_from_db()
+            if trade.is_finished:
+                break
+            if trade.status == "needs_attention":
+                self._attend(trade)
+        assert trade.is_finished, f"{trade} is stuck at {trade.status}: {trade.status_reason}"
+        self._let_the_dust_settle(trade)
+        self._count(trade)
+        promises.check_orders(self.bench, self.chaos.arrived)
+        promises.check_ledger(self.bench)
+
+    def _plan_mishaps(self, legs):
+        worker = self.worker
+        worker.steps.clear()
+        for mishap in self.random.choices((worker.die, worker.freeze, worker.twin), (4, 1, 1), k=2):
+            worker.mishaps[self.random.randint(1, STEPS_A_LEG * legs + 10)] = self._counted(mishap)
+
+    def _counted(self, mishap):
+        def counted():
+            self.counts[f"worker: {mishap.__name__} at {self.worker.steps[-1]}"] += 1
+            mishap()
+
+        return counted
+
+    def _spoil_queue(self, trade):
+        queued, draw = self.bench.queued, self.random.random()
+        if draw < 0.15 and queued:
+            queued.clear()
+            self.counts["fault: queue flushed"] += 1
+        elif draw < 0.35:
+            queued.extend([("run_trade", {"trade_id": trade.pk})] * 2)
+            self.counts["fault: duplicate task"] += 1
+        elif draw < 0.45:
+            checkpoints.saver().delete_thread(f"trade-{trade.pk}")
+            self.counts["fault: checkpoint lost"] += 1
+
+    def _attend(self, trade):
+        situation, draw = attention.situation_of(trade), self.random.random()
+        if situation.unsettled_orders and draw < 0.2:
+            self.chaos.deliver_held_back()
+        elif situation.unsettled_orders and draw < 0.7:
+            for order in orders.overdue().filter(trade=trade):
+                orders.declare_void(self.admin, order)
+        elif situation.choices and (not situation.resumes or draw < 0.1):
+            attention.choose(self.admin, trade, self.random.choice(situation.choices).name)
+
+    def _let_the_dust_settle(self, trade):
+        """Whatever a person gave up on now happens after all, and the desk has ten minutes to notice."""
+        self.chaos.level = 0
+        self.worker.mishaps.clear()
+        self.chaos.deliver_held_back()
+        self.bench.exchange.engine.finish()
+        self.worker.wait(600)
+        trade.refresh_from_db()
+        self.bench.agent.refresh_from_db()
+        if self.bench.agent.halt_reason:
+            assert trade.events.filter(kind="trade.late_fill").exists()
+            halting.resume(self.admin, self.bench.agent)
+            self.bench.agent.refresh_from_db()
+
+    def _count(self, trade):
+        kinds = set(trade.events.values_list("kind", flat=True))
+        how = (
+            "with a person"
+            if trade.events.exclude(actor=None).filter(kind__in=HANDS_ON).exists()
+            else "alone"
+        )
+        self.counts[f"{trade.kind}: {trade.status}, {how}"] += 1
+        self.counts["trades repaired"] += "trade.repairing" in kinds
+        self.counts["trades with a late fill"] += "trade.late_fill" in kinds
+        self.counts["orders"] += Order.objects.filter(trade=trade).count()

@@ -1,0 +1,103 @@
+"""An orders worker in this process, which can die or freeze after any commit and on either side of a send."""
+
+import threading
+from contextlib import ExitStack
+from datetime import timedelta
+from unittest import mock
+
+from django.db import connection, connections
+
+from agents import tasks
+from agents.desk import statuses
+from agents.graphs.trade import LEASE
+from agents.models import Order
+from agents.venues.polymarket.broker import PolymarketBroker
+
+
+class Death(BaseException):
+    """Nothing in the desk catches it, and nothing that runs after it reaches the database."""
+
+
+class Worker:
+    """`mishaps` holds, by the number of a step, what happens at it: `die`, `freeze` or `twin`."""
+
+    def __init__(self, bench):
+        self.bench = bench
+        self.mishaps = {}
+        self.steps = []
+        self._dead = False
+
+    def run(self, trade_id):
+        link, send = connections["default"], PolymarketBroker.send
+        commit, thread = link.commit, threading.current_thread()
+        self._dead, self._trade_id = False, trade_id
+
+        def committing():
+            commit()
+            self._step("a commit")
+
+        def sending(broker, order):
+            if threading.current_thread() is not thread:
+                return send(broker, order)
+            assert not link.in_atomic_block
+            assert Order.objects.get(hash=order.hash).signed == order.payload
+            self._step("the start of a send")
+            report = send(broker, order)
+            self._step("the end of a send")
+            return report
+
+        with ExitStack() as stack:
+            stack.enter_context(mock.patch.object(link, "commit", committing))
+            stack.enter_context(mock.patch.object(PolymarketBroker, "send", sending))
+            stack.enter_context(link.execute_wrapper(self._execute))
+            try:
+                tasks.run_trade(trade_id=trade_id)
+            except Death:
+                link.rollback()
+
+    def work(self):
+        """Run the trade tasks that are queued, and drop the rest."""
+        while self.bench.queued:
+            name, arguments = self.bench.queued.popleft()
+            if name == "run_trade":
+                self.run(**arguments)
+
+    def wait(self, seconds):
+        self.bench.time += timedelta(seconds=seconds)
+        statuses.wake_due()
+        self.work()
+
+    def die(self):
+        self._dead = True
+        raise Death
+
+    def freeze(self):
+        """It stands still until its lease is over and another worker has had a turn, and then goes on."""
+        self.bench.time += LEASE
+        self.twin()
+
+    def twin(self):
+        """The same task is delivered to another worker at this very moment."""
+
+        def other():
+            try:
+                tasks.run_trade(trade_id=self._trade_id)
+            finally:
+                connection.close()
+
+        thread = threading.Thread(target=other)
+        thread.start()
+        thread.join()
+
+    def _execute(self, execute, sql, *details):
+        if self._dead:
+            raise Death
+        result = execute(sql, *details)
+        if sql.startswith("UPDATE") and not connection.in_atomic_block:
+            self._step("a commit")
+        return result
+
+    def _step(self, kind):
+        self.steps.append(kind)
+        if mishap := self.mishaps.pop(len(self.steps), None):
+            mishap()
