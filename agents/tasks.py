@@ -2,8 +2,8 @@
 
 from celery import shared_task
 
-from agents.desk import alerts, commands, health, key_work, lifecycle, statuses, wallet_requests
-from agents.graphs import agent, trade
+from agents.desk import alerts, commands, health, key_work, lifecycle, sittings, statuses, wallet_requests
+from agents.graphs import agent, review, trade
 
 
 @shared_task
@@ -22,9 +22,21 @@ def run_wallet(*, request_id: int) -> None:
 
 
 @shared_task
+def run_review(*, review_id: int) -> None:
+    review.run(review_id)
+
+
+@shared_task
+def run_slow_review(*, review_id: int) -> None:
+    """The same, under a name that is routed to the worker for models."""
+    review.run(review_id)
+
+
+@shared_task
 def sweep() -> None:
     health.beat("cycles")
     commands.request_due()
+    sittings.wake_due()
     lifecycle.wake_unfunded()
 
 

@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from agents.arbitrage.basket import Basket, Leg
-from agents.desk import attention, orders
+from agents.desk import attention, orders, reviews
 from agents.desk.attention import Situation
 from agents.desk.money import total
 from agents.markets.market import Market, Outcome
-from agents.models import Approval, Order, Trade
+from agents.models import Approval, Order, Review, Trade
 from agents.relations.relation import Basis, Kind
 from dashboard.templatetags.figures import money
 
@@ -117,5 +117,6 @@ def cards_of(trades: QuerySet[Trade]) -> list[Card]:
         "markets",
         Prefetch("approvals", Approval.objects.select_related("user")),
         Prefetch("orders", orders.overdue()),
+        Prefetch("reviews", Review.objects.defer(*reviews.BULKY).order_by("pk")),
     )
     return [Card(trade) for trade in loaded]

@@ -8,6 +8,7 @@ NAVIGATION = [
     ("opportunities", _("Opportunities")),
     ("markets", _("Markets")),
     ("relations", _("Relations")),
+    ("reviews", _("Reviews")),
     ("history", _("History")),
     ("accounts", _("Accounts")),
     ("agent", _("Agent")),

@@ -4,7 +4,19 @@ from decimal import Decimal
 
 from django.contrib.auth.models import User
 
-from agents.desk import access, catalogue, clock, events, locks, queue, quotes, relations, statuses, venues
+from agents.desk import (
+    access,
+    catalogue,
+    clock,
+    events,
+    locks,
+    queue,
+    quotes,
+    relations,
+    reviews,
+    statuses,
+    venues,
+)
 from agents.desk.access import Role
 from agents.desk.errors import Refused
 from agents.desk.money import dollars
@@ -45,8 +57,10 @@ def resize(actor: User, trade: Trade, max_cost: Decimal) -> Trade:
     if not max_cost.is_finite() or not 0 < max_cost < trade.max_cost:
         raise Refused(f"A smaller size must be above zero and below {dollars(trade.max_cost)}.")
     quote = _quote_again(trade, max_cost)
+    heard = reviews.before_opening(trade.agent.feed, quote.basket.relations, may_wait=True)
     with locks.trade(trade) as trade:
         _require_pending(trade, seen)
+        trade.reviews.set(heard)
         locks.update(trade, version=seen + 1, status_reason="", **queue.opening_terms(quote))
         trade.markets.set(catalogue.rows(trade.agent.feed, quote.basket.markets).values())
         message = (

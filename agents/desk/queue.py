@@ -8,7 +8,19 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from agents.desk import catalogue, clock, events, halting, ledger, limits, locks, pauses, statuses, trust
+from agents.desk import (
+    catalogue,
+    clock,
+    events,
+    halting,
+    ledger,
+    limits,
+    locks,
+    pauses,
+    reviews,
+    statuses,
+    trust,
+)
 from agents.desk.errors import Refused
 from agents.desk.money import ZERO, dollars
 from agents.desk.opportunities import title_of
@@ -33,6 +45,9 @@ class Origin:
 
 
 def opening(agent: Agent, quote: Quote, origin: Origin) -> Trade:
+    # The next cycle finds an opportunity again, but nothing asks twice for any other opening.
+    may_wait = origin.actor is not None or origin.opportunity is None
+    heard = reviews.before_opening(agent.feed, quote.basket.relations, may_wait=may_wait)
     with locks.account(agent) as agent:
         busy = pauses.busy(agent)
         if obstacle := halting.why_not_opening(agent) or _first(busy, quote.basket.markets):
@@ -40,8 +55,25 @@ def opening(agent: Agent, quote: Quote, origin: Origin) -> Trade:
         markets = catalogue.rows(agent.feed, quote.basket.markets).values()
         fields = opening_terms(quote) | {"kind": Trade.Kind.OPEN, "title": title_of(quote.markets)}
         trade = _create(agent, markets, quote.terms, origin, fields)
-        doubt = "It loses money if the event is cancelled." if quote.basket.loses_if_cancelled else ""
-        return _route(trade, _why_a_person(agent, quote.terms, trade.max_cost, doubt))
+        trade.reviews.set(heard)
+        return _route(trade, _why_a_person(agent, quote.terms, trade.max_cost, _doubt(trade)))
+
+
+def after_review(trade: Trade) -> None:
+    """Route again an opening that was queued while the panel was sitting."""
+    with locks.trade(trade) as trade:
+        if trade.status != TradeStatus.PENDING or reviews.SITTING not in trade.status_reason:
+            return
+        terms = Rulebook(trade.agent).terms(row.market for row in trade.markets.all())
+        waits = _why_a_person(trade.agent, terms, trade.max_cost, _doubt(trade))
+        try:
+            if not waits:
+                grant(trade, None)
+                return
+        except Refused as refusal:
+            waits = str(refusal)
+        locks.update(trade, status_reason=waits)
+        events.announce(trade.agent, "trade.reviewed", trade=trade)
 
 
 def opening_terms(quote: Quote) -> dict[str, Any]:
@@ -124,6 +156,7 @@ def check_opening(trade: Trade) -> None:
     agent = trade.agent
     if obstacle := halting.why_not_opening(agent) or trust.why_untrusted(agent.feed, trade.basket.relations):
         raise Refused(obstacle)
+    reviews.require_finished(trade)
     markets = [row.market for row in trade.markets.all()]
     terms = Rulebook(agent).terms(markets)
     room = limits.standing(agent).room(terms, markets, repair=trade.repair_allowance)
@@ -168,6 +201,11 @@ def _route(trade: Trade, why_a_person: str) -> Trade:
     locks.update(trade, status_reason=waits)
     statuses.wake(trade)
     return trade
+
+
+def _doubt(opening: Trade) -> str:
+    cancelled = "It loses money if the event is cancelled." if opening.basket.loses_if_cancelled else ""
+    return f"{cancelled} {reviews.why_a_person(opening)}".strip()
 
 
 def _why_a_person(agent: Agent, terms: Terms, amount: Decimal, doubt: str) -> str:

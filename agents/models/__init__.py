@@ -9,6 +9,7 @@ from agents.models.paper import PaperBalance, PaperOrder, TakenLiquidity
 from agents.models.people import ApiToken, Invitation
 from agents.models.positions import Holding, Position
 from agents.models.relations import StoredRelation, SuspendedReader
+from agents.models.reviews import Drill, Objection, Review
 from agents.models.rules import Rule
 from agents.models.trades import Approval, Pause, Trade, TradeStatus
 from agents.models.wallets import Operation, StoredWallet, WalletRequest
@@ -23,12 +24,14 @@ __all__ = [
     "ApiToken",
     "Approval",
     "Balance",
+    "Drill",
     "Fill",
     "Heartbeat",
     "Holding",
     "Invitation",
     "KillSwitch",
     "LedgerEntry",
+    "Objection",
     "Operation",
     "Opportunity",
     "Order",
@@ -37,6 +40,7 @@ __all__ = [
     "Pause",
     "Position",
     "Posting",
+    "Review",
     "Rule",
     "StoredFeed",
     "StoredMarket",

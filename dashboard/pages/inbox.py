@@ -46,7 +46,13 @@ def restraints(visit: Visit) -> Context:
 inbox = Page(
     "inbox/page.html",
     (
-        Region("queue", "inbox/queue.html", queue, ("trade", "agent", "opportunity"), all_agents=True),
+        Region(
+            "queue",
+            "inbox/queue.html",
+            queue,
+            ("trade", "agent", "opportunity", "review.finished"),
+            all_agents=True,
+        ),
         Region("recent", "inbox/recent.html", recent, ("trade",)),
         Region("restraints", "inbox/restraints.html", restraints, ("trade", "rule", "position")),
     ),

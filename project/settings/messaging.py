@@ -34,6 +34,7 @@ CELERY_TASK_ROUTES = {
     "agents.tasks.sweep_orders": {"queue": "orders"},
     # Whatever waits on an outside service goes here, so that it can never delay a trade.
     "agents.tasks.send_alerts": {"queue": "slow"},
+    "agents.tasks.run_slow_review": {"queue": "models"},
 }
 
 # A sweep that had to wait is dropped: the next one does the same work.

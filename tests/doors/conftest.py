@@ -3,7 +3,8 @@ from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.test import Client
 
-from agents.desk import credentials
+from agents.desk import credentials, drills
+from agents.panel.drills import Plan
 from tests.dashboard.mishaps import fail_a_leg
 from tests.doors.table import PRIVATE
 
@@ -18,6 +19,7 @@ def things(bench, tmp_path):
     assert PRIVATE in trade.title
     bystander = bench.person("bystander", "viewer")
     (tmp_path / "rules.csv").write_text("scope,max_trade\nglobal,5\n")
+    drill = drills.start(bench.admin, bench.stored, Plan(games=1), "workflow", bare_words=True)
     return {
         "agent": bench.agent.pk,
         "trade": trade.pk,
@@ -28,6 +30,8 @@ def things(bench, tmp_path):
         "market": f"{PRIVATE}waiting-a",
         "relation": bench.stored.relations.last().pk,
         "reader": bench.stored.suspended_readers.create(reader="candles", created_at=bench.time).pk,
+        "drill": drill.pk,
+        "review": drill.games.get().pk,
         "rule": bench.rule(agent=bench.agent, max_trade=900).pk,
         "event": trade.events.first().pk,
         "token": credentials.issue_token(bench.admin, bystander, "reports")[0].pk,

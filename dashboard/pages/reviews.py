@@ -1,0 +1,104 @@
+"""The panel's reviews, and one sitting as it goes: seats, speeches, suspicions and votes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.urls import path
+
+from agents.desk import reviews
+from agents.desk.errors import NotFound
+from agents.models import Review
+from agents.panel.state import Suspicion, Verdict
+from agents.panel.wording import Wording
+from dashboard.page import Page
+from dashboard.regions import Context, Region
+from dashboard.visits import Visit
+
+PER_PAGE = 25
+
+
+@dataclass(frozen=True)
+class Seat:
+    name: str
+    market: str
+    wording: Wording
+    out_in_round: int | None
+    is_tied: bool
+    is_spy: bool
+    odd: float | None
+    suspicions: list[tuple[str, Suspicion]]
+
+
+def listing(visit: Visit) -> Context:
+    rows = visit.agent.feed.reviews.filter(drill=None).defer(*reviews.BULKY).order_by("-pk")
+    if (verdict := visit.query.get("verdict")) in list(Verdict):
+        rows = rows.filter(verdict=verdict)
+    return {"page": Paginator(rows, PER_PAGE).get_page(visit.query.get("page"))}
+
+
+def sitting(visit: Visit) -> Context:
+    review = _review(visit)
+    state = review.transcript
+    # The database may have sorted the set-up's keys, so the transcript has the order of speaking.
+    names = state.get("seats") or list(review.setup["secrets"])
+    return {
+        "review": review,
+        "state": state,
+        "only": review.setup["only"],
+        "seats": [_seat(review, name) for name in names],
+        "rounds": [_round(state, number) for number in range(state.get("round", 0), 0, -1)],
+        "suspended": [row for row in review.relations.all() if row.suspension],
+    }
+
+
+def _review(visit: Visit) -> Review:
+    feeds = {agent.feed_id for agent in visit.agents}
+    if review := Review.objects.filter(pk=visit.arguments["review_id"], feed__in=feeds).first():
+        return review
+    raise NotFound(f"There is no review {visit.arguments['review_id']}.")
+
+
+def _seat(review: Review, name: str) -> Seat:
+    state, setup = review.transcript, review.setup
+    mindset = state.get("mindsets", {}).get(name, {})
+    doubts = mindset.get("suspicions", {}).items()
+    return Seat(
+        name=name,
+        market=setup["markets"].get(name, ""),
+        wording=Wording(*setup["secrets"][name]),
+        out_in_round=next(
+            (each["round"] for each in state.get("eliminations", ()) if each["seat"] == name), None
+        ),
+        is_tied=name in state.get("tied", ()),
+        is_spy=name in setup["spies"],
+        odd=mindset["odd"] if doubts else None,
+        suspicions=sorted(doubts, key=lambda doubt: -doubt[1]["confidence"]),
+    )
+
+
+def _round(state: dict[str, Any], number: int) -> Context:
+    def of_round(name: str) -> list[dict[str, Any]]:
+        return [each for each in state[name] if each["round"] == number]
+
+    votes = of_round("counted")
+    return {
+        "number": number,
+        "speeches": of_round("speeches"),
+        "votes": [vote for vote in votes if vote["target"]],
+        "abstained": [vote["seat"] for vote in votes if not vote["target"]],
+        "eliminations": of_round("eliminations"),
+    }
+
+
+all_reviews = Page("reviews/page.html", (Region("reviews", "reviews/list.html", listing, ("review",)),))
+one_review = Page(
+    "reviews/review.html",
+    (Region("sitting", "reviews/sitting.html", sitting, ("review", "relation")),),
+    section="reviews",
+)
+
+urlpatterns = [
+    path("reviews/", all_reviews, name="reviews"),
+    path("reviews/<int:review_id>/", one_review, name="review"),
+]
