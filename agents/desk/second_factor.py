@@ -6,6 +6,7 @@ import secrets
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from django_otp.models import Device
 from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
@@ -16,8 +17,6 @@ RECOVERY_CODES = 10
 RECOVERY_CODE_LENGTH = 10
 # Without the characters that are easily taken for each other.
 ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
-
-Device = TOTPDevice | StaticDevice
 
 
 class WrongCode(Refused):
@@ -88,7 +87,7 @@ def _verify(kind: type[Device], user: User, code: str, *, confirmed: bool = True
     # The refusal is raised outside the transaction, or it would undo the count of wrong codes.
     with transaction.atomic():
         device = kind.objects.select_for_update().filter(user=user, confirmed=confirmed).first()
-        allowed, hold = device.verify_is_allowed() if device else (True, None)
+        allowed, hold = device.verify_is_allowed() if device else (True, {})
         if device and allowed and device.verify_token(code):
             return device
     if not allowed:

@@ -51,14 +51,14 @@ class ReasonInput(Input):
     reason = serializers.CharField(default="", allow_blank=True, max_length=1000)
 
 
-class IdFilter(django_filters.NumberFilter):
+class IdFilter(django_filters.NumberFilter):  # type: ignore[misc]
     field_class = forms.IntegerField
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, min_value=0, max_value=10**18, **options)
 
 
-class MomentFilter(django_filters.IsoDateTimeFilter):
+class MomentFilter(django_filters.IsoDateTimeFilter):  # type: ignore[misc]
     def filter(self, rows: QuerySet[Any], value: Any) -> Any:
         # At the calendar's two ends, a time cannot be converted to UTC.
         if value and not 1 < value.year < 9999:
@@ -66,7 +66,7 @@ class MomentFilter(django_filters.IsoDateTimeFilter):
         return super().filter(rows, value)
 
 
-class AgentFilters(django_filters.FilterSet):
+class AgentFilters(django_filters.FilterSet):  # type: ignore[misc]
     """For rows that belong to an agent."""
 
     agent = django_filters.CharFilter(method="of_agent", help_text="A name or an id.")
@@ -76,7 +76,7 @@ class AgentFilters(django_filters.FilterSet):
 
 
 @extend_schema_field(bool)
-class Switch(django_filters.TypedChoiceFilter):
+class Switch(django_filters.TypedChoiceFilter):  # type: ignore[misc]
     """Django's own boolean filter would take a misspelt value for no filter at all."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:

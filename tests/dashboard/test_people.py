@@ -73,3 +73,10 @@ def test_a_session_that_gave_no_code_cannot_issue_a_live_token(admin):
     assert (
         admin.post("/tokens/issue/", {"person": "admin", "label": "bot", "scope": "live"}).status_code == 403
     )
+
+
+def test_only_admins_read_of_invitations_in_the_log(admin, bench):
+    invite(admin)
+    (viewer := Client()).force_login(bench.person("viewer", "viewer"))
+    for address in ("/history/log/", "/api/v1/events/"):
+        assert ["invited colleague" in each.get(address).text for each in (admin, viewer)] == [True, False]

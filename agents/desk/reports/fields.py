@@ -5,8 +5,6 @@ from typing import Any, TypeVar
 from django.db import models
 from rest_framework import serializers
 
-from agents.models.fields import MillionthsField
-
 Row = TypeVar("Row", bound=models.Model)
 
 
@@ -14,15 +12,11 @@ class Amount(serializers.DecimalField):
     """A number with all the digits that it has."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"max_digits": None, "decimal_places": None})
+        super().__init__(max_digits=None, decimal_places=None, **options)
 
 
 class Report(serializers.ModelSerializer[Row]):
     """Lists its fields by name, so that a new column, which may be a secret, never leaves by itself."""
-
-    serializer_field_mapping = serializers.ModelSerializer.serializer_field_mapping | {
-        MillionthsField: Amount
-    }
 
     id = serializers.CharField()
 

@@ -108,3 +108,12 @@ def test_a_throttled_caller_can_still_halt(api, monkeypatch):
     api.get("trades")
     api.get("trades", 429)
     assert api.post("desk/halt")["halted"]
+
+
+def test_no_odd_number_gets_through(api):
+    for number in ("NaN", "Infinity", "1e999", "-1", "9" * 40):
+        api.post("agents", 400, name="second", capital=number)
+        api.post("agents", 400, name="second", interval_seconds=number)
+        for field in ("max_trade", "position_days"):
+            answer = api.client.post("/api/v1/rules/", {field: number}, "application/json")
+            assert answer.status_code in (400, 409), (field, number)

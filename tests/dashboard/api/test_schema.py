@@ -27,6 +27,13 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
+# A random name is never found, and its request would stop short of the desk.
+REAL_NAMES = {
+    "agent": "trader",
+    "feed": "demo",
+    "addresses": ["fresh-a", "fresh-b"],
+    "outcomes": ["fresh-a:yes", "waiting-a:yes"],
+}
 MODELS = {
     "events": AgentEvent,
     "opportunities": Opportunity,
@@ -59,6 +66,8 @@ def test_no_request_causes_a_server_error_or_an_undocumented_answer(api, bench, 
     fail_a_leg(bench, "half-built")
     bench.race("waiting")
     bench.cycle()
+    bench.race("fresh")
+    bench.watch()
     ids = {name: list(model.objects.values_list("pk", flat=True)) for name, model in MODELS.items()}
     schema = schemathesis.openapi.from_dict(api.get("schema"))
     schema.app = WSGIHandler()
@@ -79,10 +88,12 @@ def fuzz(cases, real_ids, secret):
         phases=[hypothesis.Phase.generate],
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    @hypothesis.given(cases, strategies.sampled_from([*real_ids, 0]))
-    def send(case, real_id):
+    @hypothesis.given(cases, strategies.sampled_from([*real_ids, 0]), strategies.booleans())
+    def send(case, real_id, as_made):
         if case.path_parameters:
             case.path_parameters["id"] = real_id
+        if isinstance(case.body, dict) and not as_made:
+            case.body = {name: REAL_NAMES.get(name, value) for name, value in case.body.items()}
         with transaction.atomic():
             case.call_and_validate(headers={"Authorization": f"Bearer {secret}"}, checks=CHECKS)
             transaction.set_rollback(True)

@@ -53,7 +53,7 @@ def test_ids_and_amounts_are_strings_and_a_signed_order_never_leaves(api, bench,
     Order.objects.update(signed="whoever-holds-this-can-post-it")
     shown = api.get(f"trades/{trade.pk}")
     assert (shown["id"], shown["position_id"]) == (str(trade.pk), str(trade.position_id))
-    assert shown["actual_profit"] == "10.00"
+    assert shown["actual_profit"] == "10.000000"
     assert len(shown["orders"]) == 2
     assert "whoever-holds" not in json.dumps(shown)
 
