@@ -20,6 +20,7 @@ from agents.venues.polymarket.contracts import GRANTS, GRANTS_BY_NAME, Grant
 if TYPE_CHECKING:
     from agents.venues.polymarket.wallet import Permissions
 
+LACKING = "The wallet lacks approvals that trading needs. An admin can sign them on the Wallet page."
 UNCHECKED = "The wallet's approvals have not been read yet."
 # An allowance is spent as it is used. A new one is asked for when this share of it is left.
 LOW = Decimal("0.2")
@@ -59,11 +60,7 @@ def check(agent: Agent) -> None:
         locks.update(agent, allowance=allowance)
         locks.update(agent.wallet, levels=levels, cash=permissions.cash, checked_at=clock.now())
         _keep_request(agent, permissions)
-        lacking = (
-            "The wallet lacks approvals that trading needs. "
-            "Sign the request on the Wallet page, or see it with `dutchbook wallet show`."
-        )
-        _set_problem(agent, lacking if permissions.missing else "")
+        _set_problem(agent, LACKING if permissions.missing else "")
 
 
 def update(actor: User, agent: Agent, amount: Decimal | None = None) -> WalletRequest:
