@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
-from django.db.models import Max
+from django.db.models import Max, Q
 
-from agents.desk import events, ledger, locks, metrics, payouts, positions, statuses, venues
+from agents.desk import events, ledger, locks, metrics, orders, payouts, positions, statuses, venues
 from agents.desk.money import ZERO, dollars, plain, total
 from agents.models import CASH, Agent, Holding, Order, Trade, TradeStatus
 from agents.models.trades import UNDER_WAY, WAITING
@@ -134,6 +134,11 @@ def _describe(asset: str, gap: Decimal) -> str:
 
 def _mark(agent: Agent) -> int | None:
     """The last entry's id, if the account is at rest."""
-    if agent.trades.filter(status__in=UNDER_WAY).exists():
+    moving = agent.trades.filter(status__in=UNDER_WAY)
+    if agent.is_live:
+        # A trade may wait for a person for days, and must not leave a real wallet unwatched meanwhile.
+        unsettled = Order.objects.filter(orders.UNSETTLED, trade__in=moving)
+        moving = moving.filter(Q(status=TradeStatus.EXECUTING) | Q(orders__in=unsettled))
+    if moving.exists():
         return None
     return agent.entries.aggregate(last=Max("pk"))["last"] or 0

@@ -5,6 +5,7 @@ from agents.desk.errors import Forbidden, Refused
 from agents.models import Account
 from tests.exchange import faults
 from tests.exchange.accounts import millionths
+from tests.exchange.matching import Fate
 
 
 def look(desk):
@@ -42,6 +43,18 @@ def test_deposits_and_withdrawals_are_never_profit_or_loss(live, change, free, e
     book(live)
     assert (live.cash[Account.FREE], live.cash[Account.EXTERNAL]) == (free, external)
     assert (metrics.of(live.agent).total_profit, live.agent.capital) == (0, free)
+
+
+def test_a_trade_that_waits_for_a_person_does_not_stop_the_comparing(live):
+    markets = live.exchange.markets
+    markets.race(size=50)
+    live.rule(repair_allowance=0)
+    emptied = Fate(before=lambda order: markets.reprice(order.market, {}, {}))
+    live.exchange.engine.fates.extend([Fate(), emptied])
+    assert live.finish(*live.cycle()).status == "needs_attention"
+    assert look(live) == {}
+    live.account.cash -= millionths(70)
+    assert look(live) == {"cash": "-70"}
 
 
 def test_only_the_difference_that_was_seen_is_booked(live):
