@@ -26,6 +26,9 @@ SHARE_MILLIONTHS = 100
 
 def draft(client: SecureClient, request: OrderRequest) -> OrderDraft:
     """The amounts to sign. Raises the SDK's UserInputError for an order that must not be sent."""
+    if request.too_small:
+        # The SDK would sign it.
+        raise UserInputError("It is below the market's minimum.")
     if is_v2_position_id(request.token) != (request.market.version == "v2"):
         raise UserInputError(f"Its token does not belong to protocol {request.market.version}.")
     if request.is_buy:

@@ -91,15 +91,17 @@ def test_the_sdk_is_left_no_address_that_nobody_chose(exchange):
     assert all("://127.0.0.1:" in url for url in urls)
 
 
-def test_signing_in_never_deploys_a_wallet(exchange, trader):
-    trader.buy()
-    assert not [seen for seen in exchange.requests if "submit" in seen.route]
+def test_signing_in_never_asks_the_relayer_to_deploy_a_wallet(exchange, key):
+    sdk.client(exchange.endpoints, address_of())
+    assert [seen.route for seen in exchange.requests] == ["POST /auth/api-key"]
 
 
-def test_a_basket_is_checked_for_tick_fee_cash_and_allowance_before_anything_is_sent(exchange, trader):
+def test_a_basket_is_checked_for_minimums_tick_fee_cash_and_allowance_before_any_is_sent(exchange, trader):
     first, second = trader.list(), trader.list(fee_rate="0.04")
     basket = [buying(first, 600), buying(second, 300)]
     assert trader.broker.objection(basket) == ""
+    assert "minimum" in trader.broker.objection([*basket, buying(second, "2.34")])
+    assert "minimum" in trader.broker.objection([*basket, buying(second, "0.99", "0.01")])
     assert "tick size" in trader.broker.objection([*basket, buying(second, limit="0.475")])
     assert "fee" in trader.broker.objection([buying(dataclasses.replace(second, fees=first.fees))])
 
