@@ -14,6 +14,8 @@ from agents.relations.claims import Term
 from agents.relations.dates import OTHER_ZONE, Period
 
 LONGEST_QUOTE = 160
+# Beyond this many words, the alignment is coarser, so that its time stays in bounds.
+MOST_ALIGNED_FINELY = 2000
 
 # These only name a difference that has been found. No list of words decides whether there is one.
 _CALLED_OFF = re.compile(r"cancel|postpon|abandon|\bvoid|forfeit|delayed|not completed|50.50|refund")
@@ -77,7 +79,10 @@ def _changes(text: str, other: str, teams: set[str]) -> Iterator[tuple[_Stretch,
     own, theirs = _unshared(text, other), _unshared(other, text)
     # Two sides of a game name the same teams in opposite places, so a name must not anchor the alignment.
     matcher = SequenceMatcher(
-        lambda value: value in teams, [t.value for t in own], [t.value for t in theirs], autojunk=False
+        lambda value: value in teams,
+        [t.value for t in own],
+        [t.value for t in theirs],
+        autojunk=len(own) + len(theirs) > MOST_ALIGNED_FINELY,
     )
     for change, start, end, their_start, their_end in matcher.get_opcodes():
         if change != "equal":

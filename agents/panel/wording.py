@@ -32,7 +32,8 @@ class Wording(NamedTuple):
 
 
 def tidy(text: str) -> str:
-    return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip())
+    lines = text.replace("\0", " ").splitlines()
+    return "\n".join(" ".join(line.split()) for line in lines if line.strip())
 
 
 def _years(market: Market) -> str:
