@@ -2,8 +2,20 @@
 
 from celery import shared_task
 
-from agents.desk import alerts, commands, health, key_work, lifecycle, sittings, statuses, wallet_requests
-from agents.graphs import agent, review, trade
+from agents.desk import (
+    alerts,
+    attempts,
+    commands,
+    guarding,
+    health,
+    key_work,
+    lifecycle,
+    sittings,
+    statuses,
+    wallet_requests,
+)
+from agents.desk.investigator import runs, searching
+from agents.graphs import agent, investigation, review, trade
 
 
 @shared_task
@@ -36,6 +48,7 @@ def run_slow_review(*, review_id: int) -> None:
 def sweep() -> None:
     health.beat("cycles")
     commands.request_due()
+    attempts.wake_unjudged()
     sittings.wake_due()
     lifecycle.wake_unfunded()
 
@@ -50,3 +63,24 @@ def sweep_orders() -> None:
 @shared_task
 def send_alerts() -> None:
     alerts.send_due()
+
+
+@shared_task
+def guard_agent(*, agent_id: int) -> None:
+    guarding.judge(agent_id)
+
+
+@shared_task
+def run_investigation(*, investigation_id: int) -> None:
+    investigation.run(investigation_id)
+
+
+@shared_task
+def sweep_investigations() -> None:
+    runs.wake_due()
+    runs.start_from_candidates()
+
+
+@shared_task
+def search_candidates() -> None:
+    searching.search_all()

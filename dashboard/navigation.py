@@ -9,6 +9,7 @@ NAVIGATION = [
     ("markets", _("Markets")),
     ("relations", _("Relations")),
     ("reviews", _("Reviews")),
+    ("investigator", _("Investigator")),
     ("history", _("History")),
     ("accounts", _("Accounts")),
     ("agent", _("Agent")),

@@ -1,9 +1,11 @@
 """The regions that every page has: the agent, what is real, the kill switch, and what is wrong."""
 
+from collections import Counter
+
 from django.db.models import Count
 
 from agents.desk import halting, health
-from agents.models import Trade, TradeStatus
+from agents.models import Critique, Trade, TradeStatus
 from dashboard.regions import Context, Region
 from dashboard.visits import Visit
 
@@ -16,7 +18,8 @@ def waiting_by_agent(visit: Visit) -> dict[int, int]:
 
 
 def _bar(visit: Visit) -> Context:
-    waiting = waiting_by_agent(visit)
+    suggested = Critique.objects.filter(decision="").values_list("step__investigation__agent", flat=True)
+    waiting = Counter(waiting_by_agent(visit)) + Counter(suggested)
     return {
         "agents": [(agent, waiting.get(agent.pk, 0)) for agent in visit.agents],
         "waiting": waiting.get(visit.agent.pk, 0) if visit.chosen else 0,
@@ -25,4 +28,6 @@ def _bar(visit: Visit) -> Context:
     }
 
 
-BAR = Region("bar", "shell/bar.html", _bar, ("agent", "trade", "feed.problem"), all_agents=True)
+BAR = Region(
+    "bar", "shell/bar.html", _bar, ("agent", "trade", "investigation", "feed.problem"), all_agents=True
+)

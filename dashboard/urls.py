@@ -23,6 +23,9 @@ urlpatterns = [
     path("", include("dashboard.pages.hire")),
     path("", include("dashboard.pages.wallet")),
     path("", include("dashboard.pages.go_live")),
+    path("", include("dashboard.pages.investigator")),
+    path("", include("dashboard.pages.candidates")),
+    path("", include("dashboard.pages.critiques")),
     path("", include("dashboard.pages.people")),
     path("", include("dashboard.pages.security")),
 ]

@@ -23,9 +23,11 @@ HEADLINES = {
     "agent.halted": "Trading is halted",
     "agent.outage": "The venue is not taking orders",
     "position.disputed": "A result is disputed",
+    "guard.nudged": "An agent's attempts keep failing",
+    "investigation.waiting": "The investigator waits for a person",
     "alert.test": "A test",
 }
-_PAGES = {"position": "/positions/", "relation": "/relations/", "alert": "/alerts/"}
+_PAGES = {"position": "/positions/", "relation": "/relations/", "alert": "/alerts/", "investigation": "/"}
 
 # Escaping differs by channel, and some have none. The full-width twin of a sign is inert in all of them.
 _TWINS = {ord(sign): ord(sign) + 0xFEE0 for sign in "<>[]*_`~|\\@#&"}

@@ -7,7 +7,7 @@ from django.db import transaction
 from agents.desk import access, clock, events, locks, outages, statuses
 from agents.desk.access import Role
 from agents.desk.errors import Refused
-from agents.models import Agent, KillSwitch, Trade, TradeStatus
+from agents.models import Agent, AgentGuard, KillSwitch, Trade, TradeStatus
 
 
 def kill_switch() -> str:
@@ -75,6 +75,7 @@ def resume(actor: User, agent: Agent | None = None) -> None:
         else:
             lifted = Agent.objects.filter(pk=agent.pk).exclude(halt_reason="").update(halt_reason="")
         if lifted:
+            AgentGuard.objects.filter(agent=agent).delete()
             events.record(agent, "agent.resumed", f"Resumed by {actor}.", actor=actor)
         elif agent and kill_switch():
             raise Refused(f"{agent} has no halt of its own: the whole desk is halted. Resume the desk.")

@@ -74,6 +74,15 @@ def add(actor: User, feed: StoredFeed, relation: Relation) -> StoredRelation:
     return row
 
 
+def suggest(feed: StoredFeed, relation: Relation) -> StoredRelation:
+    """Store a model's relation. Nothing trades on it until a person confirms it."""
+    check_addable(feed, replace(relation, trusted=True))
+    with transaction.atomic():
+        [row] = _insert(feed, [replace(relation, basis=Basis.MODEL)], {})
+        events.announce(None, "relation.suggested")
+    return row
+
+
 def check_addable(feed: StoredFeed, relation: Relation) -> None:
     validate(relation.kind, relation.outcomes)
     if not relation.reason.strip():

@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.db.models import Case, Q, QuerySet, When
 
-from agents.desk import clock, dispatch, events, leases, ledger, locks, pauses
+from agents.desk import attempts, clock, dispatch, events, leases, ledger, locks, pauses
 from agents.desk.errors import Refused
 from agents.models import Trade, TradeStatus
 from agents.models.trades import MOVES, UNFINISHED
@@ -19,10 +19,12 @@ _LEVELS: dict[str, events.Level] = {
 def move(trade: Trade, status: TradeStatus, reason: str = "", *, actor: User | None = None) -> None:
     if status not in MOVES.get(trade.status, ()):
         raise Refused(f"{describe(trade)} It cannot become {status}.")
+    before = trade.status
     locks.update(trade, status=status, status_reason=reason)
     if trade.is_finished:
         ledger.release(trade)
         locks.update(trade, finished_at=clock.now())
+        attempts.note(trade, before)
     if status in (TradeStatus.REJECTED, TradeStatus.FAILED):
         _cool_down(trade)
     wake(trade)

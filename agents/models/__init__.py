@@ -1,7 +1,10 @@
 from agents.models.agents import Agent, AgentCommand, Heartbeat, KillSwitch
 from agents.models.alerts import AlertChannel
+from agents.models.candidates import Candidate, CandidateSearch, MarketVector
 from agents.models.catalogue import StoredFeed, StoredMarket
 from agents.models.events import AgentEvent
+from agents.models.guarding import AgentGuard, Attempt
+from agents.models.investigations import Critique, Investigation, InvestigationStatus, InvestigationStep
 from agents.models.ledger import CASH, Account, Balance, LedgerEntry, Posting, Valuation
 from agents.models.opportunities import Opportunity, Verdict
 from agents.models.orders import Fill, Order
@@ -20,17 +23,26 @@ __all__ = [
     "Agent",
     "AgentCommand",
     "AgentEvent",
+    "AgentGuard",
     "AlertChannel",
     "ApiToken",
     "Approval",
+    "Attempt",
     "Balance",
+    "Candidate",
+    "CandidateSearch",
+    "Critique",
     "Drill",
     "Fill",
     "Heartbeat",
     "Holding",
+    "Investigation",
+    "InvestigationStatus",
+    "InvestigationStep",
     "Invitation",
     "KillSwitch",
     "LedgerEntry",
+    "MarketVector",
     "Objection",
     "Operation",
     "Opportunity",

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from agents.desk import access, commands, halting, hiring
 from agents.desk.errors import Refused
+from dashboard import guard
 from dashboard.actions import action
 from dashboard.charts import graph
 from dashboard.forms import AdjustForm
@@ -86,6 +87,7 @@ page = Page(
     (
         Region("controls", "agent/controls.html", controls, ("agent",)),
         Region("graph", "agent/graph.html", last_run, _KINDS),
+        guard.REGION,
         Region("state", "agent/state.html", lambda visit: {}, _KINDS),
     ),
     context=settings_form,

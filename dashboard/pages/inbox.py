@@ -8,6 +8,7 @@ from agents.models import TradeStatus
 from dashboard import shell
 from dashboard.cards import cards_of
 from dashboard.page import Page
+from dashboard.pages import critiques
 from dashboard.regions import Context, Region
 from dashboard.visits import Visit
 
@@ -53,6 +54,7 @@ inbox = Page(
             ("trade", "agent", "opportunity", "review.finished"),
             all_agents=True,
         ),
+        critiques.REGION,
         Region("recent", "inbox/recent.html", recent, ("trade",)),
         Region("restraints", "inbox/restraints.html", restraints, ("trade", "rule", "position")),
     ),

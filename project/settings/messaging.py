@@ -35,12 +35,17 @@ CELERY_TASK_ROUTES = {
     # Whatever waits on an outside service goes here, so that it can never delay a trade.
     "agents.tasks.send_alerts": {"queue": "slow"},
     "agents.tasks.run_slow_review": {"queue": "models"},
+    "agents.tasks.run_investigation": {"queue": "models"},
+    "agents.tasks.sweep_investigations": {"queue": "models"},
+    "agents.tasks.search_candidates": {"queue": "models"},
 }
 
 # A sweep that had to wait is dropped: the next one does the same work.
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "agents.tasks.sweep", "schedule": 1, "options": {"expires": 3}},
     "sweep_orders": {"task": "agents.tasks.sweep_orders", "schedule": 1, "options": {"expires": 3}},
+    "investigations": {"task": "agents.tasks.sweep_investigations", "schedule": 5, "options": {"expires": 5}},
+    "candidates": {"task": "agents.tasks.search_candidates", "schedule": 30, "options": {"expires": 30}},
 }
 if ALERT_URLS:
     CELERY_BEAT_SCHEDULE["alerts"] = {

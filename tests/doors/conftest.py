@@ -7,6 +7,7 @@ from agents.desk import credentials, drills
 from agents.panel.drills import Plan
 from tests.dashboard.mishaps import fail_a_leg
 from tests.doors.table import PRIVATE
+from tests.investigator.moves import placeholders
 
 
 @pytest.fixture
@@ -36,6 +37,7 @@ def things(bench, tmp_path):
         "event": trade.events.first().pk,
         "token": credentials.issue_token(bench.admin, bystander, "reports")[0].pk,
         "link": credentials.new_link(bystander).split("/")[-2],
+        **placeholders(bench, f"{PRIVATE}held-a", f"{PRIVATE}waiting-a"),
         "file": tmp_path / "rules.csv",
     }
 

@@ -1,0 +1,19 @@
+"""Notes each trade that an agent has tried. The guard judges it later, away from the orders worker."""
+
+from agents.desk import dispatch
+from agents.models import AgentGuard, Attempt, Trade, TradeStatus
+
+
+def note(trade: Trade, before: str) -> None:
+    """Call it under the account's lock, as a trade finishes."""
+    # From pending, an expiry is a proposal that nobody answered. From approved, it failed its re-pricing.
+    tried = before != TradeStatus.PENDING and trade.status != TradeStatus.CANCELED
+    if tried and trade.source == Trade.Source.AGENT:
+        guard, _ = AgentGuard.objects.get_or_create(agent=trade.agent)
+        Attempt.objects.create(guard=guard, trade=trade)
+        dispatch.after_commit("guard_agent", agent_id=trade.agent_id)
+
+
+def wake_unjudged() -> None:
+    for agent_id in Attempt.objects.filter(action="").values_list("guard__agent", flat=True).distinct():
+        dispatch.after_commit("guard_agent", agent_id=agent_id)

@@ -1,0 +1,119 @@
+"""A person's answer to a suggestion. It takes effect here, as that person, or not at all."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from agents.desk import access, catalogue, events, locks, queue, requests, trust
+from agents.desk.access import Role
+from agents.desk.errors import NotFound, Refused
+from agents.desk.investigator import refuting, runs, vouching
+from agents.desk.money import dollars
+from agents.models import Critique, InvestigationStep, StoredMarket, Trade
+from agents.relations.relation import Relation
+
+Decision = Critique.Decision
+LONGEST_NOTE = 2_000
+
+
+def waiting() -> QuerySet[Critique]:
+    return Critique.objects.filter(decision="").select_related("step__investigation__agent__feed", "relation")
+
+
+def get(actor: User, critique_id: int) -> Critique:
+    visible = Critique.objects.filter(step__investigation__agent__in=access.visible_agents(actor))
+    if critique := visible.filter(pk=critique_id).first():
+        return critique
+    raise NotFound(f"There is no suggestion {critique_id} among the agents of {actor}.")
+
+
+def markets_of(critique: Critique) -> list[StoredMarket]:
+    rows = catalogue.rows(critique.step.investigation.agent.feed, critique.market_ids)
+    return [rows[each] for each in critique.market_ids]
+
+
+def accept_relation(actor: User, critique: Critique, seen: str, edited: Relation | None = None) -> None:
+    """Trust the suggestion, or the person's version. `seen` is the `vouching.wording` that they read."""
+    if (row := critique.relation) is None:
+        raise Refused("This suggestion is a trade, not a relation.")
+    if edited and edited.key != row.key:
+        outcomes = ", ".join(map(str, edited.outcomes))
+        told = f"A person trusted this in its place: {edited.kind} {outcomes}. {edited.reason}"
+        with _deciding(actor, critique, Decision.EDITED, told):
+            trust.distrust(actor, row)
+            vouching.vouch(actor, markets_of(critique), seen, edited)
+        return
+    with _deciding(actor, critique, Decision.ACCEPTED, "A person confirmed it, so it is now trusted."):
+        vouching.require_unchanged(markets_of(critique), seen)
+        # Other relations may have been trusted since the model spoke.
+        refuting.check(row.feed, row.relation)
+        if edited and edited.reason.strip():
+            locks.update(row, reason=edited.reason)
+        trust.confirm(actor, row)
+
+
+def accept_trade(actor: User, critique: Critique, budget: Decimal | None = None) -> Trade:
+    """Queue it as the person's own trade, priced again, for the suggested budget or for theirs."""
+    run = critique.step.investigation
+    if critique.budget is None:
+        raise Refused("This suggestion is a relation, not a trade.")
+    access.require(actor, Role.APPROVER, "queue a trade", run.agent)
+    _require_undecided(critique)
+    budget = critique.budget if budget is None else budget
+    quote = requests.price(actor, run.agent, critique.market_ids, budget)
+    decision = Decision.ACCEPTED if budget == critique.budget else Decision.EDITED
+    with _deciding(actor, critique, decision, f"A person queued it, for up to {dollars(budget)}."):
+        trade = queue.opening(run.agent, quote, queue.Origin(f"{actor} accepted it from {run}.", actor))
+        locks.update(critique, trade=trade)
+    return trade
+
+
+def advise(actor: User, critique: Critique, advice: str) -> None:
+    """Send the model back with a hint. A relation stays untrusted, and may be suggested again."""
+    if not (advice := _note(advice)):
+        raise Refused("Write the advice that the model should follow.")
+    with _deciding(
+        actor, critique, Decision.ADVISED, f"A person did not accept it yet, and advises: {advice}"
+    ):
+        pass
+
+
+def refuse(actor: User, critique: Critique, reason: str = "") -> None:
+    with _deciding(actor, critique, Decision.REFUSED, f"A person refused it. {_note(reason)}".strip()):
+        if critique.relation:
+            trust.distrust(actor, critique.relation)
+
+
+@contextmanager
+def _deciding(actor: User, critique: Critique, decision: Critique.Decision, told: str) -> Iterator[None]:
+    """The decision, its effect and what the model will be told commit together, and only once."""
+    step = critique.step
+    access.require_role(actor, Role.APPROVER, "answer the investigator", step.investigation.agent)
+    # The account first, as everywhere: queueing a trade takes it too.
+    with locks.account(step.investigation.agent), runs.locked(step.investigation) as run:
+        _require_undecided(critique)
+        yield
+        locks.update(critique, decision=decision, decided_by=actor)
+        refused = decision == Decision.REFUSED
+        stage = InvestigationStep.Stage.REFLECTOR if refused else InvestigationStep.Stage.GUARD
+        locks.update(step, result=told, failed=refused, stage=stage)
+        locks.update(run, status=runs.Status.RUNNING)
+        message = f"{actor} answered {run}: {decision.label.lower()}."
+        events.record(run.agent, "investigation.answered", message, actor=actor)
+        runs.wake(run)
+
+
+def _require_undecided(critique: Critique) -> None:
+    now = Critique.objects.get(pk=critique.pk)
+    if now.decision:
+        by = f" by {now.decided_by}" if now.decided_by else ""
+        raise Refused(f"This suggestion was already {now.get_decision_display().lower()}{by}.")
+
+
+def _note(text: str) -> str:
+    if len(text) > LONGEST_NOTE:
+        raise Refused(f"Keep it to {LONGEST_NOTE:,} characters.")
+    return text.replace("\0", "").strip()

@@ -1,0 +1,49 @@
+from django.conf import settings
+from django.db import models
+
+from agents.models.catalogue import StoredFeed, StoredMarket
+from agents.models.fields import Leased
+
+
+class CandidateSearch(Leased):
+    """How far the search for similar markets has come on one feed."""
+
+    feed = models.OneToOneField(StoredFeed, models.CASCADE, related_name="+")
+    # What made this feed's vectors. Those of two embeddings cannot be compared.
+    embedding = models.CharField(max_length=60, blank=True)
+    remaining = models.PositiveIntegerField(default=0)
+    problem = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"The search of {self.feed}"
+
+
+class MarketVector(models.Model):
+    """A market's question as a vector, one byte a dimension. Having one means that it has been searched."""
+
+    market = models.OneToOneField(StoredMarket, models.CASCADE, primary_key=True, related_name="vector")
+    text_hash = models.CharField(max_length=24)
+    vector = models.BinaryField()
+
+    def __str__(self) -> str:
+        return str(self.market)
+
+
+class Candidate(models.Model):
+    """Two markets that read alike and that no relation ties. That proves nothing."""
+
+    first = models.ForeignKey(StoredMarket, models.CASCADE, related_name="+")
+    second = models.ForeignKey(StoredMarket, models.CASCADE, related_name="+")
+    similarity = models.FloatField()
+    created_at = models.DateTimeField()
+    dismissed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["first", "second"], name="one_candidate_per_pair")]
+
+    def __str__(self) -> str:
+        return f"{self.first.venue_id} and {self.second.venue_id}"
+
+    @property
+    def markets(self) -> tuple[StoredMarket, StoredMarket]:
+        return self.first, self.second

@@ -1,0 +1,86 @@
+"""Markets that read alike, for a person to relate or dismiss."""
+
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+
+from agents.desk.investigator import candidates, runs, vouching
+from agents.guard.embeddings import MODEL
+from agents.models import CandidateSearch
+from dashboard import suggestions
+from dashboard.actions import action, go_to
+from dashboard.page import Page
+from dashboard.regions import Context, Region
+from dashboard.visits import Visit
+
+PAGE_SIZE = 25
+MOST_BESIDE_RUNS = 8
+_KINDS = ("candidate", "relation")
+
+
+def _listing(visit: Visit, size: int, number: str | None) -> Context:
+    feed = visit.agent.feed
+    search = CandidateSearch.objects.filter(feed=feed).first()
+    return {
+        "page": Paginator(candidates.undecided(feed), size).get_page(number),
+        "search": search,
+        "by_meaning": search and search.embedding == MODEL,
+    }
+
+
+def best(visit: Visit) -> Context:
+    return _listing(visit, MOST_BESIDE_RUNS, None) | {"brief": True}
+
+
+def every(visit: Visit) -> Context:
+    return _listing(visit, PAGE_SIZE, visit.query.get("page"))
+
+
+def _agent_on_its_feed(visit: Visit) -> int:
+    feed_id = candidates.get(visit.user, visit.arguments["candidate_id"]).first.feed_id
+    there = [agent.pk for agent in visit.agents if agent.feed_id == feed_id]
+    return visit.agent_id if visit.agent_id is not None and visit.agent_id in there else there[-1]
+
+
+def one(visit: Visit) -> Context:
+    candidate = candidates.get(visit.user, visit.arguments["candidate_id"])
+    return {
+        "candidate": candidate,
+        "card": suggestions.comparison(candidate.markets, suggestions.yes_to_each(candidate.markets)),
+        "run": candidate.investigations.filter(agent=visit.agent).order_by("pk").last(),
+        "has_model": runs.endpoint() is not None,
+    }
+
+
+@action
+def relate(request: HttpRequest, user: User, candidate_id: int) -> HttpResponse:
+    markets = candidates.get(user, candidate_id).markets
+    relation = suggestions.posted_relation(request, suggestions.yes_to_each(markets))
+    vouching.vouch(user, markets, request.POST.get("seen", ""), relation)
+    return go_to(request, reverse("candidates"), _("Trusted. Agents may now trade on it."))
+
+
+@action
+def dismiss(request: HttpRequest, user: User, candidate_id: int) -> HttpResponse:
+    candidates.dismiss(user, candidates.get(user, candidate_id))
+    return go_to(request, reverse("candidates"), _("Dismissed."))
+
+
+BEST = Region("candidates", "investigator/candidates.html", best, _KINDS)
+list_page = Page(
+    "investigator/candidates_page.html",
+    (Region("candidates", "investigator/candidates.html", every, _KINDS),),
+    section="investigator",
+)
+pair_page = Page(
+    "investigator/candidate_page.html", context=one, section="investigator", agent_of=_agent_on_its_feed
+)
+
+urlpatterns = [
+    path("candidates/", list_page, name="candidates"),
+    path("candidates/<int:candidate_id>/", pair_page, name="candidate"),
+    path("candidates/<int:candidate_id>/relate/", relate, name="relate-candidate"),
+    path("candidates/<int:candidate_id>/dismiss/", dismiss, name="dismiss-candidate"),
+]

@@ -1,0 +1,81 @@
+from datetime import timedelta
+
+from agents.desk import commands, decisions, halting, pauses, requests
+from agents.models import AgentGuard, Attempt
+from tests.dashboard.reading import text_of
+
+
+def miss(bench, name="race"):
+    """The agent proposes a trade whose prices have gone by the time that it is approved."""
+    bench.race(name)
+    [trade] = bench.cycle()
+    bench.race(name, "0.49", "0.51")
+    assert bench.approve(trade).status == "expired"
+
+
+def test_attempts_that_keep_failing_pause_their_markets_and_then_halt_the_agent(bench, client):
+    for _ in range(3):
+        assert not pauses.cooling_down(bench.agent)
+        miss(bench)
+    assert set(pauses.cooling_down(bench.agent)) == {"race-a", "race-b"}
+    assert "Prices moved" in bench.agent.events.get(kind="guard.nudged").message
+    bench.race()
+    assert (bench.cycle(), bench.agent.halt_reason) == ([], "")
+
+    bench.time += timedelta(minutes=61)
+    miss(bench)
+    assert "loop guard" in bench.agent.halt_reason
+    client.force_login(bench.admin)
+    page = text_of(client.get("/agent/"))
+    assert all(words in page for words in ("Score 7.0", "Stutter", "the agent was halted"))
+
+    halting.resume(bench.admin, bench.agent)
+    miss(bench)
+    assert (bench.agent.halt_reason, Attempt.objects.get().loop_score) == ("", 0)
+
+
+def test_failures_all_over_the_venue_take_longer_to_count(bench):
+    for number in range(8):
+        miss(bench, f"race{number}")
+    actions = list(Attempt.objects.order_by("pk").values_list("action", flat=True))
+    assert actions == ["observe"] * 5 + ["nudge", "nudge", "stop"]
+
+
+def test_an_agent_that_fills_between_its_misses_is_left_alone(bench):
+    for number in range(3):
+        miss(bench)
+        miss(bench)
+        bench.hold(f"held{number}")
+    assert set(Attempt.objects.values_list("action", "loop_score")) == {("observe", 0)}
+
+
+def test_lapsed_proposals_rejections_and_peoples_trades_are_no_attempts(bench):
+    bench.race()
+    [lapsed] = bench.cycle()
+    bench.time = lapsed.expires_at
+    bench.wait(seconds=1)
+    [rejected] = bench.cycle()
+    decisions.reject(bench.admin, rejected)
+    asked = requests.open_markets(bench.admin, bench.agent, ["race-a", "race-b"])
+    bench.race("race", "0.49", "0.51")
+    bench.approve(asked)
+    assert [trade.status for trade in bench.agent.trades.order_by("pk")] == ["expired", "rejected", "expired"]
+    assert not Attempt.objects.exists()
+
+
+def test_a_lost_task_is_found_by_the_sweep(bench):
+    miss(bench)
+    Attempt.objects.update(action="")
+    bench.wait(seconds=1)
+    assert Attempt.objects.get().action == "observe"
+
+
+def test_a_thousand_quiet_cycles_score_nothing(bench):
+    bench.race("race", "0.49", "0.51")
+    bench.watch()
+    before = bench.agent.cycles
+    for _ in range(1000):
+        commands.request(bench.agent, "cycle")
+        bench.work()
+    assert (bench.agent.cycles - before, bench.agent.halt_reason) == (1000, "")
+    assert not AgentGuard.objects.exists()

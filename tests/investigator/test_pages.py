@@ -1,0 +1,90 @@
+import re
+
+import pytest
+
+from agents import tasks
+from agents.desk import relations
+from agents.models import Candidate, Investigation, Trade
+from tests.dashboard.reading import text_of
+from tests.investigator.moves import ANSWER, QUESTION, TRADE, investigate, move, propose, read, waiting
+from tests.scripted_model import KEY
+
+
+@pytest.fixture
+def admin(election, client):
+    client.force_login(election.admin)
+    return client
+
+
+def wording_on(page):
+    return re.search(r'name="seen" value="(\w+)"', page.content.decode())[1]
+
+
+def test_from_a_question_through_the_inbox_to_a_trade(admin, election, model):
+    model.say(read("nominee"), propose(), TRADE, ANSWER)
+    address = admin.post(f"/agents/{election.agent.pk}/ask/", {"question": QUESTION})["HX-Redirect"]
+    assert "Waiting for the models worker" in text_of(admin.get(address))
+    election.work()
+    inbox = admin.get("/")
+    assert "If A happens, B must" in text_of(inbox)
+    assert 'data-waiting="1"' in inbox.content.decode()
+    assert admin.post(f"/suggestions/{waiting().pk}/accept/", {"seen": wording_on(inbox)}).status_code == 200
+    election.work()
+    assert "for a sure $10.00" in text_of(admin.get("/"))
+    queued = admin.post(f"/suggestions/{waiting().pk}/accept/", {"budget": "45"})
+    assert queued["HX-Redirect"] == f"/inbox/{Trade.objects.get(max_cost__lte=45).pk}/"
+    election.work()
+    run = text_of(admin.get(address))
+    assert all(words in run for words in ("Answered", "4 / 10", "400 / 50,000", "That is all."))
+    assert QUESTION in text_of(admin.get("/investigator/"))
+
+
+def test_an_edit_can_turn_an_implication_round(admin, election, model):
+    investigate(election, model, propose("implies", "nominee:yes", "president:yes"))
+    edit = {"seen": wording_on(admin.get("/")), "reading": "implied_by", "reason": "The other way round."}
+    admin.post(f"/suggestions/{waiting().pk}/accept/", edit)
+    assert [each.markets for each in relations.tradable(election.stored)] == [("president", "nominee")]
+
+
+def test_without_a_model_a_person_relates_a_candidate(admin, election):
+    tasks.search_candidates()
+    page = text_of(admin.get("/investigator/"))
+    assert all(
+        words in page for words in ("No language model", "win the nomination", "Word overlap stands in")
+    )
+    pair = Candidate.objects.get()
+    address, reading = (
+        f"/candidates/{pair.pk}/",
+        "implies" if pair.first.venue_id == "president" else "implied_by",
+    )
+    form = {"seen": wording_on(admin.get(address)), "reason": "Only the nominee can win."}
+    assert admin.post(f"{address}relate/", form).status_code == 409
+    assert admin.post(f"{address}relate/", form | {"reading": reading}).status_code == 200
+    assert "win the nomination" not in text_of(admin.get("/candidates/"))
+    assert len(election.cycle()) == 1
+
+
+def test_what_a_model_or_a_market_says_stays_text(admin, election, model):
+    markup = '<b id="bold">'
+    election.change("nominee", question=f"Will the governor win the {markup}?", rules=markup)
+    election.watch()
+    run = investigate(
+        election, model, markup, move("read_rules", markup + KEY, market=markup), propose(), question=markup
+    )
+    for address in ("/", "/investigator/", f"/investigator/{run.pk}/"):
+        page = admin.get(address).content.decode()
+        assert ("<b " in page, "&lt;b " in page, KEY in page) == (False, True, False)
+
+
+def test_a_run_is_seen_only_with_its_agent(client, election, model):
+    run = investigate(election, model, propose())
+    election.hire("other")
+    client.force_login(election.person("colleague"))
+    assert client.get(f"/investigator/{run.pk}/").status_code == 404
+    assert client.post(f"/suggestions/{waiting().pk}/refuse/").status_code == 404
+
+
+def test_asking_again_passes_the_cache(admin, election, model):
+    run = investigate(election, model, read("nominee"), ANSWER)
+    admin.post(f"/investigator/{run.pk}/again/")
+    assert Investigation.objects.count() == 2
