@@ -92,8 +92,7 @@ def drawing(visit: Visit, *, priced: bool = False) -> Context:
         "priced": priced,
         "problem": quoted.problem,
         "chart": chart,
-        "rows": list(map(quoted.of, ordered)),
-        "several_events": len({market.event.id for market in ordered}) > 1,
+        "rows": list(zip(map(quoted.of, ordered), _event_names(ordered), strict=True)),
         "ties": sorted(ties, key=lambda tie: bool(tie.broken_by)),
         "tabs": tabs,
         "page": page,
@@ -124,6 +123,17 @@ def _length(markets: Sequence[Market], ties: Sequence[Relation]) -> int:
     rows = {market.id: row for row, market in enumerate(markets)}
     spans = ([rows[market] for market in tie.markets] for tie in ties)
     return sum(max(span) - min(span) for span in spans)
+
+
+def _event_names(markets: Sequence[Market]) -> list[str]:
+    """Without the words that they all start with, which would leave no room for those that differ."""
+    titles = [market.event.title.split() for market in markets]
+    if all(title == titles[0] for title in titles):
+        return [""] * len(titles)
+    alike = [len(set(words)) == 1 for words in zip(*titles, strict=False)]
+    # The shortest title keeps at least its last word.
+    shared = [*alike[:-1], False].index(False)
+    return [" ".join(["…", *title[shared:]] if shared > 1 else title) for title in titles]
 
 
 def _described(tie: Tie, markets: dict[str, Market]) -> Context:

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from agents.desk import decisions
+from agents.desk import decisions, relations
 from agents.markets.market import Event, Outcome
 from agents.models import Opportunity, StoredRelation, Trade
 from agents.relations.relation import Kind, Relation
@@ -126,6 +126,22 @@ def test_only_an_approver_of_the_agent_judges_or_queues(client, bench, role, sha
     for address in (f"/relations/{tie.pk}/distrust/", f"/relations/{tie.pk}/confirm/"):
         assert client.post(address).status_code == status
     assert client.post(f"/agents/{bench.agent.pk}/queue/", basket).status_code == status
+
+
+def test_a_tie_joins_two_groups_into_one_that_names_its_events_briefly(admin, bench):
+    for name in ("heat", "final"):
+        event = Event(name, title=f"The Harbour Regatta {name}")
+        for boat in "AB":
+            bench.list(name + boat, "0.4", "0.5", event=event, neg_risk_group=name, title=f"Boat {boat}")
+    bench.watch()
+    assert "2 groups" in text_of(admin.get("/relations/"))
+    tie = Relation(
+        Kind.IMPLIES, (Outcome("finalA"), Outcome("heatA")), reason="Only a heat's winner goes on."
+    )
+    relations.add(bench.admin, bench.stored, tie)
+    assert "Venue, Person43" in text_of(admin.get("/relations/?basis=person"))
+    group = text_of(admin.get("/relations/group/?market=finalB"))
+    assert ("4 markets · 3 ties" in group, "Boat B… heat" in group) == (True, True)
 
 
 def test_ties_that_share_a_market_never_share_a_lane():

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import attention, attribution, exports, ledger, locks, requests, statements
+from agents.desk import attention, attribution, exports, fills, ledger, locks, requests, statements
 from agents.markets.market import Event
-from agents.models import CASH, Order, PaperBalance, Posting
+from agents.models import CASH, Fill, Order, PaperBalance, Posting
 from agents.venues.paper import PaperBroker
 
 
@@ -78,13 +78,22 @@ def test_disposals_come_to_the_realised_profit(bench, two_months, monkeypatch):
     )
 
 
+def test_a_fill_that_was_reversed_and_reinstated_is_disposed_of_once(bench):
+    with locks.trade(bench.hold().trades.get()) as trade:
+        fill = Fill.objects.earliest("pk")
+        fills.reverse(trade, fill, "was given up on")
+        fills.reinstate(trade, fill)
+    settle(bench, "race")
+    assert [(row["shares"], row["cost"]) for row in exported(bench, "disposals")] == [("100", "45")] * 2
+
+
 def test_the_ledger_and_the_fills_are_exported_whole(bench, two_months, monkeypatch):
     monkeypatch.setattr(exports, "BATCH", 4)
-    postings, fills = exported(bench, "ledger"), exported(bench, "fills")
+    postings, matches = exported(bench, "ledger"), exported(bench, "fills")
     assert len(postings) == Posting.objects.count()
     assert sum(Decimal(row["amount"]) for row in postings if row["account"] == "free") == bench.cash["free"]
-    assert [row["action"] for row in fills] == ["buy"] * 4 + ["sell"] * 2
-    assert {(row["approver"], row["funds"], row["feed"]) for row in fills} == {("admin", "paper", "demo")}
+    assert [row["action"] for row in matches] == ["buy"] * 4 + ["sell"] * 2
+    assert {(row["approver"], row["funds"], row["feed"]) for row in matches} == {("admin", "paper", "demo")}
     assert [row["month"] for row in exported(bench, "statements")] == ["2026-03", "2026-04"]
 
 
