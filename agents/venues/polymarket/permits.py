@@ -5,7 +5,8 @@ from typing import Any
 
 from eth_account import Account
 from eth_account.messages import encode_typed_data
-from eth_keys.exceptions import BadSignature, ValidationError
+from eth_keys.exceptions import BadSignature
+from eth_utils.exceptions import ValidationError
 
 from agents.venues.broker import BrokerError
 from agents.venues.polymarket.calls import Call, call, raw

@@ -1,14 +1,17 @@
 from decimal import Decimal
 
 import pytest
+from eth_account import Account
 
-from agents.desk import approvals, commands, limits
+from agents.desk import approvals, browser_signing, commands, limits
 from agents.desk.errors import Forbidden, Refused
 from agents.models import AgentEvent
+from agents.venues.broker import BrokerError
 from tests.exchange import faults
 from tests.exchange.accounts import NEG_RISK_ADAPTER, NEG_RISK_EXCHANGE, SPENDERS, millionths
 from tests.exchange.contracts import ADAPTERS, ROUTER
 from tests.exchange.signatures import EOA
+from tests.venues.polymarket.trader import KEY
 
 
 def allowances(desk):
@@ -130,3 +133,22 @@ def test_a_node_that_stays_down_halts_the_agent_without_showing_its_address(live
 
     live.exchange.faults.clear()
     assert len(live.cycle()) == 1
+
+
+def test_a_permit_from_a_browser_is_taken_only_if_the_wallet_signed_it(live_bench):
+    desk = live_bench
+    desk.use_wallet(EOA)
+    asked = desk.admin, desk.go_live(), approvals.open_request(desk.agent).pk
+    step = browser_signing.next_step(*asked)
+    terms = *asked, step["grant"], step["permit"]["message"]["deadline"]
+    own, other = (
+        Account.sign_typed_data(key, full_message=step["permit"]).signature for key in (KEY, "0x" + "11" * 32)
+    )
+    for signature in ("", "0x12", "not hex", "ff" * 65, "00" * 65, "ff" * 64 + "1b", other.hex()):
+        with pytest.raises(BrokerError, match="not signed by"):
+            browser_signing.permit_transaction(*terms, signature)
+
+    as_a_hardware_wallet_gives_it = own[:64] + bytes([own[64] - 27])
+    assert browser_signing.permit_transaction(
+        *terms, as_a_hardware_wallet_gives_it.hex()
+    ) == browser_signing.permit_transaction(*terms, own.hex())
