@@ -38,8 +38,8 @@ def _month(agent: Agent, text: str) -> datetime:
 
 
 def statement(visit: Visit) -> Context:
-    months = statements.months(visit.agent)
-    month = _month(visit.agent, visit.query["month"]) if visit.query.get("month") else months[0]
+    months, asked = statements.months(visit.agent), visit.query.get("month", "")
+    month = _month(visit.agent, asked) if asked else months[0]
     drawn = statements.of(visit.agent, month)
     return {
         "statement": drawn,
