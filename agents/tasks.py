@@ -2,6 +2,7 @@
 
 from celery import shared_task
 
+from agents import log_context, upkeep
 from agents.desk import (
     alerts,
     attempts,
@@ -16,16 +17,20 @@ from agents.desk import (
 )
 from agents.desk.investigator import runs, searching
 from agents.graphs import agent, investigation, review, trade
+from agents.models import Trade
 
 
 @shared_task
 def run_agent(*, agent_id: int) -> None:
-    agent.run(agent_id)
+    with log_context.about(agent=agent_id):
+        agent.run(agent_id)
 
 
 @shared_task
 def run_trade(*, trade_id: int) -> None:
-    trade.run(trade_id)
+    agent_id = Trade.objects.filter(pk=trade_id).values_list("agent", flat=True).first()
+    with log_context.about(agent=agent_id, trade=trade_id):
+        trade.run(trade_id)
 
 
 @shared_task
@@ -58,6 +63,12 @@ def sweep_orders() -> None:
     health.beat("orders")
     statuses.wake_due()
     wallet_requests.wake_due()
+
+
+@shared_task
+def sweep_slow() -> None:
+    health.beat("slow")
+    upkeep.run_due()
 
 
 @shared_task

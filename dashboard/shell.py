@@ -24,7 +24,7 @@ def _bar(visit: Visit) -> Context:
         "agents": [(agent, waiting.get(agent.pk, 0)) for agent in visit.agents],
         "waiting": waiting.get(visit.agent.pk, 0) if visit.chosen else 0,
         "kill_switch": halting.kill_switch(),
-        "problems": health.problems(),
+        "problems": health.process_problems(),
     }
 
 

@@ -13,7 +13,7 @@ from project.overview import overview
 
 # These only read a recording. They start faster without Django's apps and Celery.
 STANDALONE = {"scan", "relations", "review", "drill"}
-CREATE_THE_HOME = {"up", "migrate", "serve"}
+CREATE_THE_HOME = {"up", "upgrade", "migrate", "restore", "serve"}
 
 
 def main() -> None:

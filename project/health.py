@@ -9,9 +9,11 @@ from agents.desk import health
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    """200 while every process of the desk is at work, else 503 and the reasons. It needs no login."""
+    """200 while every process and feed is at work, else 503 and the reasons. It needs no login."""
     try:
-        problems = health.problems()
+        processes, feeds = health.process_problems(), health.feed_problems()
     except DatabaseError:
-        problems = ["The database does not answer."]
-    return JsonResponse({"ok": not problems, "problems": problems}, status=503 if problems else 200)
+        processes, feeds = ["The database does not answer."], []
+    problems = processes + feeds
+    answer = {"ok": not problems, "running": not processes, "problems": problems}
+    return JsonResponse(answer, status=503 if problems else 200)

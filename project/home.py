@@ -40,6 +40,16 @@ class Home:
     def redis_url_file(self) -> Path:
         return self.run / "redis-url"
 
+    @property
+    def stand_in_file(self) -> Path:
+        """Holds the same address, if what answers there is not a real Redis."""
+        return self.run / "stand-in-url"
+
+    @property
+    def way_back_file(self) -> Path:
+        """Says how to return to the code that the database last fitted."""
+        return self.path / "way-back"
+
     def prepare(self) -> None:
         """Create whatever is missing, for its owner's eyes only."""
         try:

@@ -7,7 +7,6 @@ OUR_APPS = ("project", "agents", "dashboard")
 FROM_DJANGO = {
     "changepassword": "Set a user's password.",
     "createsuperuser": "Create another admin.",
-    "migrate": "Bring the database up to date. `up` does this for you.",
 }
 
 

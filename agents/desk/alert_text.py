@@ -25,6 +25,10 @@ HEADLINES = {
     "position.disputed": "A result is disputed",
     "guard.nudged": "An agent's attempts keep failing",
     "investigation.waiting": "The investigator waits for a person",
+    "desk.unhealthy": "Part of the desk has stopped",
+    "desk.recovered": "The desk has recovered",
+    "desk.upkeep": "Upkeep has failed",
+    "desk.restored": "The desk was restored from a backup",
     "alert.test": "A test",
 }
 _PAGES = {"position": "/positions/", "relation": "/relations/", "alert": "/alerts/", "investigation": "/"}

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from redis import RedisError
 
+from agents import log_context
 from agents.desk import clock
 from agents.models import Agent, AgentEvent, Trade
 
@@ -31,6 +32,7 @@ def record(
     AgentEvent.objects.create(
         agent=agent, kind=kind, level=level, message=message, trade=trade, actor=actor, created_at=clock.now()
     )
+    transaction.on_commit(lambda: _log(agent, kind, message, trade))
     announce(agent, kind, trade=trade)
 
 
@@ -38,6 +40,11 @@ def announce(agent: Agent | None, kind: str, *, trade: Trade | None = None) -> N
     """Tell open pages of a change, once it is committed, without adding to the log."""
     ids = {"agent": agent.pk if agent else None, "trade": trade.pk if trade else None}
     transaction.on_commit(lambda: _publish({"type": "desk.changed", "kind": kind, **ids}), robust=True)
+
+
+def _log(agent: Agent | None, kind: str, message: str, trade: Trade | None) -> None:
+    with log_context.about(agent=agent.pk if agent else None, trade=trade.pk if trade else None):
+        logger.info("%s", message, extra={"event": kind})
 
 
 def _publish(message: dict[str, object]) -> None:

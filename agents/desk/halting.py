@@ -9,6 +9,9 @@ from agents.desk.access import Role
 from agents.desk.errors import Refused
 from agents.models import Agent, AgentGuard, KillSwitch, Trade, TradeStatus
 
+NEEDS_REDIS = "Live funds need a real Redis. Install redis-server or valkey-server, and restart the desk."
+RESTORED = "It was restored from a backup, and may have gone on since, so it sends nothing more."
+
 
 def kill_switch() -> str:
     """Why the whole desk is halted, or nothing."""
@@ -19,7 +22,8 @@ def kill_switch() -> str:
 
 
 def why_halted(agent: Agent) -> str:
-    return kill_switch() or agent.halt_reason
+    unfit = NEEDS_REDIS if agent.is_live and settings.REDIS_IS_STAND_IN else ""
+    return kill_switch() or agent.halt_reason or unfit
 
 
 def why_not_opening(agent: Agent) -> str:
@@ -30,11 +34,15 @@ def why_not_opening(agent: Agent) -> str:
         return f"{agent} is {agent.lifecycle}."
     if agent.differences:
         return f"The ledger of {agent} and the venue disagree. Book the difference first."
+    if agent.unreconciled:
+        return f"The ledger of {agent} has yet to be compared with the venue."
     return outages.describe(agent)
 
 
 def stops(trade: Trade) -> str:
     """The halt that forbids this trade's next order. A close or a redemption by a person goes on."""
+    if trade.restored:
+        return RESTORED
     return "" if trade.decided_by_id and not trade.is_opening else why_halted(trade.agent)
 
 

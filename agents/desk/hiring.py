@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
-from agents.desk import access, catalogue, clock, commands, events, locks, rulebook, statuses
+from agents.desk import access, catalogue, clock, commands, events, halting, locks, rulebook, statuses
 from agents.desk.access import Role
 from agents.desk.errors import Refused
 from agents.models import Agent, StoredFeed, TradeStatus
@@ -42,6 +42,8 @@ def hire(
         access.require(actor, Role.ADMIN, "add a feed")
     if is_live and feed != StoredFeed.Kind.POLYMARKET:
         raise Refused("Live funds need the polymarket feed.")
+    if is_live and settings.REDIS_IS_STAND_IN:
+        raise Refused(halting.NEEDS_REDIS)
     try:
         with transaction.atomic():
             stored = catalogue.ensure_feed(feed)

@@ -28,6 +28,8 @@ Lifecycle = Agent.Lifecycle
 FUNDS_POLL = timedelta(seconds=15)
 # A burst of cycles shares one look at a wallet that was in order.
 WALLET_POLL = timedelta(seconds=5)
+# A cycle that is this late means that the machine slept, or that the desk was down.
+LONG_SLEEP = timedelta(minutes=5)
 
 
 def check_credentials(agent: Agent) -> bool:
@@ -82,6 +84,15 @@ def stop(agent: Agent) -> None:
     """While a basket is executing, the agent stays at stopping, and the sweep asks again."""
     if not agent.trades.filter(status=TradeStatus.EXECUTING).exists():
         _advance(agent, Lifecycle.STOPPING, Lifecycle.STOPPED)
+
+
+def catch_up(agent: Agent) -> None:
+    """After a restore or a long sleep, compare the whole account with the venue before anything opens."""
+    overslept = agent.last_poll_at and clock.now() - agent.last_poll_at > agent.interval + LONG_SLEEP
+    if (overslept or agent.unreconciled) and agent.entries.exists():
+        if agent.is_live:
+            locks.update(agent, unreconciled=True)
+        reconciliation.reconcile(agent)
 
 
 def check_allowances(agent: Agent) -> None:

@@ -72,7 +72,7 @@ def place(trade: Trade, lease: Lease, leg: Leg, *, is_buy: bool, by_person: bool
         return None
     with locks.trade(trade) as trade:
         lease.renew()
-        if not by_person and why_not_sending(trade):
+        if trade.restored or (not by_person and why_not_sending(trade)):
             return None
         order = Order.objects.create(
             trade=trade,

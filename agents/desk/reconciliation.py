@@ -56,6 +56,8 @@ def reconcile(agent: Agent) -> None:
 
 def publish(agent: Agent, found: Comparison) -> None:
     """Call it under the account's lock."""
+    if agent.unreconciled:
+        locks.update(agent, unreconciled=False)
     if found.stored == agent.differences:
         return
     locks.update(agent, differences=found.stored)

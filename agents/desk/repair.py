@@ -18,7 +18,9 @@ MOST_REPAIRS = 3
 def reflect(trade: Trade, lease: Lease) -> None:
     progress = Progress(trade)
     try:
-        if trade.instruction:
+        if trade.restored:
+            endings.finish(trade, lease, progress)
+        elif trade.instruction:
             _obey(trade, lease, progress)
         elif progress.untouched or progress.least == 1 or progress.level:
             endings.finish(trade, lease, progress)

@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from datetime import datetime
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,13 +27,12 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+# Those that stand in for a feed, as in a backtest.
 _feeds: dict[StoredFeed, Feed] = {}
 
 
 def feed_of(stored: StoredFeed) -> Feed:
-    if stored not in _feeds:
-        _feeds[stored] = _connect(stored)
-    return _feeds[stored]
+    return _feeds.get(stored) or _connect(stored.kind, stored.key, stored.seed, stored.created_at)
 
 
 def broker_of(agent: Agent) -> Broker:
@@ -93,11 +93,13 @@ def _wallet(endpoints: Endpoints, address: str) -> "Wallet":
     return Wallet(endpoints, address)
 
 
-def _connect(stored: StoredFeed) -> Feed:
-    if stored.kind == StoredFeed.Kind.DEMO:
-        return DemoFeed(stored.seed, stored.created_at, clock.now)
-    if stored.kind == StoredFeed.Kind.POLYMARKET:
+@cache
+def _connect(kind: str, key: str, seed: int, created_at: datetime) -> Feed:
+    """Kept by what the feed is, and not by its id, which a restore can give to another."""
+    if kind == StoredFeed.Kind.DEMO:
+        return DemoFeed(seed, created_at, clock.now)
+    if kind == StoredFeed.Kind.POLYMARKET:
         from agents.venues.polymarket.feed import PolymarketFeed
 
         return PolymarketFeed.from_settings()
-    return RecordingFeed(Path(stored.key))
+    return RecordingFeed(Path(key))

@@ -74,6 +74,7 @@ def stop(context: Context) -> State:
 
 
 def check_allowances(context: Context) -> State:
+    lifecycle.catch_up(context.agent)
     lifecycle.check_allowances(context.agent)
     return {}
 

@@ -39,7 +39,7 @@ def ready_database() -> Iterator[None]:
     with database_errors_explained():
         if has_pending_migrations():
             raise DutchbookError(
-                "The database is not set up for this version. Run `dutchbook up` or `dutchbook migrate`."
+                "The database is not set up for this version. Run `dutchbook up` or `dutchbook upgrade`."
             )
         yield
 

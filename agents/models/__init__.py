@@ -15,6 +15,7 @@ from agents.models.relations import StoredRelation, SuspendedReader
 from agents.models.reviews import Drill, Objection, Review
 from agents.models.rules import Rule
 from agents.models.trades import Approval, Pause, Trade, TradeStatus
+from agents.models.upkeep import Duty, Incident
 from agents.models.wallets import Operation, StoredWallet, WalletRequest
 
 __all__ = [
@@ -33,9 +34,11 @@ __all__ = [
     "CandidateSearch",
     "Critique",
     "Drill",
+    "Duty",
     "Fill",
     "Heartbeat",
     "Holding",
+    "Incident",
     "Investigation",
     "InvestigationStatus",
     "InvestigationStep",

@@ -49,6 +49,8 @@ class Agent(Leased):
     allowance = MillionthsField(null=True)
     # The venue's balance less the ledger's, by asset, while the two disagree.
     differences = models.JSONField(default=dict)
+    # After a restore or a long sleep, until the two have been compared again.
+    unreconciled = models.BooleanField(default=False)
     # The end of the last spell in which the venue took no orders.
     venue_reopens_at = models.DateTimeField(null=True)
 

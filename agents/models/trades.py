@@ -90,6 +90,8 @@ class Trade(Leased):
     situation = models.JSONField(default=dict)
     # The choice that a person has made of those, until it is carried out.
     instruction = models.JSONField(default=dict)
+    # It was unfinished in a backup that has been restored, so it may have gone on unseen. It sends nothing.
+    restored = models.BooleanField(default=False)
     # The worst-case profit that it really locked in.
     actual_profit = MillionthsField(null=True)
 

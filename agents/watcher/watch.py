@@ -3,13 +3,16 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
 from threading import Event, Thread
 
 from django.db import DatabaseError, connection
 
-from agents.desk import events, health
+from agents.desk import duties, events, health
+from agents.desk.leases import Lease, LeaseLost
 from agents.errors import DutchbookError
-from agents.models import Agent, StoredFeed
+from agents.models import StoredFeed
 from agents.watcher.board import Board
 from agents.watcher.fast import FastPass
 from agents.watcher.slow import SlowPass
@@ -21,6 +24,8 @@ TICK = 0.25
 RETRY = 1
 RETRY_AFTER_BUG = 5
 GRACE = 2
+# How long a second watcher stands by after the first has died.
+LEASE = timedelta(seconds=10)
 
 
 class Watch:
@@ -91,25 +96,37 @@ class Watch:
 
 
 def watch_feeds(stop: Event) -> None:
+    """Two watchers would close each other's opportunities, so one watches and any others stand by."""
     watches: dict[StoredFeed, Watch] = {}
+    lease: Lease | None = None
     while not stop.is_set():
         try:
-            employed = Agent.objects.exclude(lifecycle=Agent.Lifecycle.STOPPED)
-            wanted = set(StoredFeed.objects.filter(pk__in=employed.values("feed")))
-            for stored in wanted - watches.keys():
-                watches[stored] = Watch(stored)
-            for stored in watches.keys() - wanted:
-                watches.pop(stored).stopped.set()
-            for watch in watches.values():
-                watch.report()
-            health.beat("watcher")
+            if lease := lease or duties.claim("watcher", length=LEASE):
+                lease.renew()
+                _follow(watches, set(health.feeds_in_use()))
+                health.beat("watcher")
+        except LeaseLost:
+            lease = None
+            _follow(watches, set())
         except DatabaseError as error:
             logger.warning("The watcher cannot reach the database: %s", error)
             connection.close()
         stop.wait(1)
-    for watch in watches.values():
-        watch.stopped.set()
+    threads = [thread for watch in watches.values() for thread in watch.threads]
+    _follow(watches, set())
     # A crawl may be deep in a long step. Nothing is lost by leaving it there.
     deadline = time.monotonic() + GRACE
-    for thread in (thread for watch in watches.values() for thread in watch.threads):
+    for thread in threads:
         thread.join(max(deadline - time.monotonic(), 0))
+    if lease:
+        with suppress(DatabaseError):
+            lease.release()
+
+
+def _follow(watches: dict[StoredFeed, Watch], wanted: set[StoredFeed]) -> None:
+    for stored in wanted - watches.keys():
+        watches[stored] = Watch(stored)
+    for stored in watches.keys() - wanted:
+        watches.pop(stored).stopped.set()
+    for watch in watches.values():
+        watch.report()

@@ -28,6 +28,7 @@ _PROCESSES = {
     "watcher": gettext_lazy("Watcher"),
     "cycles": gettext_lazy("Cycles worker"),
     "orders": gettext_lazy("Orders worker"),
+    "beat": gettext_lazy("Beat"),
 }
 
 
@@ -81,9 +82,7 @@ def _redeemable(agent: Agent) -> Decimal:
 
 def pulse(visit: Visit) -> Context:
     seen = dict(Heartbeat.objects.values_list("name", "seen_at"))
-    # A worker beats when one of beat's sweeps reaches it, so the later of the two is beat's own sign of life.
-    beat = max((seen[name] for name in ("cycles", "orders") if name in seen), default=None)
-    signs = [*((label, seen.get(name)) for name, label in _PROCESSES.items()), (_("Beat"), beat)]
+    signs = [(label, seen.get(name)) for name, label in _PROCESSES.items()]
     return {
         "signs": [(label, at, at is not None and clock.now() - at < health.SILENCE) for label, at in signs],
         "kill_switch": halting.kill_switch(),

@@ -6,10 +6,11 @@ from project.launcher.ports import reachable
 
 
 def problems_at(host: str, port: int) -> list[str]:
-    """What `/healthz` reports. Asking over HTTP tests the web server too."""
+    """What `/healthz` reports, until every process runs. Asking over HTTP tests the web server too."""
     try:
         with closing(HTTPConnection(reachable(host), port, timeout=5)) as connection:
             connection.request("GET", "/healthz")
-            return list(json.load(connection.getresponse())["problems"])
+            answer = json.load(connection.getresponse())
+            return [] if answer["running"] else list(answer["problems"])
     except (OSError, HTTPException, ValueError):
         return ["The web server does not answer."]

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import redis
+from django.conf import settings
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -37,6 +38,7 @@ def running_redis(home: Home, supervisor: Supervisor, say: Callable[[str], None]
         yield url
     finally:
         home.redis_url_file.unlink(missing_ok=True)
+        home.stand_in_file.unlink(missing_ok=True)
 
 
 def start_own(home: Home, supervisor: Supervisor, say: Callable[[str], None]) -> str:
@@ -47,10 +49,13 @@ def start_own(home: Home, supervisor: Supervisor, say: Callable[[str], None]) ->
         write_private(configuration, f'bind {LOOPBACK}\nport {port}\nrequirepass {password}\nsave ""\n')
         command = [program, str(configuration), "--dir", str(home.run)]
         url = f"redis://:{password}@{LOOPBACK}:{port}/0"
+    elif settings.PRODUCTION:
+        raise DutchbookError("Production needs a real Redis. Install redis-server, or set REDIS_URL.")
     else:
         say(STAND_IN_NOTICE)
         command = [sys.executable, "-P", str(Path(__file__).with_name("fake_redis.py")), str(port)]
         url = f"redis://{LOOPBACK}:{port}/0"
+        write_private(home.stand_in_file, url)
 
     log = home.run / "redis.log"
     supervisor.start("Redis server", command, environment_without_wallet(), stage=Stage.LAST, log=log)

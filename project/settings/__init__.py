@@ -7,7 +7,9 @@ from project.settings.desk import *
 from project.settings.logs import *
 from project.settings.messaging import *
 from project.settings.models import *
+from project.settings.operations import *
 from project.settings.panel import *
 from project.settings.polymarket import *
+from project.settings.production import *
 from project.settings.security import *
 from project.settings.web import *

@@ -1,8 +1,11 @@
 import logging
 
 from project.environment import env
+from project.settings.operations import PRODUCTION
 
-LOG_LEVEL = (env.choice("DUTCHBOOK_LOG_LEVEL", ("debug", "info", "warning", "error")) or "warning").upper()
+_level = env.choice("DUTCHBOOK_LOG_LEVEL", ("debug", "info", "warning", "error"))
+LOG_LEVEL = (_level or ("info" if PRODUCTION else "warning")).upper()
+_format = env.choice("DUTCHBOOK_LOG_FORMAT", ("text", "json")) or ("json" if PRODUCTION else "text")
 
 
 def _is_news(record: logging.LogRecord) -> bool:
@@ -13,9 +16,9 @@ def _is_news(record: logging.LogRecord) -> bool:
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"text": {"()": "project.log_formats.Text"}, "json": {"()": "project.log_formats.Json"}},
     "filters": {"no_health_checks": {"()": "django.utils.log.CallbackFilter", "callback": _is_news}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": _format}},
     "root": {"handlers": ["console"], "level": "ERROR" if LOG_LEVEL == "ERROR" else "WARNING"},
     "loggers": {
         # Only our own code gets chattier: a library's debug output can hold credentials.

@@ -6,6 +6,7 @@ from project.redis_clients import broker_url, channel_layers
 from project.settings.alerts import ALERT_URLS
 
 REDIS_URL = env.url("REDIS_URL", ("redis", "rediss")) or read_if_present(home.redis_url_file) or None
+REDIS_IS_STAND_IN = read_if_present(home.stand_in_file) == REDIS_URL
 
 CHANNEL_LAYERS = channel_layers(REDIS_URL)
 
@@ -34,6 +35,7 @@ CELERY_TASK_ROUTES = {
     "agents.tasks.sweep_orders": {"queue": "orders"},
     # Whatever waits on an outside service goes here, so that it can never delay a trade.
     "agents.tasks.send_alerts": {"queue": "slow"},
+    "agents.tasks.sweep_slow": {"queue": "slow"},
     "agents.tasks.run_slow_review": {"queue": "models"},
     "agents.tasks.run_investigation": {"queue": "models"},
     "agents.tasks.sweep_investigations": {"queue": "models"},
@@ -43,6 +45,7 @@ CELERY_TASK_ROUTES = {
 # A sweep that had to wait is dropped: the next one does the same work.
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "agents.tasks.sweep", "schedule": 1, "options": {"expires": 3}},
+    "sweep_slow": {"task": "agents.tasks.sweep_slow", "schedule": 2, "options": {"expires": 5}},
     "sweep_orders": {"task": "agents.tasks.sweep_orders", "schedule": 1, "options": {"expires": 3}},
     "investigations": {"task": "agents.tasks.sweep_investigations", "schedule": 5, "options": {"expires": 5}},
     "candidates": {"task": "agents.tasks.search_candidates", "schedule": 30, "options": {"expires": 30}},

@@ -8,6 +8,7 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connection
 
+from agents.desk.sentry import Sentry
 from agents.errors import DutchbookError
 from agents.management import base
 from agents.management.base import Options, argument, verb
@@ -51,6 +52,7 @@ class Command(base.Command):
         require_free(options["port"], options["host"])
         endpoints = build_endpoint_description_strings(host=options["host"], port=options["port"])
         server = Server(admitting_own_addresses(application), endpoints=endpoints)
+        Sentry().start()
         server.run()
         if server.abort_start:
             raise DutchbookError(f"The web server could not listen on port {options['port']}.")
@@ -58,6 +60,7 @@ class Command(base.Command):
     @verb("beat", "Send the sweeps that find due work.")
     def beat(self, options: Options) -> None:
         await_migrations()
+        Sentry("beat").start()
         app.Beat(quiet=True, redirect_stdouts=False).run()
 
     @verb("cycles", "Run the agents' cycles.", THREADS)
@@ -73,26 +76,30 @@ class Command(base.Command):
 
     @verb("slow", "Do what must never delay a trade, such as sending alerts.", THREADS)
     def slow(self, options: Options) -> None:
-        work("slow", options["threads"])
+        work("slow", options["threads"], Sentry())
 
     @verb("models", "Run the work of language and embedding models, which can take minutes.", THREADS)
     def models(self, options: Options) -> None:
-        os.nice(10)  # Embedding a catalogue must not take the processor from the watcher.
-        work("models", options["threads"])
+        # Embedding a catalogue must not take the processor from the watcher. And as its tasks can hold
+        # every thread for minutes, it shows that it is alive from another.
+        work("models", options["threads"], Sentry("models"), niceness=10)
 
 
 def await_migrations() -> None:
     with database_errors_explained():
         if has_pending_migrations():
-            print("Waiting for `dutchbook migrate` to bring the database up to date.", flush=True)
+            print("Waiting for `dutchbook upgrade` to bring the database up to date.", flush=True)
         while has_pending_migrations():
             time.sleep(0.25)
     connection.close()
 
 
-def work(queue: str, threads: int) -> None:
+def work(queue: str, threads: int, sentry: Sentry | None = None, *, niceness: int = 0) -> None:
     import_module("agents.tasks")  # Only workers load the tasks: their libraries take seconds to import.
     await_migrations()
+    if sentry:
+        sentry.start()
+    os.nice(niceness)
     # Celery warns root about pickled messages, and this app accepts only JSON.
     warnings.simplefilter("ignore", SecurityWarning)
     os.environ["CELERY_SKIP_CHECKS"] = "1"

@@ -6,20 +6,22 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connection
 
-from agents.desk import health
+from agents.desk import health, sentry
 from agents.desk.hiring import ensure_paper_agent
+from agents.errors import DutchbookError
 from agents.management import base
 from agents.management.database import database_errors_explained
 from agents.models import Agent
 from project.celery import app
 from project.environment import home
 from project.launcher.children import start_servers, start_watcher
-from project.launcher.first_run import create_first_admin, migrate
+from project.launcher.first_run import create_first_admin
 from project.launcher.lock import only_desk_in
 from project.launcher.ports import DEFAULT_PORT, LOOPBACK, address, host_address, port_number, require_free
 from project.launcher.readiness import problems_at
 from project.launcher.redis_server import running_redis
 from project.launcher.supervisor import StopRequested, Supervisor
+from project.launcher.upgrading import upgrade
 from project.redis_clients import broker_url, channel_layers
 
 PATIENCE_SECONDS = 60
@@ -76,12 +78,16 @@ class Command(base.Command):
                 start_watcher(supervisor, redis_url=redis_url)
                 self.await_health(supervisor, host, port)
                 self.say(f"Dutchbook is running at {url}  (Ctrl-C stops it)")
-                supervisor.watch()
+                try:
+                    supervisor.watch()
+                except DutchbookError as death:
+                    sentry.last_words(str(death))
+                    raise
         self.say("Stopped.")
 
     def prepare(self, options: base.Options) -> None:
         with database_errors_explained():
-            migrate(self.say)
+            upgrade(home, self.say)
             health.forget()
             create_first_admin(self.say)
             agent = ensure_paper_agent(self.actor(options), options["feed"], options["mode"])

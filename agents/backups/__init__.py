@@ -1,0 +1,1 @@
+"""Copies of the database: taking them, keeping a few, and putting one back."""
