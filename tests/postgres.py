@@ -19,20 +19,37 @@ def find_programs():
     return Path(initdb).resolve().parent
 
 
+class Postgres:
+    """`url` is the address of an empty database, for DATABASE_URL."""
+
+    def __init__(self, folder):
+        self.programs, self.folder, self.port = find_programs(), folder, free_port()
+        self.url = f"postgres://dutchbook@127.0.0.1:{self.port}/postgres"
+        self.owner = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
+        if self.owner:
+            shutil.chown(folder, self.owner)
+        self.run("initdb", "--username=dutchbook", "--auth=trust", "--encoding=UTF8", "--no-locale", "-N")
+
+    def run(self, program, *arguments):
+        command = [self.programs / program, "-D", "data", *arguments]
+        subprocess.run(command, cwd=self.folder, user=self.owner, check=True, stdout=subprocess.DEVNULL)
+
+    def start(self):
+        self.run("pg_ctl", "start", "--log=log", f"--options=-h 127.0.0.1 -p {self.port} -k '' -F")
+
+    def crash(self):
+        self.run("pg_ctl", "stop", "--mode=immediate")
+
+
 @pytest.fixture
-def postgres_url():
-    """The address of an empty database, for DATABASE_URL."""
-    programs = find_programs()
-    owner = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
-    port = free_port()
+def postgres():
     with tempfile.TemporaryDirectory(prefix="dutchbook-postgres-") as folder:
-        if owner:
-            shutil.chown(folder, owner)
+        server = Postgres(folder)
+        server.start()
+        yield server
+        server.crash()
 
-        def run(program, *arguments):
-            subprocess.run([programs / program, "-D", "data", *arguments], cwd=folder, user=owner, check=True)
 
-        run("initdb", "--username=dutchbook", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
-        run("pg_ctl", "start", "--log=log", f"--options=-h 127.0.0.1 -p {port} -k '' -F")
-        yield f"postgres://dutchbook@127.0.0.1:{port}/postgres"
-        run("pg_ctl", "stop", "--mode=immediate")
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.url

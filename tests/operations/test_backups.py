@@ -1,0 +1,156 @@
+"""Backups of whichever database the suite runs on."""
+
+import json
+import stat
+from datetime import timedelta
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+
+from agents import tasks
+from agents.backups import files, restoring
+from agents.desk import decisions, halting, health
+from agents.errors import DutchbookError
+from agents.models import Agent, Trade
+from project.home import Home
+from project.launcher import upgrading
+from tests.desk.execution.conftest import Race
+from tests.exchange.matching import Fate
+from tests.venues.polymarket.trader import KEY
+
+
+@pytest.fixture(autouse=True)
+def folder(settings, tmp_path, transactional_db, monkeypatch):
+    settings.BACKUP_FOLDER = tmp_path / "backups"
+    recorder = MigrationRecorder(files.connection)
+    if not recorder.has_table():  # As under --no-migrations.
+        recorder.record_applied("agents", "0001_initial")
+    if not MigrationLoader(None).disk_migrations:
+        monkeypatch.setattr(restoring, "from_a_later_version", lambda applied: False)
+    return settings.BACKUP_FOLDER
+
+
+def run(*arguments):
+    call_command(*map(str, arguments), "--json", stdout=(out := StringIO()))
+    return json.loads(out.getvalue())
+
+
+def restore(bench, backup):
+    health.forget()
+    bench.queued.clear()
+    return run("restore", backup)["replaced"]
+
+
+def test_a_restore_goes_back_keeps_what_it_replaced_and_halts(bench):
+    bench.hold("first")
+    backup = run("backup")["path"]
+    bench.hold("second")
+    replaced = restore(bench, backup)
+    bench.work()
+    assert (bench.agent.positions.count(), bench.audit()) == (1, [])
+    assert halting.kill_switch() == restoring.HALT
+    restore(bench, replaced)
+    bench.work()
+    assert (bench.agent.positions.count(), bench.audit()) == (2, [])
+    halting.resume(bench.admin)
+    bench.hold("third")
+
+
+def test_a_trade_that_was_approved_in_the_backup_is_not_sent_again(live):
+    race = Race(live)
+    decisions.approve(live.admin, race.trade)
+    backup = files.take("manual")
+    assert (race.after(1), race.sent) == ("filled", 3)
+    restore(live, backup)
+    halting.resume(live.admin)
+    live.agent.refresh_from_db()
+    assert "has yet to be compared" in halting.why_not_opening(live.agent)
+    assert (race.after(5), race.sent) == ("canceled", 3)
+    live.exchange.markets.race()
+    assert live.cycle() == []
+    assert "disagree" in live.verdict
+
+
+def test_a_basket_that_was_half_built_in_the_backup_sends_nothing_more(live):
+    race = Race(live)
+    assert (race.go(Fate(delayed=3)), race.sent) == ("executing", 1)
+    backup = files.take("manual")
+    assert (race.after(5), race.sent) == ("filled", 3)
+    restore(live, backup)
+    halting.resume(live.admin)
+    assert (race.after(5), race.sent) == ("failed", 3)
+    assert "unhedged" in race.trade.position.warning
+    live.cycle()
+    assert len(live.agent.differences) == 3
+    assert KEY.removeprefix("0x").encode() not in backup.read_bytes()
+
+
+def test_a_worker_that_meets_the_restored_data_first_sends_nothing(bench, monkeypatch):
+    bench.race()
+    [trade] = bench.cycle()
+    decisions.approve(bench.admin, trade)
+    files.engine().load(files.take("manual"), restoring.DISARM)
+    halting.resume(bench.admin)
+    Agent.objects.update(unreconciled=False)
+    bench.wait(seconds=1)
+    assert not Trade.objects.get().orders.exists()
+
+
+def test_a_restore_waits_for_an_executing_trade(live, monkeypatch):
+    backup = files.take("manual")
+    Race(live).go(Fate(delayed=9))
+    health.beat("orders")
+    monkeypatch.setattr(restoring, "DRAIN_SECONDS", 0)
+    with pytest.raises(CommandError, match="still executing"):
+        run("restore", backup)
+    assert Trade.objects.exists()
+
+
+@pytest.mark.parametrize("spoil", [lambda whole: b"", lambda whole: b"notes", lambda whole: whole[:9000]])
+def test_a_bad_file_changes_nothing(bench, spoil):
+    backup = files.take("manual")
+    backup.write_bytes(spoil(backup.read_bytes()))
+    with pytest.raises(CommandError):
+        run("restore", backup)
+    assert Agent.objects.exists()
+    assert not halting.kill_switch()
+
+
+def test_daily_backups_rotate_and_spare_the_others(bench, settings, folder):
+    settings.DAILY_BACKUPS = 2
+    manual = files.take("manual")
+    for _ in range(4):
+        tasks.sweep_slow()
+        tasks.sweep_slow()
+        last, bench.time = bench.time, bench.time + timedelta(days=1)
+    days = [f"daily-{day:%Y%m%d}" for day in (last - timedelta(days=1), last)]
+    assert [path.name[:14] for path in sorted(folder.iterdir())] == [*days, manual.name[:14]]
+    assert {stat.S_IMODE(path.stat().st_mode) for path in folder.iterdir()} == {0o600}
+
+
+def test_a_failed_upgrade_says_how_to_go_back(bench, tmp_path, folder, monkeypatch):
+    def fail(*arguments, **options):
+        raise RuntimeError("no such column")
+
+    home = Home(tmp_path)
+    home.way_back_file.write_text("git checkout 0123abc && make install")
+    monkeypatch.setattr(upgrading, "has_pending_migrations", lambda: True)
+    monkeypatch.setattr(upgrading, "from_a_later_version", lambda applied: False)
+    monkeypatch.setattr(upgrading, "call_command", fail)
+    with pytest.raises(DutchbookError, match="no such column") as failure:
+        upgrading.upgrade(home, print)
+    [backup] = folder.iterdir()
+    assert f"git checkout 0123abc && make install\n  dutchbook restore {backup}" in str(failure.value)
+
+
+def test_a_database_of_a_later_version_is_refused(bench, tmp_path):
+    recorder = MigrationRecorder(files.connection)
+    recorder.record_applied("agents", "9999_later")
+    try:
+        with pytest.raises(DutchbookError, match="later version"):
+            upgrading.upgrade(Home(tmp_path), print)
+    finally:
+        recorder.record_unapplied("agents", "9999_later")

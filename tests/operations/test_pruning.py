@@ -1,0 +1,99 @@
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+
+from django.apps import apps
+from django.contrib.sessions.models import Session
+
+from agents.desk import hiring, pruning, trust, venues
+from agents.graphs import checkpoints
+from agents.models import AgentEvent, Opportunity, StoredMarket, StoredRelation, Valuation
+from agents.venues.demo import DemoFeed
+from agents.watcher.slow import SlowPass
+
+
+def row_counts():
+    return {model.__name__: model.objects.count() for model in apps.get_models(include_auto_created=True)}
+
+
+def finish_race(bench, name):
+    bench.resolve(f"{name}-a", 1)
+    bench.resolve(f"{name}-b", 0)
+    bench.watch()
+
+
+def test_markets_that_come_and_go_untraded_leave_nothing_behind(bench):
+    bench.rule(decision="watch")
+    sizes = []
+    for month in range(3):
+        bench.race(f"race{month}")
+        bench.cycle()
+        assert bench.agent.verdicts.exists()
+        finish_race(bench, f"race{month}")
+        assert not any(pruning.prune().values())
+        bench.time += timedelta(days=31)
+        pruning.prune()
+        sizes.append(row_counts())
+    assert sizes[0] == sizes[1] == sizes[2]
+    assert not StoredMarket.objects.exists()
+
+
+def test_the_demos_catalogue_stops_growing(bench, settings):
+    settings.KEEP_FOR = timedelta(hours=1)
+    gone = []
+    with venues.replaced(bench.stored, DemoFeed(1, bench.time, lambda: bench.time)):
+        watcher = SlowPass(bench.stored)
+        for _ in range(4):
+            list(watcher.boards())
+            pruning.prune()
+            gone.append(set(StoredMarket.objects.filter(listed=False).values_list("pk", flat=True)))
+            bench.time += timedelta(hours=6)
+    venues._feeds[bench.stored] = bench.feed
+    assert all(gone[1:])
+    assert not gone[1] & gone[2]
+    assert not gone[2] & gone[3]
+
+
+def test_trades_decisions_and_the_ledger_keep_all_that_they_rest_on(bench):
+    bench.hold("held")
+    bench.race("doubted", bid="0.49", ask="0.51")
+    bench.watch()
+    trust.distrust(bench.admin, StoredRelation.objects.get(markets__venue_id="doubted-a"))
+    hiring.adjust(bench.admin, bench.agent, mode="manual")
+    for name in ("held", "doubted"):
+        finish_race(bench, name)
+    bench.time += timedelta(days=400)
+    before, decisions = row_counts(), AgentEvent.objects.exclude(trade=None, actor=None).count()
+    pruning.prune()
+    shrunk = {name for name, count in row_counts().items() if count != before[name]}
+    assert shrunk <= {"AgentEvent", "TakenLiquidity", "Valuation"}
+    assert AgentEvent.objects.count() == decisions
+    assert Opportunity.objects.get().trades.exists()
+    assert bench.audit() == []
+
+
+def test_the_equity_curve_is_thinned_with_age(bench):
+    noon = bench.time.replace(hour=12, minute=0)
+    Valuation.objects.all().delete()
+    for days in (40, 10, 1):
+        for minutes in (0, 20, 60, 80):
+            at = noon - timedelta(days=days) + timedelta(minutes=minutes)
+            bench.agent.valuations.create(portfolio_value=Decimal(days), profit=minutes, created_at=at)
+    pruning.prune()
+    kept = list(Valuation.objects.order_by("pk").values_list("portfolio_value", "profit"))
+    assert kept == [(40, 80), (10, 20), (10, 80), (1, 0), (1, 20), (1, 60), (1, 80)]
+
+
+def test_only_expired_sessions_go(bench):
+    for key, days in (("over", -1), ("open", 1)):
+        Session.objects.create(session_key=key, expire_date=bench.time + timedelta(days=days))
+    pruning.prune()
+    assert Session.objects.get().session_key == "open"
+
+
+def test_a_trade_whose_checkpoint_was_pruned_still_executes(bench):
+    bench.race()
+    [trade] = bench.cycle()
+    assert checkpoints.prune(datetime.now(UTC) - timedelta(days=1)) == 0
+    assert checkpoints.prune(datetime.now(UTC)) >= 2
+    assert not list(checkpoints.saver().list(None))
+    assert bench.approve(trade).status == "filled"
