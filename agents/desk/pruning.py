@@ -11,14 +11,18 @@ from typing import Any
 from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import Exists, ForeignObjectRel, Max, Model, OuterRef, Q, QuerySet
+from django.db.models import Exists, ManyToOneRel, Max, Model, OuterRef, Q, QuerySet
 from django.db.models.functions import Trunc
 
 from agents.desk import catalogue, clock, relations
 from agents.models import (
     AgentEvent,
+    Candidate,
+    MarketVector,
+    Objection,
     Opportunity,
     Pause,
+    Review,
     StoredMarket,
     StoredRelation,
     TakenLiquidity,
@@ -49,8 +53,14 @@ def _disposable(now: datetime) -> Iterator[tuple[str, Rows]]:
     yield "opportunities", _unreferenced(Opportunity.objects.filter(closed_at__lt=old), Verdict)
     yield "cool-downs", Pause.objects.filter(ends_at__lt=now)
     yield "paper liquidity", TakenLiquidity.objects.filter(~Exists(listed.filter(listed=True)))
-    yield "relations", _unreferenced(_dead_relations(gone), relations.Member)
-    yield "markets", _unreferenced(StoredMarket.objects.filter(gone))
+    yield (
+        "relations",
+        _unreferenced(_dead_relations(gone), relations.Member, Objection, Review.relations.through),
+    )
+    left = StoredMarket.objects.filter(gone)
+    moot = Candidate.objects.filter(Q(first__in=left) | Q(second__in=left), dismissed_by=None)
+    yield "candidates", _unreferenced(moot)
+    yield "markets", _unreferenced(left, MarketVector)
     yield "valuations within a day", _all_but_the_last("day", before=old)
     yield "valuations within an hour", _all_but_the_last("hour", before=now - EVERY_VALUATION)
     yield "sessions", Session.objects.filter(expire_date__lt=now)
@@ -78,8 +88,7 @@ def _all_but_the_last(period: str, *, before: datetime) -> Rows:
 def _unreferenced(rows: Rows, *going_with_them: type[Model]) -> Rows:
     for link in rows.model._meta.get_fields(include_hidden=True):
         # A many-to-many link shows a second time, as the foreign key of its own table.
-        is_key = isinstance(link, ForeignObjectRel) and not link.many_to_many
-        if is_key and link.related_model not in going_with_them:
+        if isinstance(link, ManyToOneRel) and link.related_model not in going_with_them:
             referrers = link.related_model._base_manager.filter(**{link.field.name: OuterRef("pk")})
             rows = rows.filter(~Exists(referrers))
     return rows

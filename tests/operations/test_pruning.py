@@ -1,5 +1,6 @@
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from unittest import mock
 
 from django.apps import apps
 from django.contrib.sessions.models import Session
@@ -40,14 +41,13 @@ def test_markets_that_come_and_go_untraded_leave_nothing_behind(bench):
 def test_the_demos_catalogue_stops_growing(bench, settings):
     settings.KEEP_FOR = timedelta(hours=1)
     gone = []
-    with venues.replaced(bench.stored, DemoFeed(1, bench.time, lambda: bench.time)):
+    with mock.patch.dict(venues._feeds, {bench.stored: DemoFeed(1, bench.time, lambda: bench.time)}):
         watcher = SlowPass(bench.stored)
         for _ in range(4):
             list(watcher.boards())
             pruning.prune()
             gone.append(set(StoredMarket.objects.filter(listed=False).values_list("pk", flat=True)))
             bench.time += timedelta(hours=6)
-    venues._feeds[bench.stored] = bench.feed
     assert all(gone[1:])
     assert not gone[1] & gone[2]
     assert not gone[2] & gone[3]
