@@ -4,8 +4,9 @@ BIN := $(VENV)/bin
 UV ?= $(BIN)/uv
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PIN := $(UV) pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+CATALOGUE := dashboard/locale/zh_Hans/LC_MESSAGES/django
 
-.PHONY: help install up test lint pin
+.PHONY: help install up test lint pin messages
 
 help:
 	@echo 'make up       start the desk; pass options as ARGS="--port 8001"'
@@ -13,6 +14,7 @@ help:
 	@echo 'make test     run the tests; ARGS goes to pytest'
 	@echo 'make lint     check style, types, layers and migrations'
 	@echo 'make pin      pin the requirements again; ARGS=--upgrade moves them forward'
+	@echo 'make messages refresh and compile the Chinese catalogue; needs GNU gettext'
 
 install: $(VENV)/.installed
 
@@ -34,6 +36,12 @@ lint: $(VENV)/.installed-dev
 pin: | $(UV)
 	$(PIN) --output-file requirements.txt $(ARGS)
 	$(PIN) --output-file requirements-dev.txt --all-extras --group dev --constraint requirements.txt $(ARGS)
+
+messages: export DUTCHBOOK_HOME := $(VENV)
+messages: install
+	$(BIN)/python manage.py makemessages --locale zh_Hans --no-location --no-wrap --no-obsolete --ignore tests --ignore build
+	sed -i.bak '/^"POT-Creation-Date/d' $(CATALOGUE).po && rm $(CATALOGUE).po.bak
+	msgfmt --check-format --statistics --output-file $(CATALOGUE).mo $(CATALOGUE).po
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -30,6 +30,7 @@ MIDDLEWARE = [
     "project.policy.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -65,5 +66,10 @@ STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True  # Serves the files where they lie, so there is no collectstatic step.
 
 LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LANGUAGE_COOKIE_NAME = "dutchbook_language"
+LOCALE_PATHS = [_package.parent / "dashboard" / "locale"]
+FORMAT_MODULE_PATH = "dashboard.locale"
+
 TIME_ZONE = "UTC"
 USE_TZ = True

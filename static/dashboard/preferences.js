@@ -1,4 +1,4 @@
-// The theme and the time zone live in cookies, so that the server draws each page right the first time.
+// The theme, the language and the time zone live in cookies, so that the server draws each page right the first time.
 
 function remember(name, value) {
   document.cookie = `dutchbook_${name}=${value}; path=/; max-age=31536000; samesite=lax`;
@@ -13,4 +13,10 @@ document.querySelector("[data-switch-theme]")?.addEventListener("click", () => {
   // Going back to the system's theme means following it again.
   root.dataset.theme = next === system ? "" : next;
   remember("theme", root.dataset.theme);
+});
+
+document.querySelector("[data-switch-language]")?.addEventListener("click", ({ currentTarget }) => {
+  remember("language", currentTarget.lang);
+  // A reload would send again the form that led to this page.
+  location.replace(location.pathname + location.search);
 });
