@@ -17,6 +17,7 @@ from agents.desk import (
     wallet_requests,
 )
 from agents.desk.errors import Refused
+from agents.desk.labels import in_english
 from agents.desk.money import dollars
 from agents.errors import DutchbookError
 from agents.models import Agent, StoredWallet, TradeStatus
@@ -137,6 +138,6 @@ def _advance(agent: Agent, source: Agent.Lifecycle, destination: Agent.Lifecycle
         if agent.lifecycle == source and (source, agent.lifecycle_reason) != (destination, reason):
             locks.update(agent, lifecycle=destination, lifecycle_reason=reason)
             level = events.Level.WARNING if reason else events.Level.INFO
-            message = f"{agent} is {destination.label.lower()}. {reason}".strip()
+            message = f"{agent} is {in_english(destination)}. {reason}".strip()
             events.record(agent, f"agent.{destination}", message, level=level)
     return agent

@@ -7,6 +7,7 @@ from django.db.models import Case, Q, QuerySet, When
 
 from agents.desk import attempts, clock, dispatch, events, leases, ledger, locks, pauses
 from agents.desk.errors import Refused
+from agents.desk.labels import in_english
 from agents.models import Trade, TradeStatus
 from agents.models.trades import MOVES, UNFINISHED
 
@@ -32,7 +33,7 @@ def move(trade: Trade, status: TradeStatus, reason: str = "", *, actor: User | N
     events.record(
         trade.agent,
         f"trade.{status}",
-        f"{trade} ({trade.kind} {trade.title}): {status.label.lower()}{by}. {reason}".strip(),
+        f"{trade} ({trade.kind} {trade.title}): {in_english(status)}{by}. {reason}".strip(),
         level=_LEVELS.get(status, events.Level.INFO),
         trade=trade,
         actor=actor,
@@ -40,7 +41,7 @@ def move(trade: Trade, status: TradeStatus, reason: str = "", *, actor: User | N
 
 
 def describe(trade: Trade) -> str:
-    return f"{trade} is {trade.get_status_display().lower()}. {trade.status_reason}".strip()
+    return f"{trade} is {in_english(TradeStatus(trade.status))}. {trade.status_reason}".strip()
 
 
 def wake(trade: Trade) -> None:

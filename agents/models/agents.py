@@ -4,6 +4,7 @@ from decimal import Decimal
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from agents.models.catalogue import StoredFeed
 from agents.models.fields import Leased, MillionthsField
@@ -13,20 +14,20 @@ class Agent(Leased):
     """A hired trader with an account of its own. Its feed and its funds never change."""
 
     class Mode(models.TextChoices):
-        AUTO = "auto"
-        OVERSIGHT = "oversight"
-        MANUAL = "manual"
+        AUTO = "auto", _("Auto")
+        OVERSIGHT = "oversight", _("Oversight")
+        MANUAL = "manual", _("Manual")
 
     class Funds(models.TextChoices):
-        PAPER = "paper"
-        LIVE = "live"
+        PAPER = "paper", _("Paper")
+        LIVE = "live", _("Live")
 
     class Lifecycle(models.TextChoices):
-        DISABLED = "disabled"
-        WAITING_FUNDS = "waiting-funds"
-        RUNNING = "running"
-        STOPPING = "stopping"
-        STOPPED = "stopped"
+        DISABLED = "disabled", _("Disabled")
+        WAITING_FUNDS = "waiting-funds", _("Waiting Funds")
+        RUNNING = "running", _("Running")
+        STOPPING = "stopping", _("Stopping")
+        STOPPED = "stopped", _("Stopped")
 
     name = models.CharField(max_length=60, unique=True)
     feed = models.ForeignKey(StoredFeed, models.PROTECT, related_name="agents")

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from agents.markets.market import Market
 
@@ -20,9 +21,9 @@ class StoredFeed(models.Model):
     """A source of markets. Nothing that belongs to one feed is ever mixed with another's."""
 
     class Kind(models.TextChoices):
-        DEMO = "demo"
-        RECORDING = "recording"
-        POLYMARKET = "polymarket"
+        DEMO = "demo", _("Demo")
+        RECORDING = "recording", _("Recording")
+        POLYMARKET = "polymarket", _("Polymarket")
 
     # "demo", "polymarket", or a recording's absolute path.
     key = models.CharField(max_length=1000, unique=True)

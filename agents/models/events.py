@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from agents.models.agents import Agent
 from agents.models.trades import Trade
@@ -9,9 +10,9 @@ class AgentEvent(models.Model):
     """A line in the log that people read. One without an agent concerns the whole desk."""
 
     class Level(models.TextChoices):
-        INFO = "info"
-        WARNING = "warning"
-        ALARM = "alarm"
+        INFO = "info", _("Info")
+        WARNING = "warning", _("Warning")
+        ALARM = "alarm", _("Alarm")
 
     agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="events")
     # A dotted name such as "trade.filled". Its first part says which pages it touches.

@@ -2,6 +2,7 @@ from decimal import Decimal
 from typing import Any, NoReturn, TypeVar
 
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from agents.models.agents import Agent
 from agents.models.fields import MillionthsField
@@ -16,16 +17,16 @@ Row = TypeVar("Row", bound=models.Model)
 
 
 class Account(models.TextChoices):
-    FREE = "free"
-    RESERVED = "reserved"
-    INVESTED = "invested"
+    FREE = "free", _("Free")
+    RESERVED = "reserved", _("Reserved")
+    INVESTED = "invested", _("Invested")
     # In the wallet, but not the desk's to use: cash beyond the allocation, shares bought elsewhere.
-    EXTERNAL = "external"
-    HELD = "held"
+    EXTERNAL = "external", _("External")
+    HELD = "held", _("Held")
     # The other side of deposits, of profit, and of shares. Their balances have the opposite sign.
-    CAPITAL = "capital"
-    PROFIT = "profit"
-    VENUE = "venue"
+    CAPITAL = "capital", _("Capital")
+    PROFIT = "profit", _("Profit")
+    VENUE = "venue", _("Venue")
 
 
 def _refuse(*args: Any, **kwargs: Any) -> NoReturn:
@@ -54,17 +55,17 @@ class LedgerEntry(AppendOnly):
     """Postings that add up to nothing in each asset."""
 
     class Kind(models.TextChoices):
-        DEPOSIT = "deposit"
-        WITHDRAWAL = "withdrawal"
-        RESERVATION = "reservation"
-        RELEASE = "release"
-        FILL = "fill"
-        REVERSAL = "reversal"
+        DEPOSIT = "deposit", _("Deposit")
+        WITHDRAWAL = "withdrawal", _("Withdrawal")
+        RESERVATION = "reservation", _("Reservation")
+        RELEASE = "release", _("Release")
+        FILL = "fill", _("Fill")
+        REVERSAL = "reversal", _("Reversal")
         # A fill settled otherwise than it was booked.
-        CORRECTION = "correction"
-        REDEMPTION = "redemption"
-        REALISATION = "realisation"
-        ADJUSTMENT = "adjustment"
+        CORRECTION = "correction", _("Correction")
+        REDEMPTION = "redemption", _("Redemption")
+        REALISATION = "realisation", _("Realisation")
+        ADJUSTMENT = "adjustment", _("Adjustment")
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="entries")
     kind = models.CharField(max_length=12, choices=Kind)

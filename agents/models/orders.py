@@ -1,6 +1,8 @@
 from decimal import Decimal
 
 from django.db import models
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from agents.markets.market import Outcome, Side
 from agents.models.catalogue import StoredMarket
@@ -14,14 +16,14 @@ class Order(models.Model):
 
     class Status(models.TextChoices):
         # Committed, and its fate is not yet known: it may or may not have reached the venue.
-        UNKNOWN = "unknown"
+        UNKNOWN = "unknown", _("Unknown")
         # The venue has it and may still match it.
-        WORKING = "working"
+        WORKING = "working", pgettext_lazy("order", "Working")
         # Matching is over, with or without fills.
-        DONE = "done"
-        REJECTED = "rejected"
+        DONE = "done", _("Done")
+        REJECTED = "rejected", pgettext_lazy("order", "Rejected")
         # A person has declared that it will never fill.
-        VOID = "void"
+        VOID = "void", _("Void")
 
     trade = models.ForeignKey(Trade, models.PROTECT, related_name="orders")
     # 0 for the planned legs, and then the number of the repair.
@@ -61,9 +63,9 @@ class Order(models.Model):
 
 class Fill(models.Model):
     class Status(models.TextChoices):
-        MATCHED = "matched"
-        CONFIRMED = "confirmed"
-        FAILED = "failed"
+        MATCHED = "matched", _("Matched")
+        CONFIRMED = "confirmed", _("Confirmed")
+        FAILED = "failed", _("Failed")
 
     order = models.ForeignKey(Order, models.PROTECT, related_name="fills")
     venue_id = models.CharField(max_length=120)

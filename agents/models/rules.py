@@ -8,6 +8,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils.text import slugify
+from django.utils.translation import gettext_lazy as _
 from simple_history.models import HistoricalRecords
 
 from agents.models.agents import Agent
@@ -39,17 +40,17 @@ class Rule(models.Model):
     """Thresholds and limits for one scope. An empty field inherits from the next wider rule."""
 
     class Scope(models.TextChoices):
-        GLOBAL = "global"
-        TAG = "tag"
-        EVENT = "event"
-        MARKET = "market"
+        GLOBAL = "global", _("Global")
+        TAG = "tag", _("Tag")
+        EVENT = "event", _("Event")
+        MARKET = "market", _("Market")
 
     class Decision(models.TextChoices):
         # From the loosest to the strictest.
-        ALWAYS = "always"
-        RULES = "rules"
-        WATCH = "watch"
-        NEVER = "never"
+        ALWAYS = "always", _("Always")
+        RULES = "rules", _("Rules")
+        WATCH = "watch", _("Watch")
+        NEVER = "never", _("Never")
 
     scope = models.CharField(max_length=6, choices=Scope, default=Scope.GLOBAL)
     target = models.CharField(

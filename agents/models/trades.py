@@ -3,6 +3,8 @@ from decimal import Decimal
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from agents.arbitrage.basket import Basket, Leg
 from agents.models.agents import Agent
@@ -13,15 +15,15 @@ from agents.models.positions import Position
 
 
 class TradeStatus(models.TextChoices):
-    PENDING = "pending"
-    APPROVED = "approved"
-    EXECUTING = "executing"
-    NEEDS_ATTENTION = "needs_attention", "Needs attention"
-    FILLED = "filled"
-    FAILED = "failed"
-    REJECTED = "rejected"
-    EXPIRED = "expired"
-    CANCELED = "canceled"
+    PENDING = "pending", _("Pending")
+    APPROVED = "approved", _("Approved")
+    EXECUTING = "executing", _("Executing")
+    NEEDS_ATTENTION = "needs_attention", _("Needs attention")
+    FILLED = "filled", _("Filled")
+    FAILED = "failed", _("Failed")
+    REJECTED = "rejected", _("Rejected")
+    EXPIRED = "expired", _("Expired")
+    CANCELED = "canceled", _("Canceled")
 
 
 _S = TradeStatus
@@ -41,14 +43,14 @@ class Trade(Leased):
     """A row in the queue."""
 
     class Kind(models.TextChoices):
-        OPEN = "open"
-        CLOSE = "close"
-        ROLL = "roll"
-        REDEEM = "redeem"
+        OPEN = "open", pgettext_lazy("trade", "Open")
+        CLOSE = "close", pgettext_lazy("trade", "Close")
+        ROLL = "roll", _("Roll")
+        REDEEM = "redeem", _("Redeem")
 
     class Source(models.TextChoices):
-        AGENT = "agent"
-        PERSON = "person"
+        AGENT = "agent", _("Agent")
+        PERSON = "person", _("Person")
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="trades")
     kind = models.CharField(max_length=6, choices=Kind)

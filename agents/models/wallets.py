@@ -3,6 +3,7 @@ from decimal import Decimal
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from agents.models.agents import Agent
 from agents.models.catalogue import StoredMarket
@@ -14,10 +15,10 @@ class StoredWallet(models.Model):
     """What an admin has chosen for a live agent's wallet, and how the chain last showed it."""
 
     class Kind(models.TextChoices):
-        PLAIN = "EOA", "Plain wallet"
-        PROXY = "POLY_PROXY", "Proxy wallet"
-        SAFE = "GNOSIS_SAFE", "Safe"
-        DEPOSIT = "DEPOSIT_WALLET", "Deposit wallet"
+        PLAIN = "EOA", _("Plain wallet")
+        PROXY = "POLY_PROXY", _("Proxy wallet")
+        SAFE = "GNOSIS_SAFE", _("Safe")
+        DEPOSIT = "DEPOSIT_WALLET", _("Deposit wallet")
 
     agent = models.OneToOneField(Agent, models.CASCADE, related_name="wallet")
     # Empty until the key has been checked.

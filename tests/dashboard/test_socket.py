@@ -24,10 +24,10 @@ def open_page(bench, client, monkeypatch):
     monkeypatch.setattr(consumers, "PAUSE_SECONDS", 0.05)
 
     @asynccontextmanager
-    async def open_page(page):
+    async def open_page(page, language="en"):
         cookies = "; ".join(f"{name}={cookie.value}" for name, cookie in client.cookies.items())
         headers = [(b"host", b"localhost"), (b"origin", b"http://localhost"), (b"cookie", cookies.encode())]
-        query = urlencode({"page": page, "agent": bench.agent.pk, "language": "en"})
+        query = urlencode({"page": page, "agent": bench.agent.pk, "language": language})
         socket = WebsocketCommunicator(application, f"/live/?{query}", headers)
         await socket.connect(10)
         try:
@@ -52,6 +52,11 @@ async def test_a_page_catches_up_and_then_gets_only_what_changed(bench, viewer, 
         assert "+$10.00" in changed["queue"]
         await sync_to_async(bench.cycle)()
         assert await socket.receive_nothing(0.3)
+
+
+async def test_regions_come_in_the_language_of_the_page(bench, viewer, open_page):
+    async with open_page("/", "zh-hans") as socket:
+        assert "暂无待办" in (await regions_from(socket))["queue"]
 
 
 async def test_a_burst_of_changes_is_drawn_once(bench, viewer, open_page):

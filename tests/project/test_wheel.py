@@ -1,7 +1,7 @@
 import subprocess
 import sys
 import zipfile
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from hatchling.builders.wheel import WheelBuilder
@@ -39,3 +39,6 @@ def test_the_installed_script_runs_a_desk_outside_the_checkout(wheel, tmp_path):
         for path in ["admin/", "static/admin/css/base.css", *static_files]:
             with build_opener(ProxyHandler({})).open(f"{desk.url}/{path}", timeout=30) as response:
                 assert response.status == 200
+        in_chinese = Request(f"{desk.url}/login/", headers={"Accept-Language": "zh-CN"})
+        with build_opener(ProxyHandler({})).open(in_chinese, timeout=30) as response:
+            assert "浅色 / 深色" in response.read().decode()

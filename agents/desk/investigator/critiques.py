@@ -11,6 +11,7 @@ from agents.desk import access, catalogue, events, locks, queue, requests, trust
 from agents.desk.access import Role
 from agents.desk.errors import NotFound, Refused
 from agents.desk.investigator import refuting, runs, vouching
+from agents.desk.labels import in_english
 from agents.desk.money import dollars
 from agents.models import Critique, InvestigationStep, StoredMarket, Trade
 from agents.relations.relation import Relation
@@ -101,7 +102,7 @@ def _deciding(actor: User, critique: Critique, decision: Critique.Decision, told
         stage = InvestigationStep.Stage.REFLECTOR if refused else InvestigationStep.Stage.GUARD
         locks.update(step, result=told, failed=refused, stage=stage)
         locks.update(run, status=runs.Status.RUNNING)
-        message = f"{actor} answered {run}: {decision.label.lower()}."
+        message = f"{actor} answered {run}: {in_english(decision)}."
         events.record(run.agent, "investigation.answered", message, actor=actor)
         runs.wake(run)
 
@@ -110,7 +111,7 @@ def _require_undecided(critique: Critique) -> None:
     now = Critique.objects.get(pk=critique.pk)
     if now.decision:
         by = f" by {now.decided_by}" if now.decided_by else ""
-        raise Refused(f"This suggestion was already {now.get_decision_display().lower()}{by}.")
+        raise Refused(f"This suggestion was already {in_english(Critique.Decision(now.decision))}{by}.")
 
 
 def _note(text: str) -> str:

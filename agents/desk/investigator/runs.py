@@ -13,6 +13,7 @@ from agents.desk import access, catalogue, clock, dispatch, events, leases, lock
 from agents.desk.access import Role
 from agents.desk.errors import NotFound, Refused
 from agents.desk.investigator import candidates
+from agents.desk.labels import in_english
 from agents.models import Agent, Candidate, Critique, Investigation, InvestigationStatus
 
 Status = InvestigationStatus
@@ -92,11 +93,11 @@ def locked(stale: Investigation) -> Iterator[Investigation]:
         events.announce(run.agent, "investigation.changed")
 
 
-def finish(run: Investigation, status: str, outcome: str) -> None:
+def finish(run: Investigation, status: InvestigationStatus, outcome: str) -> None:
     """Call it with the run locked."""
     locks.update(run, status=status, outcome=outcome, finished_at=clock.now(), guard={})
     Critique.objects.filter(step__investigation=run, decision="").update(decision=Critique.Decision.WITHDRAWN)
-    events.record(run.agent, "investigation.ended", f"{run} ended: {run.get_status_display().lower()}.")
+    events.record(run.agent, "investigation.ended", f"{run} ended: {in_english(status)}.")
     wake(run)  # A run that was waiting has a checkpoint to delete.
 
 
