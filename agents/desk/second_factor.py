@@ -84,11 +84,13 @@ def erase(user: User) -> None:
 
 
 def _verify(kind: type[Device], user: User, code: str, *, confirmed: bool = True) -> Device:
-    # The refusal is raised outside the transaction, or it would undo the count of wrong codes.
+    # A wrong code is refused outside the transaction, or it would undo the count of wrong codes.
     with transaction.atomic():
         device = kind.objects.select_for_update().filter(user=user, confirmed=confirmed).first()
-        allowed, hold = device.verify_is_allowed() if device else (True, {})
-        if device and allowed and device.verify_token(code):
+        if device is None:
+            raise WrongCode("This account has no such second factor.")
+        allowed, hold = device.verify_is_allowed()
+        if allowed and device.verify_token(code):
             return device
     if not allowed:
         seconds = int((hold["locked_until"] - timezone.now()).total_seconds()) + 1

@@ -1,6 +1,7 @@
 """The parts that request bodies and filters are made of."""
 
 from collections.abc import Mapping
+from datetime import UTC
 from decimal import Decimal
 from typing import Any
 
@@ -63,7 +64,8 @@ class MomentFilter(django_filters.IsoDateTimeFilter):  # type: ignore[misc]
         # At the calendar's two ends, a time cannot be converted to UTC.
         if value and not 1 < value.year < 9999:
             raise serializers.ValidationError("A time must be in the years 2 to 9998.")
-        return super().filter(rows, value)
+        # PostgreSQL refuses an offset of 16 hours or more.
+        return super().filter(rows, value and value.astimezone(UTC))
 
 
 class AgentFilters(django_filters.FilterSet):  # type: ignore[misc]

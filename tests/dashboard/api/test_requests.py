@@ -1,5 +1,7 @@
 """Tokens, bad input, paging, filters and throttling."""
 
+from datetime import timedelta, timezone
+
 import pytest
 from django.db import connection
 from django.test import Client
@@ -117,3 +119,9 @@ def test_no_odd_number_gets_through(api):
         for field in ("max_trade", "position_days"):
             answer = api.client.post("/api/v1/rules/", {field: number}, "application/json")
             assert answer.status_code in (400, 409), (field, number)
+
+
+def test_a_time_may_have_any_offset(api, bench):
+    ahead = bench.time.astimezone(timezone(timedelta(hours=20)))
+    assert api.rows("events", since=ahead.isoformat())
+    assert api.rows("events", since=(ahead + timedelta(seconds=1)).isoformat()) == []
