@@ -54,6 +54,8 @@ class Asked:
 
 def explained(mine: Sequence[Token], theirs: Sequence[Token], asked: Asked, other: Asked) -> bool:
     """Whether these words of one market, in place of those of another, only follow their questions."""
+    if _is_clipped(mine, theirs) or _is_clipped(theirs, mine):
+        return True
     left, right, paired = list(mine), list(theirs), False
     for token in mine:
         partner = next((each for each in right if _correspond(token.value, each.value, asked, other)), None)
@@ -67,6 +69,19 @@ def explained(mine: Sequence[Token], theirs: Sequence[Token], asked: Asked, othe
     ):
         return _leaves_no_rival_figures(left, right)
     return not paired and (_points_to(left, right, other) or _points_to(right, left, asked))
+
+
+def _is_clipped(short: Sequence[Token], whole: Sequence[Token]) -> bool:
+    """Whether a text only lost its first letter when it was pasted."""
+    if (
+        len(short) != 1
+        or len(whole) != 1
+        or short[0].start
+        or not whole[0].capitalised
+        or short[0].capitalised
+    ):
+        return False
+    return str(short[0].value).removesuffix("s") == str(whole[0].value)[1:]
 
 
 def _correspond(value: Value, theirs: Value, asked: Asked, other: Asked) -> bool:

@@ -9,7 +9,7 @@ DRILL = {"mode": "workflow", "secrets": "rules", "games": 2, "seats": 5, "spies"
 def test_the_card_quotes_the_odd_words_and_leads_to_the_sitting(admin, bench):
     list_ladder(bench, with_odd_source(ladder(), "5"))
     [trade] = bench.cycle()
-    assert "Source: “Backwater” against “Tidewater”" in text_of(admin.get("/"))
+    assert "Source: “Backwater” against “Tidewater” Not in this trade" in text_of(admin.get("/"))
     assert "Unsound" in text_of(admin.get("/reviews/"))
     page = text_of(admin.get(f"/reviews/{trade.reviews.get().pk}/"))
     for words in ("Fir Out in round 1", "My terms agree with Alder's.", "Alder → Fir", "Its suspicions"):

@@ -40,7 +40,14 @@ def test_a_change_is_found_named_and_quoted(old, new, found):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("11:59 PM", "23:59"), ("10,000", "10k"), ("canceled", "cancelled"), ('"Yes"', "“YES”"), ("\n\n", "  ")],
+    [
+        ("11:59 PM", "23:59"),
+        ("10,000", "10k"),
+        ("This market", "his market"),
+        ("canceled", "cancelled"),
+        ('"Yes"', "“YES”"),
+        ("\n\n", "  "),
+    ],
 )
 def test_another_way_to_write_the_same_is_no_difference(old, new):
     first, second = reworded(ladder(2), old, new, "1")

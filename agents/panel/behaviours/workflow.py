@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import combinations
 
 from agents.panel.behaviours.turns import Choice, Statement, recital
 from agents.panel.common_ground import excerpt
@@ -10,8 +11,6 @@ from agents.panel.state import Mindset, Suspicion, View
 from agents.panel.wording import Wording
 
 Heard = tuple[tuple[str, Wording], ...]
-# How many seats it differs from, and then in how many terms in all.
-Oddness = tuple[int, int]
 
 
 class Workflow:
@@ -63,7 +62,8 @@ def _mindset(view: View) -> Mindset:
 
 def _choose(view: View) -> tuple[str, str]:
     heard, only, me = _heard(view), tuple(view["only"]), view["seat"]
-    wordings, (rivals, oddness) = dict(heard), _standings(heard, only)
+    wordings, rivals = dict(heard), _rivals(heard, only)
+    oddness = {seat: len(apart) for seat, apart in rivals.items()}
     if not any(rivals.values()):
         return "", "All the terms agree."
     if len(set(oddness.values())) == 1:
@@ -79,15 +79,14 @@ def _choose(view: View) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=8)
-def _standings(heard: Heard, only: tuple[str, ...]) -> tuple[dict[str, list[str]], dict[str, Oddness]]:
-    """Whom each seat differs from, and how odd that makes it. Every seat works out the same."""
-    terms: dict[str, dict[str, int]] = {seat: {} for seat, _ in heard}
-    for place, (seat, own) in enumerate(heard):
-        for other, theirs in heard[:place]:
-            if found := compare(theirs, own, only):
-                terms[seat][other] = terms[other][seat] = len({difference.term for difference in found})
-    rivals = {seat: sorted(apart) for seat, apart in terms.items()}
-    return rivals, {seat: (len(apart), sum(apart.values())) for seat, apart in terms.items()}
+def _rivals(heard: Heard, only: tuple[str, ...]) -> dict[str, list[str]]:
+    """Whom each seat differs from, in the order of the seats. Every seat works out the same."""
+    rivals: dict[str, list[str]] = {seat: [] for seat, _ in heard}
+    for (seat, own), (other, theirs) in combinations(heard, 2):
+        if compare(own, theirs, only):
+            rivals[seat].append(other)
+            rivals[other].append(seat)
+    return rivals
 
 
 def _opposite(me: str, rivals: Mapping[str, list[str]]) -> str:
