@@ -49,7 +49,7 @@ class Bench:
         self.time = NOW
         self.queued = deque()
         self.feed = ScriptedFeed(lambda: self.time)
-        self.admin = access.vouch_for(User.objects.create_superuser("admin"))
+        self.admin = access.vouch_for(User.objects.first() or User.objects.create_superuser("admin"))
         self.agent = None
 
     def __enter__(self):

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from django.db import connection
 from django.db.models.signals import post_migrate
 
 pytest_plugins = [
@@ -57,6 +58,16 @@ def pytest_configure():
 def pytest_sessionstart():
     # Roles use none of Django's permission rows, and making them again after each test is slow.
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that use the test database, so that `-m database` can repeat them on another."""
+    on_sqlite = connection.vendor == "sqlite"
+    items[:] = [item for item in items if on_sqlite or not item.get_closest_marker("sqlite_only")]
+    for item in items:
+        if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")
 
 
 def fail_if_skipped_in_ci(report):

@@ -1,9 +1,11 @@
-"""A throwaway PostgreSQL server on loopback."""
+"""A throwaway PostgreSQL server on loopback. `python -m tests.postgres COMMAND` runs COMMAND on one."""
 
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -41,15 +43,29 @@ class Postgres:
         self.run("pg_ctl", "stop", "--mode=immediate")
 
 
-@pytest.fixture
-def postgres():
+@contextmanager
+def running_postgres():
     with tempfile.TemporaryDirectory(prefix="dutchbook-postgres-") as folder:
         server = Postgres(folder)
         server.start()
+        try:
+            yield server
+        finally:
+            server.crash()
+
+
+@pytest.fixture
+def postgres():
+    with running_postgres() as server:
         yield server
-        server.crash()
 
 
 @pytest.fixture
 def postgres_url(postgres):
     return postgres.url
+
+
+if __name__ == "__main__":
+    with running_postgres() as server:
+        status = subprocess.call(sys.argv[1:], env=os.environ | {"DATABASE_URL": server.url})
+    sys.exit(status)
