@@ -10,6 +10,7 @@ from agents.desk.investigator import critiques, vouching
 from agents.desk.reviews import BULKY
 from agents.markets.market import Outcome, Side
 from agents.models import Critique, StoredMarket
+from agents.panel.state import Verdict
 from agents.relations.relation import Kind, Relation
 from dashboard import wording
 from dashboard.regions import Context
@@ -70,8 +71,6 @@ def card(critique: Critique) -> Context:
     if (row := critique.relation) is None:
         return shared
     claim = readings(len(markets))[row.kind]
-    return (
-        shared
-        | comparison(markets, row.relation.outcomes)
-        | {"claim": claim, "reviews": row.reviews.defer(*BULKY)}
-    )
+    # The panel compares fine print and not logic, so its "sound" would read as a blessing that it is not.
+    doubts = row.reviews.exclude(verdict__in=["", Verdict.SOUND]).defer(*BULKY)
+    return shared | comparison(markets, row.relation.outcomes) | {"claim": claim, "reviews": doubts}

@@ -46,7 +46,8 @@ def test_an_agent_that_fills_between_its_misses_is_left_alone(bench):
         miss(bench)
         miss(bench)
         bench.hold(f"held{number}")
-    assert set(Attempt.objects.values_list("action", "loop_score")) == {("observe", 0)}
+    assert set(Attempt.objects.values_list("action", flat=True)) == {"observe"}
+    assert not Attempt.objects.filter(loop_score__gte=1).exists()
 
 
 def test_lapsed_proposals_rejections_and_peoples_trades_are_no_attempts(bench):
