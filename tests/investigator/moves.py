@@ -35,7 +35,7 @@ def read(market):
 
 
 ANSWER = move("answer", text="That is all.")
-TRADE = move("queue_trade", markets=["president", "nominee"], reason="It is out of line.")
+TRADE = move("queue_trade", markets=["president", "nominee"], reason="It is out of line.", budget=250.5)
 
 
 def investigate(bench, model, *replies, question=QUESTION):

@@ -26,11 +26,13 @@ def test_markets_that_read_alike_are_listed_without_any_model(election):
     assert (CandidateSearch.objects.get().embedding, Investigation.objects.count()) == ("word overlap", 0)
 
 
-def test_a_series_and_the_markets_of_one_event_are_no_candidates(bench):
+def test_a_series_return_matches_and_the_markets_of_one_event_are_no_candidates(bench):
     for day in ("March 3", "April 21"):
         bench.list(day, question=f"Will the harbour ferry run late on {day}?", event=day)
     for side in ("north", "south"):
         bench.list(side, question=f"Will the old stone bridge reopen its {side} lane?", event="bridge")
+    for game in ("Rovers vs. United", "United vs. Rovers"):
+        bench.list(game, question=f"{game}: both teams to score", event=game)
     assert search(bench) == []
 
 

@@ -39,7 +39,7 @@ def test_it_searches_reads_and_answers(election, model):
         (read("senate"), "no market with the id senate"),
         (move("search_markets", query="?"), "no word to search for"),
         (move("price_basket", markets=[]), "Name from 1 to 30"),
-        (move("price_basket", markets=["nominee"], budget="NaN"), "above zero"),
+        (move("price_basket", markets=["nominee"], budget=-100), "above zero"),
         (propose("implies", "president", "nominee"), "is not an outcome"),
         (propose("implies", "president:yes"), "exactly two outcomes"),
         (propose("implies", "president:yes", "senate:yes"), "no market with the id senate"),

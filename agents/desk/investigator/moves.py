@@ -2,7 +2,6 @@
 
 import json
 import re
-from decimal import Decimal
 from typing import Any
 
 import msgspec
@@ -39,13 +38,13 @@ class ProposeRelation(Action, tag="propose_relation"):
 
 class PriceBasket(Action, tag="price_basket"):
     markets: list[str]
-    budget: Decimal | None = None
+    budget: float | None = None
 
 
 class QueueTrade(Action, tag="queue_trade"):
     markets: list[str]
     reason: str
-    budget: Decimal | None = None
+    budget: float | None = None
 
 
 class Answer(Action, tag="answer"):

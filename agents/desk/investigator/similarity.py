@@ -9,11 +9,15 @@ import numpy as np
 # Rows of one matrix product. Against 40,000 markets it takes 20 MB.
 CHUNK = 128
 _MONTHS = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in calendar.month_name[1:])
+_FIXTURE = re.compile(r" vs\.? ")
 _FIGURES = re.compile(rf"(?:\b(?:{_MONTHS})\b|\d+(?:[kmb]|[ap]m|st|nd|rd|th)?\b|\d|\W)+", re.IGNORECASE)
 
 
 def series_of(question: str) -> str:
     """The question without its dates and figures. A series reads most alike, and is the readers' work."""
+    # So are games: a return match has every word of the first, and nothing to do with it.
+    if _FIXTURE.search(question):
+        return "vs"
     return _FIGURES.sub(" ", question).strip().casefold()
 
 

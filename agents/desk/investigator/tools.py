@@ -66,12 +66,13 @@ def list_relations(row: StoredMarket) -> str:
     )
 
 
-def price(agent: Agent, ids: Sequence[str], budget: Decimal | None) -> quotes.Quote:
+def price(agent: Agent, ids: Sequence[str], budget: float | None) -> quotes.Quote:
     """As a person's request would be priced: on trusted relations only, and within the agent's limits."""
     markets_named(agent.feed, ids)
-    if budget is not None and not (budget.is_finite() and 0 < budget < 10**12):
+    if budget is not None and not 0 < budget < 10**12:
         raise Refused("The budget must be an amount above zero.")
-    return quotes.quote_markets(agent, ids, quotes.Quoter(agent, by_person=True), budget)
+    amount = None if budget is None else Decimal(str(budget))
+    return quotes.quote_markets(agent, ids, quotes.Quoter(agent, by_person=True), amount)
 
 
 def describe(quote: quotes.Quote) -> str:
