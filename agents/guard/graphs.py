@@ -177,7 +177,7 @@ def _widened(builder: "Builder", schema: type[Any]) -> type[Any]:
         if key in builder.schemas[schema]
     }
     fields = own | {key: declared.get(key, hint) for key, hint in guarding.items()}
-    widened: type[Any] = TypedDict(schema.__name__, fields, total=False)  # type: ignore[misc, assignment]
+    widened: type[Any] = TypedDict(schema.__name__, fields, total=False)  # type: ignore[misc]
     builder._add_schema(widened)
     return widened
 

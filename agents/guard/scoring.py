@@ -58,6 +58,14 @@ class Guard:
         self._embed = embed
         self._load(memory or {})
 
+    def _load(self, memory: Mapping[str, Any]) -> None:
+        self._steps = [Step.from_json(step) for step in memory.get("steps", ())]
+        self.loop_score: float = memory.get("loop_score", 0.0)
+        self.nudge_count: int = memory.get("nudge_count", 0)
+        self.stop_reason: str = memory.get("stop_reason", "")
+        # Whether this loop has had its nudge. One that was heeded long ago does not count.
+        self._warned: bool = memory.get("warned", False)
+
     @property
     def should_stop(self) -> bool:
         return bool(self.stop_reason)
@@ -123,14 +131,6 @@ class Guard:
             "warned": self._warned,
             "stop_reason": self.stop_reason,
         }
-
-    def _load(self, memory: Mapping[str, Any]) -> None:
-        self._steps = [Step.from_json(step) for step in memory.get("steps", ())]
-        self.loop_score: float = memory.get("loop_score", 0.0)
-        self.nudge_count: int = memory.get("nudge_count", 0)
-        self.stop_reason: str = memory.get("stop_reason", "")
-        # Whether this loop has had its nudge. One that was heeded long ago does not count.
-        self._warned: bool = memory.get("warned", False)
 
     def _remember(self, record: Step) -> None:
         # Quantised at once, so that a guard judges the same whether or not it was dumped in between.

@@ -76,7 +76,9 @@ def _forget(feed: StoredFeed, *, everything: bool) -> None:
 
 def _pairs(feed: StoredFeed, new: list[MarketVector], least: float) -> list[Candidate]:
     stored = StoredMarket.objects.filter(feed=feed).exclude(vector=None)
-    rows = [(*_facts(each.market), bytes(each.vector)) for each in new]
+    rows: list[tuple[int, str, str, str, bytes | memoryview]] = [
+        (*_facts(each.market), each.vector) for each in new
+    ]
     rows += stored.values_list("pk", "venue_id", "event_id", "question", "vector__vector")
     keys, ids, event_ids, questions, vectors = zip(*rows, strict=True)
     groups = {

@@ -63,9 +63,9 @@ def watch(step: InvestigationStep, lease: Lease) -> None:
     """Show the step to the loop guard."""
     embed = _embedding()
     guard = Guard(embed=embed, memory=step.investigation.guard)
-    call = (step.tool, step.arguments) if step.tool else ("unreadable_reply", step.reply)
+    tool, args = (step.tool, step.arguments) if step.tool else ("unreadable_reply", step.reply)
     outcome = "error" if step.failed else None
-    verdict = guard.on_step(guard.record(*call, step.result, thought=step.thought, outcome=outcome))
+    verdict = guard.on_step(guard.record(tool, args, step.result, thought=step.thought, outcome=outcome))
     evidence = [[finding.detector, finding.evidence] for finding in verdict.findings]
     with _writing(step.investigation, lease) as run:
         locks.update(
