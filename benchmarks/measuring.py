@@ -1,12 +1,15 @@
 """What every benchmark needs: the recordings, fair timings, and a table that judges its own targets."""
 
+import argparse
 import gc
+import math
 import os
 import platform
 import resource
+import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from rich.console import Console
@@ -35,6 +38,25 @@ def race(rivals: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, f
     """Each rival's best CPU time. They take turns, so that a slow spell falls on all of them alike."""
     laps = [{name: cpu_seconds(work) for name, work in rivals.items()} for _ in range(rounds)]
     return {name: min(lap[name] for lap in laps) for name in rivals}
+
+
+def percentile(values: Iterable[float], share: float) -> float:
+    """By nearest rank, so always a value that was measured."""
+    ordered = sorted(values)
+    return ordered[math.ceil(share * len(ordered)) - 1]
+
+
+def sizes(description: str | None, **defaults: int) -> argparse.Namespace:
+    """An option for each size, such as `--trials 5`, so that a quick trial need not take minutes."""
+    parser = argparse.ArgumentParser(description=description)
+    for name, default in defaults.items():
+        parser.add_argument(f"--{name}", type=int, default=default, help="default: %(default)s")
+    return parser.parse_args()
+
+
+def resident_megabytes(*pids: int) -> float:
+    kilobytes = subprocess.check_output(["ps", "-o", "rss=", "-p", ",".join(map(str, pids))], text=True)
+    return sum(map(int, kilobytes.split())) * 1024 / 1e6
 
 
 def peak_gigabytes() -> float:

@@ -27,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 # Changes that come this soon after a push share the next one.
 PAUSE_SECONDS = 0.25
+# But a person is waited for by these, so the page of their agent is drawn at once.
+URGENT = ("trade.pending", "trade.needs_attention")
 # Redis may lose a message, and a process that dies sends none, so every region is checked this often.
 SWEEP_SECONDS = 10
 # The close code that tells the page to load again, because its user may no longer see it.
@@ -52,7 +54,7 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
                 self.regions, self.arguments = (shell.BAR, *page.regions), match.kwargs
         self.sent: dict[str, str] = {}
         self.stale: set[Region] = set()
-        self.woken = asyncio.Event()
+        self.woken, self.hurried = asyncio.Event(), asyncio.Event()
         await self.accept()
         self.pusher = asyncio.create_task(self.keep_pushing())
 
@@ -65,12 +67,21 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
         self.stale.update(self.regions)
         self.woken.set()
 
-    async def desk_changed(self, message: dict[str, Any]) -> None:
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels would first visit the one thread that draws, for every message to every socket.
+        if message["type"] == "desk.changed":
+            self.desk_changed(message)
+        else:
+            await super().dispatch(message)
+
+    def desk_changed(self, message: dict[str, Any]) -> None:
         ours = message.get("agent") in (None, self.agent_id)
         for region in self.regions:
             if region.follows(message["kind"]) and (ours or region.all_agents):
                 self.stale.add(region)
                 self.woken.set()
+                if ours and message["kind"] in URGENT:
+                    self.hurried.set()
 
     async def keep_pushing(self) -> None:
         try:
@@ -90,10 +101,13 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
                 sweep_at = now() + SWEEP_SECONDS
             stale, self.stale = self.stale, set()
             self.woken.clear()
+            self.hurried.clear()
             changed = await database_sync_to_async(self._draw)(stale)
             if changed or sweeping:
                 await self.send_json({"regions": changed, "now": clock.now().isoformat()})
-            await asyncio.sleep(PAUSE_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(PAUSE_SECONDS):
+                    await self.hurried.wait()
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(sweep_at):
                     await self.woken.wait()

@@ -22,10 +22,11 @@ def find_programs():
 
 
 class Postgres:
-    """`url` is the address of an empty database, for DATABASE_URL."""
+    """`url` is the address of an empty database, for DATABASE_URL. Only a durable one uses fsync."""
 
-    def __init__(self, folder):
-        self.programs, self.folder, self.port = find_programs(), folder, free_port()
+    def __init__(self, folder, port=None, durable=False):
+        self.programs, self.folder, self.port = find_programs(), folder, port or free_port()
+        self.durable = durable
         self.url = f"postgres://dutchbook@127.0.0.1:{self.port}/postgres"
         self.owner = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
         if self.owner:
@@ -37,16 +38,17 @@ class Postgres:
         subprocess.run(command, cwd=self.folder, user=self.owner, check=True, stdout=subprocess.DEVNULL)
 
     def start(self):
-        self.run("pg_ctl", "start", "--log=log", f"--options=-h 127.0.0.1 -p {self.port} -k '' -F")
+        options = f"-h 127.0.0.1 -p {self.port} -k '' -c fsync={self.durable}"
+        self.run("pg_ctl", "start", "--log=log", f"--options={options}")
 
     def crash(self):
         self.run("pg_ctl", "stop", "--mode=immediate")
 
 
 @contextmanager
-def running_postgres():
+def running_postgres(**options):
     with tempfile.TemporaryDirectory(prefix="dutchbook-postgres-") as folder:
-        server = Postgres(folder)
+        server = Postgres(folder, **options)
         server.start()
         try:
             yield server

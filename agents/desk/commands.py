@@ -40,16 +40,21 @@ def update_approval(actor: User, agent: Agent) -> None:
     request(agent, "update_approval")
 
 
-def wake_agents(feed: StoredFeed) -> None:
+def wake_agents(feed: StoredFeed, command: str = "cycle") -> None:
+    """A "look" weighs only the opportunities that are new to an agent, and leaves its schedule alone."""
     scheduled = feed.agents.filter(lifecycle=Agent.Lifecycle.RUNNING, next_cycle_at__isnull=False)
     for agent in scheduled.exclude(mode=Agent.Mode.MANUAL):
-        request(agent, "cycle")
+        request(agent, command)
 
 
 def take_next(agent_id: int) -> AgentCommand | None:
     """The oldest command that is owed. Its row stays until it is done, so a crash runs it again."""
-    command = AgentCommand.objects.filter(agent=agent_id).first()
-    if command:
+    owed = list(AgentCommand.objects.filter(agent=agent_id))
+    if any(each.name == "cycle" for each in owed):
+        # That cycle has yet to read the opportunities, so it will see all that a look would.
+        AgentCommand.objects.filter(pk__in=[each.pk for each in owed if each.name == "look"]).delete()
+        owed = [each for each in owed if each.name != "look"]
+    if command := next(iter(owed), None):
         AgentCommand.objects.filter(pk=command.pk).update(started=True)
     return command
 
@@ -85,8 +90,9 @@ def request_due() -> None:
     now = clock.now()
     for idle in Agent.objects.filter(commands=None).filter(lifecycle=Agent.Lifecycle.STOPPING):
         request(idle, "fire")
-    due = Agent.objects.filter(commands=None, lifecycle=Agent.Lifecycle.RUNNING, next_cycle_at__lte=now)
-    for agent in due:
+    due = Agent.objects.filter(lifecycle=Agent.Lifecycle.RUNNING, next_cycle_at__lte=now)
+    # A stream of looks must not put the cycle off.
+    for agent in due.exclude(pk__in=AgentCommand.objects.exclude(name="look").values("agent")):
         # Moving the time on claims it, so that two sweeps cannot both start this cycle.
         with transaction.atomic():
             row = Agent.objects.filter(pk=agent.pk, next_cycle_at=agent.next_cycle_at)

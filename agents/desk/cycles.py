@@ -43,16 +43,24 @@ class Cycle:
     queued: list[Trade] = field(default_factory=list)
 
 
-def observe(agent: Agent) -> Cycle:
-    """Read the opportunities, the holdings and the fresh books of both. A failed read raises FeedError."""
-    spells = list(opportunities.current(agent.feed).defer("best").order_by("pk"))
+def observe(agent: Agent, *, only_news: bool = False) -> Cycle:
+    """Read the opportunities, the holdings and the fresh books of both. A failed read raises FeedError.
+
+    The news is the opportunities that the agent has not weighed yet, with any holdings in their markets.
+    """
+    found = opportunities.current(agent.feed).defer("best").order_by("pk")
+    spells = list(found.exclude(verdicts__agent=agent) if only_news else found)
+    market_ids = [key for spell in spells for key in spell.market_ids]
+    held = positions.open_positions(agent)
+    if only_news:
+        held = held.filter(holdings__market__venue_id__in=market_ids).distinct()
     keys = {key for spell in spells for key in spell.relation_keys}
     trusted = {relation.key: relation for relation in relations.tradable(agent.feed, keys)}
-    cycle = Cycle(agent, positions=list(positions.open_positions(agent)))
+    cycle = Cycle(agent, positions=list(held))
     for spell in spells:
         ties = tuple(trusted[key] for key in spell.relation_keys if key in trusted)
         cycle.groups[spell] = Group(tuple(spell.market_ids), ties)
-    cycle.markets = catalogue.markets(agent.feed, (key for spell in spells for key in spell.market_ids))
+    cycle.markets = catalogue.markets(agent.feed, market_ids)
     for position in cycle.positions:
         cycle.markets |= sales.markets_of(position.holdings.all())
     cycle.books = venues.fresh_books(agent, (market for market in cycle.markets.values() if market.tradable))

@@ -1,12 +1,15 @@
 """The log that people read, and the nudge that tells open pages to look again."""
 
 import logging
+from functools import cache
 
 from asgiref.sync import async_to_sync
 from channels.layers import get_channel_layer
+from channels_redis.pubsub import RedisPubSubChannelLayer
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from redis import RedisError
+from redis import Redis, RedisError
 
 from agents import log_context
 from agents.desk import clock
@@ -48,8 +51,17 @@ def _log(agent: Agent | None, kind: str, message: str, trade: Trade | None) -> N
 
 
 def _publish(message: dict[str, object]) -> None:
+    layer = get_channel_layer()
     try:
-        if layer := get_channel_layer():
+        if isinstance(layer, RedisPubSubChannelLayer) and settings.REDIS_URL:
+            # Outside an event loop, the layer's own send makes a thread, a loop and a connection each time.
+            _redis(settings.REDIS_URL).publish(f"asgi__group__{GROUP}", layer.serialize(message))
+        elif layer:
             async_to_sync(layer.group_send)(GROUP, message)
     except (RedisError, OSError) as error:
         logger.warning("Could not tell open pages of a change: %s", error)
+
+
+@cache
+def _redis(url: str) -> Redis:
+    return Redis.from_url(url, socket_connect_timeout=1, socket_timeout=1)

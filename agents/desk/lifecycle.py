@@ -105,7 +105,7 @@ def check_allowances(agent: Agent) -> None:
 
 def _was_just_checked(agent: Agent) -> bool:
     recently = StoredWallet.objects.filter(agent=agent, checked_at__gt=clock.now() - WALLET_POLL)
-    is_cycle = agent.commands.filter(started=True, name="cycle").exists()
+    is_cycle = agent.commands.filter(started=True, name__in=["cycle", "look"]).exists()
     return is_cycle and not agent.wallet_problem and not agent.differences and recently.exists()
 
 

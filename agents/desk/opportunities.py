@@ -39,13 +39,13 @@ def current(feed: StoredFeed) -> QuerySet[Opportunity]:
 def record(feed: StoredFeed, sightings: Mapping[str, Sighting | None]) -> None:
     """Open, update or, given None, close each group's spell.
 
-    A new one wakes the feed's agents. So does one whose profit doubles, as it may have been too small before.
+    The feed's agents look at a new one. One whose profit doubles may have been too small before, and
+    starts a cycle.
     """
     for batch in catalogue.batches(sightings.items()):
         with transaction.atomic():
-            opened = [_record(feed, key, sighting) for key, sighting in batch]
-            if any(opened):
-                commands.wake_agents(feed)
+            for command in filter(None, {_record(feed, key, sighting) for key, sighting in batch}):
+                commands.wake_agents(feed, command)
             events.announce(None, "opportunity.changed")
 
 
@@ -56,11 +56,12 @@ def lapse(feed: StoredFeed, keys: Iterable[str]) -> None:
     events.announce(None, "opportunity.changed")
 
 
-def _record(feed: StoredFeed, key: str, sighting: Sighting | None) -> bool:
+def _record(feed: StoredFeed, key: str, sighting: Sighting | None) -> str | None:
+    """Returns the command that the feed's agents are now owed."""
     spell, now = current(feed).filter(group_key=key), clock.now()
     if sighting is None:
         spell.update(closed_at=now, last_seen_at=now)
-        return False
+        return None
     values = {
         "title": sighting.title,
         "market_ids": list(sighting.group.markets),
@@ -72,9 +73,9 @@ def _record(feed: StoredFeed, key: str, sighting: Sighting | None) -> bool:
     before = spell.values_list("profit", flat=True).first()
     if before is not None:
         spell.update(**values)
-        return sighting.basket.worst_case_profit >= 2 * before
+        return "cycle" if sighting.basket.worst_case_profit >= 2 * before else None
     Opportunity.objects.create(feed=feed, group_key=key, first_seen_at=now, **values)
-    return True
+    return "look"
 
 
 @transaction.atomic

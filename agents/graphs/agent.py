@@ -1,4 +1,7 @@
-"""An agent's graph. One entry dispatches hire, fire, sync, update_approval and cycle."""
+"""An agent's graph. One entry dispatches hire, fire, sync, update_approval, cycle and look.
+
+A look is a cycle cut short: it weighs only what is new, does no upkeep, and is not counted.
+"""
 
 import logging
 import operator
@@ -24,6 +27,7 @@ logger = logging.getLogger(__name__)
 
 SYNC_EVERY = 5
 REDEEM_EVERY = 10
+TRADING = ("cycle", "look")
 
 
 class Step(TypedDict):
@@ -54,6 +58,7 @@ class Context:
 
     lease: Lease
     cycle: Cycle
+    only_news: bool = False
 
     @property
     def agent(self) -> Agent:
@@ -80,7 +85,7 @@ def check_allowances(context: Context) -> State:
 
 
 def observe(context: Context) -> State:
-    context.cycle = cycles.observe(context.agent)
+    context.cycle = cycles.observe(context.agent, only_news=context.only_news)
     return {"opportunities": len(context.cycle.groups)}
 
 
@@ -118,14 +123,14 @@ def summarize(context: Context) -> State:
 
 
 def dispatch(state: State, runtime: Runtime[Context]) -> str:
-    if state["command"] == "cycle":
+    if state["command"] in TRADING:
         return "check_allowances" if runtime.context.agent.is_running else END
     entries = {"hire": "check_credentials", "fire": "stop", "update_approval": "check_allowances"}
     return entries.get(state["command"], "sync_positions")
 
 
 def after_allowances(state: State, runtime: Runtime[Context]) -> str:
-    if state["command"] != "cycle":
+    if state["command"] not in TRADING:
         return END
     trades = state["proceed"] and runtime.context.agent.mode != Agent.Mode.MANUAL
     return "observe" if trades else upkeep(state, runtime)
@@ -136,6 +141,8 @@ def after_observing(state: State, runtime: Runtime[Context]) -> str:
 
 
 def upkeep(state: State, runtime: Runtime[Context]) -> str:
+    if state["command"] == "look":
+        return END
     agent = runtime.context.agent
     due = agent.sync_positions and (agent.cycles + 1) % SYNC_EVERY == 0
     return "sync_positions" if due else after_sync(state, runtime)
@@ -175,12 +182,12 @@ def builder() -> StateGraph[State, Context, State, PublicState]:
     steps = (check_allowances, observe, solve, rank, propose, sync_positions, redeem, summarize)
     for work in (check_credentials, bootstrap, stop, *steps):
         graph.add_node(work.__name__, _node(work))
-    closing = ["sync_positions", "redeem", "summarize"]
+    closing = ["sync_positions", "redeem", "summarize", END]
     entries = ["check_credentials", "stop", "check_allowances", "sync_positions", END]
     graph.add_conditional_edges(START, dispatch, entries)
     graph.add_conditional_edges("check_credentials", proceeds, {True: "bootstrap", False: END})
     graph.add_conditional_edges("bootstrap", proceeds, {True: "check_allowances", False: END})
-    graph.add_conditional_edges("check_allowances", after_allowances, ["observe", *closing, END])
+    graph.add_conditional_edges("check_allowances", after_allowances, ["observe", *closing])
     graph.add_conditional_edges("observe", after_observing, ["solve", *closing])
     graph.add_edge("solve", "rank").add_edge("rank", "propose")
     graph.add_conditional_edges("propose", upkeep, closing)
@@ -212,7 +219,7 @@ def _invoke(command: AgentCommand, lease: Lease) -> dict[str, Any]:
     thread = f"agent-{command.agent_id}"
     config: RunnableConfig = {"configurable": {"thread_id": thread}}
     state: State = {"agent_id": command.agent_id, "command": command.name}
-    context = Context(lease, Cycle(_agent(command.agent_id)))
+    context = Context(lease, Cycle(_agent(command.agent_id)), only_news=command.name == "look")
     try:
         # A thread that is used again keeps growing its lists, so each run starts a clean one.
         checkpoints.saver().delete_thread(thread)

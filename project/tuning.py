@@ -1,0 +1,45 @@
+"""What a process that runs for months sets up once, so that each task or request starts sooner."""
+
+import gc
+import sys
+from typing import Any
+
+from celery import signals
+from django.db import close_old_connections, connection
+
+from project.celery import app
+
+POOL = {
+    "min_size": 2,
+    "max_size": 16,
+    "timeout": 10,
+    # Left to itself the pool would wait ever longer between tries, and be slow to notice the server's return.
+    "reconnect_timeout": 2,
+}
+
+
+def tune_worker() -> None:
+    """Each thread keeps its connection, which is tested before each task and replaced if it has died."""
+    connection.settings_dict.update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
+    # Celery would otherwise close it before and after every task.
+    app.conf.update(CELERY_DB_REUSE_MAX=sys.maxsize)
+    signals.task_prerun.connect(_check_connection)
+    _freeze_libraries()
+
+
+def tune_web() -> None:
+    """Each request has a thread of its own, so only a pool can spare it a new connection."""
+    if connection.vendor == "postgresql":
+        connection.settings_dict.update(CONN_MAX_AGE=0, CONN_HEALTH_CHECKS=True)
+        connection.settings_dict["OPTIONS"].setdefault("pool", POOL)
+    _freeze_libraries()
+
+
+def _check_connection(**_: Any) -> None:
+    close_old_connections()
+
+
+def _freeze_libraries() -> None:
+    """A full collection that walks all that was imported holds up every thread."""
+    gc.collect()
+    gc.freeze()
