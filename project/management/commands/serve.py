@@ -16,6 +16,7 @@ from agents.management.database import database_errors_explained, has_pending_mi
 from project.celery import app
 from project.environment import home, is_wallet_secret, read_variables
 from project.launcher.ports import DEFAULT_PORT, LOOPBACK, host_address, port_number, require_free
+from project.tuning import tune_web, tune_worker
 
 THREADS = argument("--threads", type=int, default=4, help="how many tasks run at once (default: 4)")
 
@@ -49,6 +50,7 @@ class Command(base.Command):
         from project.origins import admitting_own_addresses
 
         await_migrations()
+        tune_web()
         require_free(options["port"], options["host"])
         endpoints = build_endpoint_description_strings(host=options["host"], port=options["port"])
         server = Server(admitting_own_addresses(application), endpoints=endpoints)
@@ -100,6 +102,7 @@ def work(queue: str, threads: int, sentry: Sentry | None = None, *, niceness: in
     if sentry:
         sentry.start()
     os.nice(niceness)
+    tune_worker()
     # Celery warns root about pickled messages, and this app accepts only JSON.
     warnings.simplefilter("ignore", SecurityWarning)
     os.environ["CELERY_SKIP_CHECKS"] = "1"
