@@ -92,7 +92,9 @@ def main() -> None:
             report.note("Opportunities weighed, kept", f"{seen:,}, {kept:,}")
     for name, half, end in zip(Size._fields, taken[4], taken[-1], strict=True):
         ratio = end / half
-        report.check(f"{name.title()}, against half time", f"{ratio:.3f}", target=f"{FLAT}", met=ratio <= FLAT)
+        report.check(
+            f"{name.title()}, against half time", f"{ratio:.3f}", target=f"{FLAT}", met=ratio <= FLAT
+        )
     report.finish()
 
 

@@ -96,7 +96,9 @@ def main() -> None:
                 use(name)
                 with CaptureQueriesContext(connection) as queries:
                     milliseconds_a_cycle(bench)
-                stored = f"{StoredMarket.objects.count():,} markets, {StoredRelation.objects.count():,} relations"
+                stored = (
+                    f"{StoredMarket.objects.count():,} markets, {StoredRelation.objects.count():,} relations"
+                )
                 report.note(stored, f"{median(times):.1f} ms, {len(queries) / CYCLES:.0f} queries")
     ratio = median(laps["large"]) / median(laps["small"])
     report.check("Large against small", f"{ratio:.2f}", target="at most 2", met=ratio <= 2)

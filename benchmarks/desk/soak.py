@@ -143,7 +143,8 @@ def count_stale(desk: RealDesk, cookies: dict[str, str], pages: list[OpenPage]) 
 
 
 def spread(seconds: list[float]) -> str:
-    return f"median {percentile(seconds, 0.5):.1f}, p95 {percentile(seconds, 0.95):.1f}, worst {max(seconds):.1f} s"
+    median, p95 = percentile(seconds, 0.5), percentile(seconds, 0.95)
+    return f"median {median:.1f}, p95 {p95:.1f}, worst {max(seconds):.1f} s"
 
 
 def main() -> None:

@@ -98,3 +98,12 @@ async def test_a_user_who_has_lost_access_hears_nothing_more(bench, client, view
 async def test_a_socket_without_a_login_gets_nothing(open_page):
     async with open_page("/") as socket:
         assert await socket.receive_output(20) == {"type": "websocket.close", "code": consumers.SHUT_OUT}
+
+
+async def test_a_proposal_does_not_wait_out_the_pause(bench, viewer, open_page, monkeypatch):
+    monkeypatch.setattr(consumers, "PAUSE_SECONDS", 600)
+    async with open_page("/") as socket:
+        await regions_from(socket)
+        bench.race()
+        await sync_to_async(bench.cycle)()
+        assert "+$10.00" in (await regions_from(socket))["queue"]

@@ -116,3 +116,27 @@ def test_new_agents_take_their_defaults_from_the_settings(bench, settings):
 def test_a_bad_hire_is_refused_with_its_cause(bench, name, options, message):
     with pytest.raises(Refused, match=message):
         hiring.hire(bench.admin, name, **options)
+
+
+def test_a_new_opportunity_is_weighed_alone_and_leaves_the_schedule_as_it_was(bench):
+    bench.hold("held")
+    bench.race("old")
+    bench.cycle()
+    before = bench.agent.cycles, bench.agent.next_cycle_at
+    bench.time += timedelta(seconds=1)
+    bench.race("new")
+    bench.watch()
+    bench.work()
+    assert (bench.agent.last_run["opportunities"], bench.agent.last_run["queued"]) == (1, 1)
+    assert bench.agent.trades.latest("pk").title == "Event new"
+    assert (bench.agent.cycles, bench.agent.next_cycle_at) == before
+
+
+def test_a_cycle_that_is_due_takes_the_place_of_a_look(bench):
+    before = bench.agent.cycles
+    for name in "abcd":
+        bench.race(name)
+    bench.watch()
+    bench.wait(seconds=5)
+    assert bench.agent.cycles == before + 1
+    assert bench.agent.trades.count() == 3

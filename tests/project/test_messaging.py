@@ -1,11 +1,18 @@
+import asyncio
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import celery
 import pytest
+from asgiref.sync import sync_to_async
+from channels.layers import get_channel_layer
+from fakeredis import TcpFakeServer
 from kombu.exceptions import OperationalError
 
+from agents.desk import events
 from project.celery import app
+from project.redis_clients import channel_layers
 
 
 def test_every_thread_queues_on_our_app():
@@ -27,3 +34,28 @@ def test_queueing_gives_up_when_redis_is_away():
         connection = app.connection_for_write(f"redis://127.0.0.1:{reserved.getsockname()[1]}")
         with connection, pytest.raises(OperationalError):
             app.send_task("agents.tasks.sweep", connection=connection)
+
+
+async def test_an_announcement_is_published_where_and_how_the_redis_layer_listens(transactional_db, settings):
+    with TcpFakeServer(("127.0.0.1", 0)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings.REDIS_URL = f"redis://127.0.0.1:{server.server_address[1]}"
+        settings.CHANNEL_LAYERS = channel_layers(settings.REDIS_URL)
+        layer = get_channel_layer()
+        try:
+            await layer.group_add(events.GROUP, channel := await layer.new_channel())
+            heard = asyncio.create_task(layer.receive(channel))
+            # Redis may not have the subscription yet.
+            for _ in range(100):
+                await sync_to_async(events.announce)(None, "feed.problem")
+                if (await asyncio.wait([heard], timeout=0.1))[0]:
+                    break
+            assert heard.result() == {
+                "type": "desk.changed",
+                "kind": "feed.problem",
+                "agent": None,
+                "trade": None,
+            }
+        finally:
+            await layer.flush()
+            server.shutdown()
