@@ -19,7 +19,7 @@ from agents.desk import (
 )
 from agents.desk.access import Role
 from agents.desk.errors import Refused
-from agents.desk.money import dollars
+from agents.desk.money import at_least, dollars
 from agents.models import Approval, Trade, TradeStatus
 from agents.models.trades import WAITING
 
@@ -64,7 +64,7 @@ def resize(actor: User, trade: Trade, max_cost: Decimal) -> Trade:
         locks.update(trade, version=seen + 1, status_reason="", **queue.opening_terms(quote))
         trade.markets.set(catalogue.rows(trade.agent.feed, quote.basket.markets).values())
         message = (
-            f"{actor} cut {trade} to {dollars(trade.max_cost)}, for a sure {dollars(trade.expected_profit)}."
+            f"{actor} cut {trade} to {dollars(trade.max_cost)}, for a sure {at_least(trade.expected_profit)}."
         )
         events.record(trade.agent, "trade.resized", message, trade=trade, actor=actor)
     return trade

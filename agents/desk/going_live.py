@@ -27,6 +27,7 @@ def go_live(
 ) -> Agent:
     """Hire a live agent on the wallet that the settings name. Every trade of it waits for a person."""
     access.require(actor, Role.ADMIN, "go live")
+    access.require_verified(actor, "go live")
     if confirmation.strip().lower() != CONFIRMATION:
         raise Refused(f'To go live, confirm with the words "{CONFIRMATION}".')
     funding.require_dollars(allocation, "The allocation")

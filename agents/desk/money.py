@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
 from agents.arbitrage.basket import CENT
 
@@ -13,6 +13,11 @@ def total(amounts: Iterable[Decimal]) -> Decimal:
 def dollars(amount: Decimal) -> str:
     cents = amount.quantize(CENT, ROUND_HALF_UP)
     return f"{'-' if cents < 0 else ''}${abs(cents):,}"
+
+
+def at_least(amount: Decimal) -> str:
+    """A guarantee is never rounded up."""
+    return dollars(amount.quantize(CENT, ROUND_FLOOR))
 
 
 def plain(number: Decimal) -> str:

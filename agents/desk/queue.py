@@ -22,7 +22,7 @@ from agents.desk import (
     trust,
 )
 from agents.desk.errors import Refused
-from agents.desk.money import ZERO, dollars
+from agents.desk.money import ZERO, at_least, dollars
 from agents.desk.opportunities import title_of
 from agents.desk.quotes import Quote
 from agents.desk.rulebook import Rulebook, Terms
@@ -192,7 +192,7 @@ def _create(
 def _route(trade: Trade, why_a_person: str) -> Trade:
     """Leave the trade waiting for a person, for that reason, or without one approve it."""
     waits = why_a_person or halting.why_halted(trade.agent)
-    gain = f" for a sure {dollars(trade.expected_profit)}" if trade.is_opening else ""
+    gain = f" for a sure {at_least(trade.expected_profit)}" if trade.is_opening else ""
     message = f"{trade.queued_by or trade.agent} proposed to {trade.kind} {trade.title}{gain}."
     kind = "trade.pending" if waits else "trade.queued"
     events.record(trade.agent, kind, message, trade=trade, actor=trade.queued_by)

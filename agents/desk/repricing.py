@@ -9,7 +9,7 @@ from agents.arbitrage.basket import Leg
 from agents.desk import checks, clock, halting, locks, orders, outages, quotes, sales, statuses, trust, venues
 from agents.desk.errors import Refused
 from agents.desk.leases import Lease
-from agents.desk.money import dollars, total
+from agents.desk.money import at_least, dollars, total
 from agents.desk.rulebook import Decision, Rulebook
 from agents.errors import DutchbookError
 from agents.markets.book import Book
@@ -75,7 +75,7 @@ def _plan_sale(trade: Trade, markets: Mapping[str, Market]) -> list[Leg]:
     sale = sales.price(holdings, books)
     if sale.proceeds < trade.min_proceeds:
         raise Refused(
-            f"It would now bring {dollars(sale.proceeds)}, not the {dollars(trade.min_proceeds)} approved."
+            f"It would now bring {dollars(sale.proceeds)}, not the {at_least(trade.min_proceeds)} approved."
         )
     return _riskiest_first(sale.legs, markets, books, is_buy=False)
 
@@ -90,9 +90,9 @@ def _plan_opening(trade: Trade, markets: Mapping[str, Market]) -> list[Leg]:
     approved = quotes.only(books, [leg.outcome for leg in quoted.legs])
     basket = quotes.signed_basket(group, markets, approved, trade.max_cost)
     if basket is None or basket.worst_case_profit < trade.min_profit:
-        now = f"only {dollars(basket.worst_case_profit)}" if basket else "nothing"
+        now = f"only {at_least(basket.worst_case_profit)}" if basket else "nothing"
         raise Refused(
-            f"Prices moved: {now} is sure now, and at least {dollars(trade.min_profit)} was approved."
+            f"Prices moved: {now} is sure now, and at least {at_least(trade.min_profit)} was approved."
         )
     if basket.loses_if_cancelled and not quoted.loses_if_cancelled:
         raise Refused("Prices moved: it would now lose money if the event is cancelled.")

@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 from agents.desk import access, catalogue, cycles, events, requests, rule_values
 from agents.desk.access import Role
 from agents.desk.errors import NotFound, Refused
-from agents.desk.money import dollars
+from agents.desk.money import at_least, dollars
 from agents.desk.quotes import Quoter
 from agents.desk.rulebook import FIELDS, Rulebook
 from agents.models import Agent, Opportunity, Rule, StoredFeed
@@ -154,7 +154,7 @@ def _outcomes(seen: cycles.Cycle, rules: Rulebook) -> dict[Opportunity, str]:
         try:
             basket = quoter.quote(group, seen.markets, seen.books).basket
             outcomes[spell] = (
-                f"Wanted: {dollars(basket.outlay)} for a sure {dollars(basket.worst_case_profit)}."
+                f"Wanted: {dollars(basket.outlay)} for a sure {at_least(basket.worst_case_profit)}."
             )
         except Refused as refusal:
             outcomes[spell] = f"Left alone. {refusal}"

@@ -9,7 +9,7 @@ from django.db.models import Case, When
 
 from agents.desk import catalogue, quotes
 from agents.desk.errors import NotFound, Refused
-from agents.desk.money import dollars
+from agents.desk.money import at_least, dollars
 from agents.guard.embeddings import words_of
 from agents.models import Agent, StoredFeed, StoredMarket
 
@@ -78,7 +78,7 @@ def price(agent: Agent, ids: Sequence[str], budget: float | None) -> quotes.Quot
 def describe(quote: quotes.Quote) -> str:
     basket = quote.basket
     legs = "; ".join(f"{leg.shares} of {leg.outcome} at up to {leg.limit}" for leg in basket.legs)
-    return f"Buy {legs}. It costs {dollars(basket.outlay)}, for a sure {dollars(basket.worst_case_profit)}."
+    return f"Buy {legs}. It costs {dollars(basket.outlay)}, for a sure {at_least(basket.worst_case_profit)}."
 
 
 def _as_data(value: object) -> str:

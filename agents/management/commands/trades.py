@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from agents.desk import access, attention, decisions, orders, reports, requests, statuses
 from agents.desk.choices import COMPLETE, KEEP, UNWIND
 from agents.desk.errors import Refused
-from agents.desk.money import dollars, plain
+from agents.desk.money import at_least, dollars, plain
 from agents.errors import DutchbookError
 from agents.management import base
 from agents.management.arguments import amount
@@ -181,10 +181,10 @@ def _summary(trade: Trade) -> Iterator[str]:
     yield statuses.describe(trade)
     yield trade.reason
     if trade.is_opening:
-        yield f"It costs at most {dollars(trade.max_cost)}, for a sure {dollars(trade.min_profit)} or more."
+        yield f"It costs at most {dollars(trade.max_cost)}, for a sure {at_least(trade.min_profit)} or more."
         yield from (f"Rests on: {relation.reason}" for relation in trade.basket.relations)
     elif trade.sale:
-        yield f"It brings at least {dollars(trade.min_proceeds)}."
+        yield f"It brings at least {at_least(trade.min_proceeds)}."
     if trade.status == TradeStatus.NEEDS_ATTENTION:
         for choice in attention.situation_of(trade).choices:
             yield f"Choice: {choice.name}, for a worst case of {dollars(choice.result)}."
