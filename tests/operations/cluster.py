@@ -49,7 +49,12 @@ class Cluster:
             return
         with open(self.folder / f"{name}.log", "a") as log:
             self.running[name] = subprocess.Popen(
-                self.commands[name], cwd=self.folder, env=self.shell.environment, stdout=log, stderr=log
+                self.commands[name],
+                cwd=self.folder,
+                env=self.shell.environment,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # As under `up` or systemd.
             )
 
     def kill(self, name):

@@ -76,12 +76,12 @@ def test_a_trade_that_was_approved_in_the_backup_is_not_sent_again(live):
 
 def test_a_basket_that_was_half_built_in_the_backup_sends_nothing_more(live):
     race = Race(live)
-    assert (race.go(Fate(delayed=3)), race.sent) == ("executing", 1)
+    assert (race.go(Fate(delayed=2)), race.sent) == ("executing", 1)
     backup = files.take("manual")
-    assert (race.after(5), race.sent) == ("filled", 3)
+    assert (live.finish(race.trade).status, race.sent) == ("filled", 3)
     restore(live, backup)
     halting.resume(live.admin)
-    assert (race.after(5), race.sent) == ("failed", 3)
+    assert (live.finish(race.trade).status, race.sent) == ("failed", 3)
     assert "unhedged" in race.trade.position.warning
     live.cycle()
     assert len(live.agent.differences) == 3
