@@ -1,6 +1,7 @@
 """SQLite's own online backup, which copies one consistent moment while others read and write."""
 
 import os
+import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -28,10 +29,13 @@ def set_aside(target: Path) -> None:
         dump(target)
     except Damaged:
         connection.close()
-        for ending in ("", "-wal", "-shm"):
-            if (part := Path(f"{_live()}{ending}")).exists():
-                Path(f"{target}{ending}").write_bytes(part.read_bytes())
-                os.sync()
+        parts = {end: part for end in ("", "-wal", "-shm") if (part := Path(f"{_live()}{end}")).exists()}
+        for end, part in parts.items():
+            shutil.copy(part, f"{target}{end}")
+        os.sync()
+        # A file that still opens is overwritten in place, as running processes would keep a deleted one.
+        if not _opens(_live()):
+            for part in parts.values():
                 part.unlink()
 
 
@@ -63,6 +67,15 @@ def _require_sound(link: sqlite3.Connection, path: Path) -> None:
     [verdict] = link.execute("PRAGMA quick_check(1)").fetchone()
     if verdict != "ok":
         raise Damaged(path, verdict)
+
+
+def _opens(path: Path) -> bool:
+    try:
+        with _open(path) as link:
+            link.execute("SELECT count(*) FROM sqlite_master")
+    except Damaged:
+        return False
+    return True
 
 
 def _live() -> Path:

@@ -36,7 +36,7 @@ class Cluster:
         return self
 
     def __exit__(self, *exception):
-        for process in self.running.values():
+        for process in reversed(self.running.values()):
             process.kill()
             process.wait()
         self.http.close()

@@ -4,6 +4,7 @@ import json
 import stat
 from datetime import timedelta
 from io import StringIO
+from pathlib import Path
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -154,3 +155,14 @@ def test_a_database_of_a_later_version_is_refused(bench, tmp_path):
             upgrading.upgrade(Home(tmp_path), print)
     finally:
         recorder.record_unapplied("agents", "9999_later")
+
+
+def test_a_damaged_sqlite_file_is_kept_and_replaced(new_desk):
+    new_desk.command("upgrade")
+    backup, database = new_desk.json("backup")["path"], new_desk.home / "dutchbook.sqlite3"
+    whole = database.read_bytes()
+    for damaged in (b"not a database" * 100, whole[:-40960] + b"\xff" * 40960):
+        database.write_bytes(damaged)
+        replaced = new_desk.json("restore", backup)["replaced"]
+        assert Path(replaced).read_bytes()[-1000:] == damaged[-1000:]
+    assert new_desk.json("audit")["ok"]
