@@ -8,10 +8,10 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agents.desk import clock, halting, health, metrics, positions
+from agents.desk import access, clock, halting, health, metrics, positions
 from agents.desk.metrics import Metrics
 from agents.desk.money import ZERO, total
-from agents.models import Agent, AgentEvent, Heartbeat
+from agents.models import Agent, Heartbeat
 from dashboard.charts import equity
 from dashboard.page import Page
 from dashboard.regions import Context, Region
@@ -92,11 +92,8 @@ def pulse(visit: Visit) -> Context:
 
 def log(visit: Visit) -> Context:
     # Two reads that each follow the index, where one with an OR would sort the whole log.
-    newest = [
-        event
-        for agent in (visit.agent, None)
-        for event in AgentEvent.objects.filter(agent=agent).order_by("-pk")[:MOST_EVENTS]
-    ]
+    events = access.visible_events(visit.user).order_by("-pk")
+    newest = [event for agent in (visit.agent, None) for event in events.filter(agent=agent)[:MOST_EVENTS]]
     return {"events": sorted(newest, key=lambda event: -event.pk)[:MOST_EVENTS], "links": True}
 
 

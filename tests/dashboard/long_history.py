@@ -64,7 +64,7 @@ def _copy(field, offsets):
 def every_page(trade, market):
     """Found in the URL patterns, so that a new page cannot be forgotten."""
     known = {"trade_id": trade.pk, "agent_id": trade.agent_id, "position_id": trade.position_id}
-    names = {name for name, *_ in NAVIGATION}
+    names = {name for group in NAVIGATION for name, _ in group}
     found = []
     for pattern in _patterns(get_resolver("dashboard.urls")):
         if pattern.name in names or isinstance(getattr(pattern.callback, "page", pattern.callback), Page):

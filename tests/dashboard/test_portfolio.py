@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from agents.desk import metrics, positions
+from agents.desk import events, metrics, positions
 from agents.markets.market import Resolution
 from agents.models import Valuation
 from dashboard.charts import equity
@@ -77,3 +77,10 @@ def test_the_curve_is_thinned_and_starts_from_the_value_that_held_then(bench):
     points = equity.points_of(bench.agent, NOW + timedelta(minutes=500.5), metrics.of(bench.agent))
     assert 200 < len(points) < 260
     assert [points[0][1], points[-2][1], points[-1][1]] == [500, 2000, 10_000]
+
+
+def test_only_an_admin_reads_of_changes_to_people_in_the_overview(admin, bench):
+    events.record(None, "people.reset", "admin reset the approver.")
+    assert "reset the approver" in text_of(admin.get("/overview/"))
+    admin.force_login(bench.person("viewer", "viewer"))
+    assert "reset the approver" not in text_of(admin.get("/overview/"))

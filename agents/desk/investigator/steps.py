@@ -76,7 +76,7 @@ def watch(step: InvestigationStep, lease: Lease) -> None:
             runs.finish(run, Status.LOOPING, verdict.stop_reason)
 
 
-def exhausted(run: Investigation) -> tuple[str, str] | None:
+def exhausted(run: Investigation) -> tuple[Status, str] | None:
     """The status and the reason, if the run may not take another step."""
     if run.steps.count() >= run.max_steps:
         return Status.OUT_OF_STEPS, f"It had no answer after {run.max_steps} steps."
@@ -85,7 +85,7 @@ def exhausted(run: Investigation) -> tuple[str, str] | None:
     return None
 
 
-def end(run: Investigation, lease: Lease, status: str, outcome: str) -> None:
+def end(run: Investigation, lease: Lease, status: Status, outcome: str) -> None:
     with _writing(run, lease) as run:
         runs.finish(run, status, outcome)
 
