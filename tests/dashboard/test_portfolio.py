@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from agents.desk import events, metrics, positions
+from agents.desk import events, health, metrics, positions
 from agents.markets.market import Resolution
 from agents.models import Valuation
 from dashboard.charts import equity
@@ -62,6 +62,7 @@ def test_resolved_shares_count_as_redeemable_until_they_are_redeemed(admin, benc
 
 
 def test_a_process_that_has_stopped_beating_is_called_silent(admin, bench):
+    health.beat("beat")
     bench.wait(seconds=1)
     text = text_of(admin.get("/overview/"))
     assert "WatcherSilent" in text
