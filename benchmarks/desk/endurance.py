@@ -1,6 +1,5 @@
 """Memory and the database over many cycles, in one process, on a simulated clock and a scripted feed."""
 
-import gc
 import os
 from datetime import timedelta
 from typing import NamedTuple
@@ -34,7 +33,6 @@ class Size(NamedTuple):
 
 
 def size_now() -> Size:
-    gc.collect()
     with connection.cursor() as cursor:
         rows = 0
         for table in connection.introspection.table_names():
@@ -77,7 +75,7 @@ def run(bench: Bench, cycles: int, report: Report) -> list[Size]:
 def main() -> None:
     cycles, report = sizes(__doc__, cycles=10_000).cycles, Report("Endurance")
     settings.KEEP_FOR = timedelta(days=1)
-    with database():
+    with database(durable=False):
         call_command("migrate", verbosity=0)
         with Bench() as bench:
             bench.hire(interval=timedelta(minutes=1))

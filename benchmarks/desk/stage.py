@@ -28,8 +28,8 @@ def program(name: str) -> str:
 
 
 @contextmanager
-def database() -> Iterator[str]:
-    with running_postgres(port=PORT, durable=True) as server:
+def database(*, durable: bool = True) -> Iterator[str]:
+    with running_postgres(port=PORT, durable=durable) as server:
         yield server.url
         # The checkpointer's pool would complain of the server's end.
         logging.getLogger("psycopg.pool").disabled = True
