@@ -8,7 +8,8 @@ def note(trade: Trade, before: str) -> None:
     """Call it under the account's lock, as a trade finishes."""
     # From pending, an expiry is a proposal that nobody answered. From approved, it failed its re-pricing.
     tried = before != TradeStatus.PENDING and trade.status != TradeStatus.CANCELED
-    if tried and trade.source == Trade.Source.AGENT:
+    # Redemptions have a cap on retries of their own, and a pause would only keep their cash away.
+    if tried and trade.source == Trade.Source.AGENT and trade.kind != Trade.Kind.REDEEM:
         guard, _ = AgentGuard.objects.get_or_create(agent=trade.agent)
         Attempt.objects.create(guard=guard, trade=trade)
         dispatch.after_commit("guard_agent", agent_id=trade.agent_id)

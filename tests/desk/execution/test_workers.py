@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from agents.desk import execution, leases
+from agents.desk import execution, leases, requests
 from agents.graphs.trade import LEASE
 from agents.models import Agent
 from agents.venues.broker import NOTHING_OFFERED, OrderReport
@@ -45,10 +45,12 @@ def test_an_alarm_is_raised_once_when_orders_stop_filling(bench, monkeypatch):
     monkeypatch.setattr(
         PaperBroker, "send", lambda broker, order: OrderReport("done", reason=NOTHING_OFFERED)
     )
-    bench.rule(trades_per_cycle=11)
+    # A person's trades, because the loop guard would halt the agent's own sooner.
+    bench.rule(trades_per_cycle=0)
     for number in range(11):
         bench.race(f"race{number}")
-    for trade in bench.cycle():
-        bench.approve(trade)
+    bench.cycle()
+    for number in range(11):
+        bench.approve(requests.open_markets(bench.admin, bench.agent, [f"race{number}-a", f"race{number}-b"]))
     [alarm] = bench.agent.events.filter(kind="agent.fill_rate")
     assert alarm.message == f"Only 0 of the last 10 orders filled. {NOTHING_OFFERED}"
