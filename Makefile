@@ -55,6 +55,7 @@ $(VENV)/.installed: requirements.txt pyproject.toml | $(BIN)/pip
 	@echo 'Installing dependencies into $(VENV). The first time takes a minute or two.'
 	@$(PIP_INSTALL) --no-deps --requirement requirements.txt --editable . || \
 		{ echo 'Installing failed. Your data is untouched. To undo a pull: git checkout ORIG_HEAD && make up' >&2; exit 1; }
+	@$(BIN)/python -m compileall -q agents dashboard project
 	@touch $@
 
 $(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed

@@ -1,5 +1,6 @@
 """The `dutchbook` script, which `manage.py` runs too."""
 
+import gc
 import io
 import os
 import sys
@@ -43,6 +44,8 @@ def run(argv: list[str]) -> None:
     if name in STANDALONE:
         load_command_class("agents", name).run_from_argv(argv)
         return
+    # Importing makes many objects and little garbage, so collecting at Python's usual pace only slows it.
+    gc.set_threshold(50_000)
     if name in CREATE_THE_HOME and not {"-h", "--help"} & set(argv):
         os.umask(0o077)  # SQLite creates its files with the default permissions.
         Home.locate().prepare()

@@ -15,16 +15,21 @@ def start_servers(supervisor: Supervisor, *, host: str, port: int, redis_url: st
     keyless = {**environment_without_wallet(), "REDIS_URL": redis_url}
     supervisor.start("cycles worker", dutchbook("serve", "cycles"), keyless)
     supervisor.start("orders worker", dutchbook("serve", "orders"), {**os.environ, **keyless})
-    # Alerts link to the dashboard, which without a public address is at the local one.
-    address = settings.DUTCHBOOK_URL or f"http://{LOOPBACK}:{port}"
-    supervisor.start("slow worker", dutchbook("serve", "slow"), {**keyless, "DUTCHBOOK_URL": address})
-    supervisor.start("models worker", dutchbook("serve", "models"), keyless)
     supervisor.start("scheduler", dutchbook("serve", "beat"), keyless)
     supervisor.start("web server", dutchbook("serve", "web", "--host", host, "--port", str(port)), keyless)
 
 
 def start_watcher(supervisor: Supervisor, *, redis_url: str) -> None:
     supervisor.start("watcher", dutchbook("watch"), {**environment_without_wallet(), "REDIS_URL": redis_url})
+
+
+def start_side_workers(supervisor: Supervisor, *, port: int, redis_url: str) -> None:
+    """No trade needs these, so they load last."""
+    keyless = {**environment_without_wallet(), "REDIS_URL": redis_url}
+    # Alerts link to the dashboard, which without a public address is at the local one.
+    address = settings.DUTCHBOOK_URL or f"http://{LOOPBACK}:{port}"
+    supervisor.start("slow worker", dutchbook("serve", "slow"), {**keyless, "DUTCHBOOK_URL": address})
+    supervisor.start("models worker", dutchbook("serve", "models"), keyless)
 
 
 def dutchbook(*arguments: str) -> list[str]:

@@ -14,7 +14,7 @@ from agents.management.database import database_errors_explained
 from agents.models import Agent
 from project.celery import app
 from project.environment import home
-from project.launcher.children import start_servers, start_watcher
+from project.launcher.children import start_servers, start_side_workers, start_watcher
 from project.launcher.first_run import create_first_admin
 from project.launcher.lock import only_desk_in
 from project.launcher.ports import DEFAULT_PORT, LOOPBACK, address, host_address, port_number, require_free
@@ -76,6 +76,8 @@ class Command(base.Command):
                 start_servers(supervisor, host=host, port=port, redis_url=redis_url)
                 self.prepare(options)
                 start_watcher(supervisor, redis_url=redis_url)
+                supervisor.wait_until(lambda: health.is_alive("watcher"), seconds=PATIENCE_SECONDS)
+                start_side_workers(supervisor, port=port, redis_url=redis_url)
                 self.await_health(supervisor, host, port)
                 self.say(f"Dutchbook is running at {url}  (Ctrl-C stops it)")
                 try:
