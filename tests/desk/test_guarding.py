@@ -64,6 +64,16 @@ def test_lapsed_proposals_rejections_and_peoples_trades_are_no_attempts(bench):
     assert not Attempt.objects.exists()
 
 
+def test_a_person_who_approves_too_late_does_not_get_the_agent_halted(bench):
+    for number in range(8):
+        bench.race(f"race{number}")
+        [trade] = bench.cycle()
+        bench.race(f"race{number}", "0.49", "0.51")
+        bench.watch()
+        assert bench.approve(trade).status == "expired"
+    assert (bench.agent.halt_reason, Attempt.objects.count()) == ("", 0)
+
+
 def test_a_lost_task_is_found_by_the_sweep(bench):
     miss(bench)
     Attempt.objects.update(action="")
