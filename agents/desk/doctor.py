@@ -108,7 +108,7 @@ def _chain(wallet: "Wallet", key: dict[str, Any]) -> Iterator[Finding]:
     if key.get("kind") == StoredWallet.Kind.PLAIN:
         yield from _plain_wallet(permissions)
     elif key:
-        yield from _contract_wallet(wallet, StoredWallet.Kind(key["kind"]).label, key["can_transact"])
+        yield from _contract_wallet(wallet, str(StoredWallet.Kind(key["kind"]).label), key["can_transact"])
     if permissions.cash >= 1:
         yield Finding("cash", "ok", f"{dollars(permissions.cash)} in pUSD.")
     else:

@@ -33,7 +33,7 @@ def think(run: Investigation, lease: Lease) -> None:
     try:
         reply = chat.ask(model, prompts.conversation(run, earlier), schema=moves.schema(), max_tokens=most)
     except chat.ChatError as error:
-        return end(run, lease, error.failure.value, str(error))
+        return end(run, lease, Status(error.failure.value), str(error))
     step = InvestigationStep(
         investigation=run, number=len(earlier) + 1, reply=reply.text, tokens=reply.tokens
     )
