@@ -3,19 +3,13 @@
 from celery import shared_task
 
 from agents import log_context, upkeep
-from agents.desk import (
-    alerts,
-    attempts,
-    commands,
-    guarding,
-    health,
-    key_work,
-    lifecycle,
-    sittings,
-    statuses,
-    wallet_requests,
-)
 from agents.desk.investigator import runs, searching
+from agents.desk.live import key_work, wallet_requests
+from agents.desk.operating import alerts, health
+from agents.desk.policy import attempts, guarding
+from agents.desk.reviewing import sittings
+from agents.desk.staffing import commands, lifecycle
+from agents.desk.trading import statuses
 from agents.graphs import agent, investigation, review, trade
 from agents.models import Trade
 

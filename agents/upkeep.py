@@ -6,7 +6,8 @@ from datetime import timedelta
 from django.conf import settings
 
 from agents.backups import files
-from agents.desk import clock, duties, pruning, sentry
+from agents.desk import clock
+from agents.desk.operating import duties, pruning, sentry
 from agents.graphs import checkpoints
 
 logger = logging.getLogger(__name__)

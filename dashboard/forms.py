@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from agents.desk import hiring
+from agents.desk.staffing import hiring
 from agents.models import Agent, StoredFeed
 
 MODES = [

@@ -4,7 +4,8 @@ from collections import Counter
 
 from django.db.models import Count
 
-from agents.desk import halting, health
+from agents.desk.operating import health
+from agents.desk.policy import halting
 from agents.models import Critique, Trade, TradeStatus
 from dashboard.regions import Context, Region
 from dashboard.visits import Visit

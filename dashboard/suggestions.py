@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from agents.desk.errors import Refused
 from agents.desk.investigator import critiques, vouching
-from agents.desk.reviews import BULKY
+from agents.desk.reviewing.reviews import BULKY
 from agents.markets.market import Outcome, Side
 from agents.models import Critique, StoredMarket
 from agents.panel.state import Verdict

@@ -18,8 +18,12 @@ from redis.retry import Retry
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from agents.desk import access, clock, halting, health, metrics, opportunities
+from agents.desk import access, clock
 from agents.desk.access import Role
+from agents.desk.accounting import metrics
+from agents.desk.operating import health
+from agents.desk.policy import halting
+from agents.desk.watching import opportunities
 from agents.models import Agent, Duty, Fill, Heartbeat, Trade, TradeStatus
 
 QUEUES = ("orders", "cycles", "slow", "models")

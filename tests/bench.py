@@ -10,7 +10,11 @@ import pytest
 from django.contrib.auth.models import Group, User
 
 from agents import tasks
-from agents.desk import access, audit, catalogue, clock, commands, decisions, dispatch, hiring, ledger, venues
+from agents.desk import access, clock, dispatch, venues
+from agents.desk.accounting import audit, ledger
+from agents.desk.staffing import commands, hiring
+from agents.desk.trading import decisions
+from agents.desk.watching import catalogue
 from agents.markets.market import Resolution
 from agents.models import Rule, Trade
 from agents.venues.feed import FeedError

@@ -5,7 +5,10 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import approvals, catalogue, going_live, hiring, venues
+from agents.desk import venues
+from agents.desk.live import approvals, going_live
+from agents.desk.staffing import hiring
+from agents.desk.watching import catalogue
 from agents.venues.polling import PollingStream
 from agents.venues.polymarket.feed import PolymarketFeed
 from tests.bench import Bench

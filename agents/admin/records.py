@@ -3,7 +3,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from agents.admin.base import ReadOnlyAdmin, apply_to_each
-from agents.desk import decisions, halting
+from agents.desk.policy import halting
+from agents.desk.trading import decisions
 from agents.models import Agent, AgentEvent, LedgerEntry, Position, Posting, StoredMarket, Trade
 
 

@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.utils.html import format_html_join
 
 from agents.admin.base import ReadOnlyAdmin, actor_of, apply_to_each
-from agents.desk import relations, trust
+from agents.desk.watching import relations, trust
 from agents.errors import DutchbookError
 from agents.models import StoredFeed, StoredRelation, SuspendedReader
 from agents.models.relations import TRUSTED

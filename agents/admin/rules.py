@@ -11,8 +11,8 @@ from django.urls import URLPattern, path
 from simple_history.admin import SimpleHistoryAdmin
 
 from agents.admin.base import actor_of, apply_to_each
-from agents.desk import rule_files, rule_values, rules
-from agents.desk.rulebook import FIELDS
+from agents.desk.policy import rule_files, rule_values, rules
+from agents.desk.policy.rulebook import FIELDS
 from agents.errors import DutchbookError
 from agents.models import Agent, Rule
 

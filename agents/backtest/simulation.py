@@ -11,24 +11,15 @@ from django.db.models import Min
 from agents import tasks
 from agents.arbitrage.basket import CENT
 from agents.backtest.results import Result, Sample, Trial
-from agents.desk import (
-    attention,
-    catalogue,
-    clock,
-    commands,
-    cycles,
-    decisions,
-    dispatch,
-    halting,
-    hiring,
-    ledger,
-    reconciliation,
-    rule_files,
-    statuses,
-    venues,
-)
+from agents.desk import clock, dispatch, venues
+from agents.desk.accounting import ledger, reconciliation
 from agents.desk.errors import Refused
 from agents.desk.money import ZERO, total
+from agents.desk.policy import halting, rule_files
+from agents.desk.sending import attention
+from agents.desk.staffing import commands, hiring
+from agents.desk.trading import cycles, decisions, statuses
+from agents.desk.watching import catalogue
 from agents.models import Account, Agent, Fill, Order, Trade, TradeStatus
 from agents.venues.feed import FeedError
 from agents.venues.replay import ReplayFeed

@@ -14,7 +14,10 @@ from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
 
 from agents.backups import files
-from agents.desk import clock, commands, events, health, locks, statuses
+from agents.desk import clock, events, locks
+from agents.desk.operating import health
+from agents.desk.staffing import commands
+from agents.desk.trading import statuses
 from agents.errors import DutchbookError
 from agents.models import Agent, KillSwitch, Trade, TradeStatus
 from agents.models.trades import UNFINISHED, WAITING

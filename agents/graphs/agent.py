@@ -16,9 +16,12 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
-from agents.desk import commands, cycles, leases, lifecycle, reconciliation
-from agents.desk.cycles import Cycle
+from agents.desk import leases
+from agents.desk.accounting import reconciliation
 from agents.desk.leases import Lease, LeaseLost
+from agents.desk.staffing import commands, lifecycle
+from agents.desk.trading import cycles
+from agents.desk.trading.cycles import Cycle
 from agents.errors import DutchbookError
 from agents.graphs import checkpoints
 from agents.models import Agent, AgentCommand

@@ -5,7 +5,8 @@ from contextlib import suppress
 import msgspec
 from django.conf import settings
 
-from agents.desk import leases, sittings
+from agents.desk import leases
+from agents.desk.reviewing import sittings
 from agents.graphs.checkpoints import saver
 from agents.models import Review
 from agents.panel.graph import Panel

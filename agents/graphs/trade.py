@@ -17,19 +17,11 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
-from agents.desk import (
-    attention,
-    clock,
-    decisions,
-    execution,
-    leases,
-    redemption,
-    repair,
-    repricing,
-    statuses,
-)
-from agents.desk.execution import Settlement
+from agents.desk import clock, leases
 from agents.desk.leases import Lease, LeaseLost
+from agents.desk.sending import attention, execution, redemption, repair, repricing
+from agents.desk.sending.execution import Settlement
+from agents.desk.trading import decisions, statuses
 from agents.graphs import checkpoints
 from agents.models import Trade, TradeStatus
 from agents.models.trades import UNFINISHED

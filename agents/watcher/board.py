@@ -2,7 +2,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from agents.arbitrage.screen import Screen
 from agents.arbitrage.solver import best_basket
-from agents.desk.opportunities import Sighting, key_of, title_of
+from agents.desk.watching.opportunities import Sighting, key_of, title_of
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.relations.groups import Group, groups_of

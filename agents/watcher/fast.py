@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from agents.arbitrage.solver import ImpossibleRelations
-from agents.desk import clock, coverage, events, opportunities, trust, venues
-from agents.desk.opportunities import Sighting
+from agents.desk import clock, events, venues
+from agents.desk.watching import coverage, opportunities, trust
+from agents.desk.watching.opportunities import Sighting
 from agents.markets.book import Book
 from agents.models import StoredFeed
 from agents.relations.groups import Group

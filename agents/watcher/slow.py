@@ -7,7 +7,8 @@ from decimal import Decimal
 
 from django.db.models import Min
 
-from agents.desk import catalogue, clock, coverage, relations, venues
+from agents.desk import clock, venues
+from agents.desk.watching import catalogue, coverage, relations
 from agents.markets.market import Market
 from agents.models import Agent, StoredFeed
 from agents.relations.discovery import Discovery

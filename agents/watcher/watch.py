@@ -9,8 +9,9 @@ from threading import Event, Thread
 
 from django.db import DatabaseError, connection
 
-from agents.desk import duties, events, health
+from agents.desk import events
 from agents.desk.leases import Lease, LeaseLost
+from agents.desk.operating import duties, health
 from agents.errors import DutchbookError
 from agents.models import StoredFeed
 from agents.watcher.board import Board

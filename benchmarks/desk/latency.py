@@ -8,7 +8,7 @@ import time
 from collections import defaultdict
 from typing import Any
 
-from agents.desk import hiring
+from agents.desk.staffing import hiring
 from agents.models import Agent, Opportunity, Rule, StoredFeed, Trade
 from benchmarks import bare
 from benchmarks.desk.stage import RealDesk, real_desk

@@ -8,7 +8,8 @@ from django.db import connection
 from django.db.models import Model
 from django.test.utils import CaptureQueriesContext
 
-from agents.desk import catalogue, commands, relations
+from agents.desk.staffing import commands
+from agents.desk.watching import catalogue, relations
 from agents.graphs import checkpoints
 from agents.markets.recording import read_recording
 from agents.models import StoredMarket, StoredRelation

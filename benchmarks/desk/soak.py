@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from agents.desk import hiring
+from agents.desk.staffing import hiring
 from agents.models import Agent, AgentCommand, AgentEvent, Rule, Trade
 from agents.models.trades import UNFINISHED
 from benchmarks.desk.stage import RealDesk, real_desk

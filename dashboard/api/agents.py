@@ -7,8 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import access, commands, halting, hiring, pauses, reports
+from agents.desk import access, reports
+from agents.desk.policy import halting, pauses
 from agents.desk.reports.agents import AgentReport
+from agents.desk.staffing import commands, hiring
 from agents.models import Agent, StoredFeed
 from dashboard.api.base import Rows, post
 from dashboard.api.inputs import Dollars, Input, ReasonInput

@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import halting
+from agents.desk.policy import halting
 from agents.desk.reports.people import PersonReport
 from dashboard.api.base import DeskViewSet, post
 from dashboard.api.inputs import ReasonInput

@@ -3,9 +3,10 @@ from django.db.models import Prefetch, QuerySet
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import access, reports, requests
+from agents.desk import access, reports
 from agents.desk.reports.markets import OpportunityReport
 from agents.desk.reports.trades import TradeReport
+from agents.desk.trading import requests
 from agents.models import Opportunity, Verdict
 from dashboard.api.base import Rows, post
 from dashboard.api.inputs import AgentName, Dollars, FeedFilters, Input, MomentFilter, Switch

@@ -2,8 +2,9 @@ from django.db.models import QuerySet
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import access, reports, requests
+from agents.desk import access, reports
 from agents.desk.reports.trades import PositionReport, TradeReport
+from agents.desk.trading import requests
 from agents.models import Position
 from dashboard.api.base import Rows, post
 from dashboard.api.inputs import AgentFilters, Switch

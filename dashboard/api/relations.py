@@ -5,8 +5,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import access, relations, trust
+from agents.desk import access
 from agents.desk.reports.markets import RelationReport
+from agents.desk.watching import relations, trust
 from agents.models import StoredRelation
 from agents.models.relations import TRUSTED
 from agents.relations.files import parse_outcome

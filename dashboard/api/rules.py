@@ -8,9 +8,10 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import access, rule_values, rules
+from agents.desk import access
+from agents.desk.policy import rule_values, rules
+from agents.desk.policy.rulebook import FIELDS
 from agents.desk.reports.rules import EffectiveReport, PreviewReport, RuleReport
-from agents.desk.rulebook import FIELDS
 from agents.models import Rule
 from agents.spreadsheets.numbers import CellError
 from dashboard.api.base import Rows, post

@@ -8,10 +8,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import access, attention, decisions, orders, reports, requests
-from agents.desk.choices import COMPLETE, KEEP, UNWIND
+from agents.desk import access, reports
 from agents.desk.errors import NotFound
 from agents.desk.reports.trades import FullTradeReport, QuoteReport, TradeReport
+from agents.desk.sending import attention, orders
+from agents.desk.sending.choices import COMPLETE, KEEP, UNWIND
+from agents.desk.trading import decisions, requests
 from agents.errors import DutchbookError
 from agents.models import Trade, TradeStatus
 from dashboard.api.base import Rows, post

@@ -7,7 +7,7 @@ from decimal import Decimal
 from django.db.models import F, Max, Min
 
 from agents.desk import clock
-from agents.desk.metrics import Metrics
+from agents.desk.accounting.metrics import Metrics
 from agents.models import Agent, Valuation
 
 MOST_POINTS = 250

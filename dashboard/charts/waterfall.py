@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from django.utils.translation import gettext as _
 
-from agents.desk.attribution import Attribution
+from agents.desk.accounting.attribution import Attribution
 from agents.desk.money import ZERO
 
 

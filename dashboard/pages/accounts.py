@@ -15,7 +15,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from agents.arbitrage.basket import CENT
-from agents.desk import access, exports, statements
+from agents.desk import access
+from agents.desk.accounting import exports, statements
 from agents.desk.errors import NotFound
 from agents.models import Agent
 from dashboard.page import Page

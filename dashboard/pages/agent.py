@@ -6,8 +6,10 @@ from django.urls import path
 from django.utils.dateparse import parse_datetime
 from django.utils.translation import gettext as _
 
-from agents.desk import access, commands, halting, hiring
+from agents.desk import access
 from agents.desk.errors import Refused
+from agents.desk.policy import halting
+from agents.desk.staffing import commands, hiring
 from dashboard import guard
 from dashboard.actions import action
 from dashboard.charts import graph

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from agents.desk import alerts
+from agents.desk.operating import alerts
 from agents.models import AlertChannel
 from dashboard.actions import action
 from dashboard.page import Page

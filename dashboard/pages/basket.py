@@ -9,9 +9,11 @@ from django.urls import path, reverse
 from django.utils.translation import gettext, gettext_lazy
 
 from agents.arbitrage.basket import CENT
-from agents.desk import access, opportunities, requests
+from agents.desk import access
 from agents.desk.errors import NotFound
-from agents.desk.quotes import Quote
+from agents.desk.trading import requests
+from agents.desk.trading.quotes import Quote
+from agents.desk.watching import opportunities
 from agents.errors import DutchbookError
 from agents.models import Opportunity
 from dashboard.actions import action, go_to, posted_amount

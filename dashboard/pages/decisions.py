@@ -6,8 +6,11 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from agents.desk import access, attention, decisions, intents, orders, pauses, requests
+from agents.desk import access
 from agents.desk.errors import NotFound, Refused
+from agents.desk.policy import intents, pauses
+from agents.desk.sending import attention, orders
+from agents.desk.trading import decisions, requests
 from agents.errors import DutchbookError
 from agents.models import Trade, TradeStatus
 from dashboard.actions import action, go_to, posted_amount

@@ -11,8 +11,9 @@ from django.urls import path, reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from agents.desk import access, drills
+from agents.desk import access
 from agents.desk.errors import NotFound, Refused
+from agents.desk.reviewing import drills
 from agents.models import Drill
 from agents.panel.drills import Plan
 from agents.panel.settings import AGENT, WORKFLOW

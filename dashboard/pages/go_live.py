@@ -9,8 +9,9 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from agents.desk import access, funding, going_live
+from agents.desk import access
 from agents.desk.access import Role
+from agents.desk.live import funding, going_live
 from agents.errors import DutchbookError
 from dashboard.page import Page
 from dashboard.regions import Context

@@ -14,8 +14,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agents.arbitrage.screen import violated
-from agents.desk import access, opportunities, trust
+from agents.desk import access
 from agents.desk.errors import NotFound
+from agents.desk.watching import opportunities, trust
 from agents.markets.market import Market
 from agents.models import StoredMarket, StoredRelation
 from agents.models.relations import TRUSTED

@@ -5,7 +5,8 @@ from django.http import HttpRequest
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from agents.desk import access, halting
+from agents.desk import access
+from agents.desk.policy import halting
 from dashboard.actions import action
 
 

@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
-from agents.desk import hiring
+from agents.desk.staffing import hiring
 from agents.errors import DutchbookError
 from agents.models import Agent
 from dashboard.forms import HireForm

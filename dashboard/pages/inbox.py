@@ -3,7 +3,7 @@
 from django.db.models import Case, Count, Max, When
 from django.urls import path
 
-from agents.desk import pauses
+from agents.desk.policy import pauses
 from agents.models import TradeStatus
 from dashboard import shell
 from dashboard.cards import cards_of

@@ -7,7 +7,8 @@ from django.db.models import Q, QuerySet
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
-from agents.desk import positions, requests
+from agents.desk.accounting import positions
+from agents.desk.trading import requests
 from agents.errors import DutchbookError
 from agents.models import StoredMarket, StoredRelation
 from dashboard import prices

@@ -12,7 +12,8 @@ from django.db.models import QuerySet
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
-from agents.desk import clock, funnel
+from agents.desk import clock
+from agents.desk.accounting import funnel
 from agents.models import Opportunity, Trade
 from dashboard.filters import Filters, choice
 from dashboard.page import Page

@@ -8,9 +8,12 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agents.desk import access, clock, halting, health, metrics, positions
-from agents.desk.metrics import Metrics
+from agents.desk import access, clock
+from agents.desk.accounting import metrics, positions
+from agents.desk.accounting.metrics import Metrics
 from agents.desk.money import ZERO, total
+from agents.desk.operating import health
+from agents.desk.policy import halting
 from agents.models import Agent, Heartbeat
 from dashboard.charts import equity
 from dashboard.page import Page

@@ -7,9 +7,10 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agents.desk import access, credentials, people, second_factor
+from agents.desk import access
 from agents.desk.access import Role
 from agents.desk.errors import Refused
+from agents.desk.members import credentials, people, second_factor
 from dashboard.actions import action
 from dashboard.page import Page
 from dashboard.regions import Context, Region

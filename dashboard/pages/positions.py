@@ -12,8 +12,10 @@ from django.urls import path, reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agents.desk import access, positions, requests
+from agents.desk import access
+from agents.desk.accounting import positions
 from agents.desk.money import total
+from agents.desk.trading import requests
 from agents.models import Agent, Position, Trade
 from agents.models.trades import UNFINISHED
 from dashboard.actions import action, go_to

@@ -6,8 +6,8 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.urls import path
 
-from agents.desk import reviews
 from agents.desk.errors import NotFound
+from agents.desk.reviewing import reviews
 from agents.models import Review
 from agents.panel.state import Suspicion, Verdict
 from agents.panel.wording import Wording

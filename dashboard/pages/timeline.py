@@ -9,8 +9,10 @@ from django.db.models import Q
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from agents.desk import access, attribution, orders
+from agents.desk import access
+from agents.desk.accounting import attribution
 from agents.desk.money import total
+from agents.desk.sending import orders
 from agents.models import Account, LedgerEntry, Order, Trade
 from dashboard.charts import waterfall
 from dashboard.page import Page

@@ -11,8 +11,10 @@ from django.urls import path
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agents.desk import access, adjustments, approvals, browser_signing, freeing, funding, wallet_reports
+from agents.desk import access
+from agents.desk.accounting import adjustments
 from agents.desk.errors import Refused
+from agents.desk.live import approvals, browser_signing, freeing, funding, wallet_reports
 from agents.errors import DutchbookError
 from dashboard.actions import action, posted_amount
 from dashboard.page import Page

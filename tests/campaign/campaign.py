@@ -2,8 +2,10 @@ from collections import Counter
 from decimal import Decimal
 from random import Random
 
-from agents.desk import attention, decisions, halting, orders, requests
 from agents.desk.errors import Refused
+from agents.desk.policy import halting
+from agents.desk.sending import attention, orders
+from agents.desk.trading import decisions, requests
 from agents.graphs import checkpoints
 from agents.models import Order
 from tests.campaign import promises

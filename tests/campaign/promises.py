@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from agents.desk import ledger
+from agents.desk.accounting import ledger
 from agents.models import CASH, AgentEvent, Fill, Order
 
 

@@ -1,4 +1,5 @@
-from agents.desk import attention, decisions, orders, requests
+from agents.desk.sending import attention, orders
+from agents.desk.trading import decisions, requests
 from agents.models import Rule
 from tests.campaign import promises
 from tests.campaign.worker import Worker

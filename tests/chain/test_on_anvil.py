@@ -6,7 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.desk import approvals, metrics, requests, venues
+from agents.desk import venues
+from agents.desk.accounting import metrics
+from agents.desk.live import approvals
+from agents.desk.trading import requests
 from agents.models import Account
 from agents.venues.polymarket import contracts
 from tests.chain import anvil as chain

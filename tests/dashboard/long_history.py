@@ -6,7 +6,8 @@ from django.db.models import Max
 from django.urls import URLResolver, get_resolver, reverse
 
 from agents import models
-from agents.desk import decisions, metrics, requests
+from agents.desk.accounting import metrics
+from agents.desk.trading import decisions, requests
 from dashboard.navigation import NAVIGATION
 from dashboard.page import Page
 

@@ -1,6 +1,6 @@
 """Ways to bring a trade on the bench to need attention."""
 
-from agents.desk import decisions
+from agents.desk.trading import decisions
 from agents.models import CASH, PaperBalance
 from agents.venues.broker import OrderReport
 from agents.venues.paper import PaperBroker

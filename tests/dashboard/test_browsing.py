@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from agents.desk import decisions, relations
+from agents.desk.trading import decisions
+from agents.desk.watching import relations
 from agents.markets.market import Event, Outcome
 from agents.models import Opportunity, StoredRelation, Trade
 from agents.relations.relation import Kind, Relation

@@ -3,7 +3,7 @@ import re
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from agents.desk import decisions, requests
+from agents.desk.trading import decisions, requests
 from agents.markets.market import Event
 from agents.models import Trade
 from tests.dashboard.mishaps import fail_a_leg

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import decisions, requests
+from agents.desk.trading import decisions, requests
 from agents.models import Trade
 from tests.dashboard.mishaps import fail_a_leg, lose_an_order
 from tests.dashboard.reading import terms_on, text_of

@@ -8,9 +8,14 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.test import Client
 
-from agents.desk import attention, credentials, decisions, halting, hiring, people, requests, trust
 from agents.desk.access import Role
 from agents.desk.errors import Forbidden, Refused
+from agents.desk.members import credentials, people
+from agents.desk.policy import halting
+from agents.desk.sending import attention
+from agents.desk.staffing import hiring
+from agents.desk.trading import decisions, requests
+from agents.desk.watching import trust
 from agents.models import Agent, Trade
 from tests.dashboard.authenticator import enrol
 

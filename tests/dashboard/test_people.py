@@ -5,7 +5,8 @@ from django.contrib.auth import get_user
 from django.contrib.auth.models import User
 from django.test import Client
 
-from agents.desk import access, credentials
+from agents.desk import access
+from agents.desk.members import credentials
 
 CHOSEN = {"new_password1": "a long enough phrase", "new_password2": "a long enough phrase"}
 

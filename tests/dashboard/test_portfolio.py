@@ -1,6 +1,8 @@
 from datetime import timedelta
 
-from agents.desk import events, health, metrics, positions
+from agents.desk import events
+from agents.desk.accounting import metrics, positions
+from agents.desk.operating import health
 from agents.markets.market import Resolution
 from agents.models import Valuation
 from dashboard.charts import equity

@@ -6,7 +6,10 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import attention, attribution, exports, fills, ledger, locks, requests, statements
+from agents.desk import locks
+from agents.desk.accounting import attribution, exports, ledger, statements
+from agents.desk.sending import attention, fills
+from agents.desk.trading import requests
 from agents.markets.market import Event
 from agents.models import CASH, Fill, Order, PaperBalance, Posting
 from agents.venues.paper import PaperBroker

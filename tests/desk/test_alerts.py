@@ -7,8 +7,10 @@ import pytest
 from django.db import connection
 
 from agents import tasks
-from agents.desk import alert_text, alerts, events, halting
+from agents.desk import events
 from agents.desk.errors import Forbidden
+from agents.desk.operating import alert_text, alerts
+from agents.desk.policy import halting
 from agents.models import AgentEvent, AlertChannel
 from project.celery import app
 

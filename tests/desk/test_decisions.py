@@ -6,8 +6,11 @@ import pytest
 from django.db import connection
 
 from agents import tasks
-from agents.desk import decisions, halting, hiring, relations, requests, trust
 from agents.desk.errors import Forbidden, NotFound, Refused
+from agents.desk.policy import halting
+from agents.desk.staffing import hiring
+from agents.desk.trading import decisions, requests
+from agents.desk.watching import relations, trust
 from agents.models import Order
 
 

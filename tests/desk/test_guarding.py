@@ -1,6 +1,8 @@
 from datetime import timedelta
 
-from agents.desk import commands, decisions, halting, pauses, requests
+from agents.desk.policy import halting, pauses
+from agents.desk.staffing import commands
+from agents.desk.trading import decisions, requests
 from agents.models import AgentGuard, Attempt
 from tests.dashboard.reading import text_of
 

@@ -2,7 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import cycles, hiring, intents, metrics, reconciliation, requests
+from agents.desk.accounting import metrics, reconciliation
+from agents.desk.policy import intents
+from agents.desk.staffing import hiring
+from agents.desk.trading import cycles, requests
 from agents.markets.market import Resolution
 from agents.models import Balance, Holding, LedgerEntry, PaperBalance, Posting
 

@@ -3,7 +3,9 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import hiring, pauses, requests
+from agents.desk.policy import pauses
+from agents.desk.staffing import hiring
+from agents.desk.trading import requests
 from agents.markets.market import Resolution
 from agents.models import AgentEvent, Verdict
 from tests.factories import NOW

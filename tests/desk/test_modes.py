@@ -2,8 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import decisions, hiring, relations, requests
 from agents.desk.errors import Refused
+from agents.desk.staffing import hiring
+from agents.desk.trading import decisions, requests
+from agents.desk.watching import relations
 from agents.markets.market import Outcome
 from agents.relations.relation import Kind, Relation
 

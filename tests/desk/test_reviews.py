@@ -3,8 +3,12 @@ from dataclasses import replace
 import pytest
 
 from agents import tasks
-from agents.desk import commands, decisions, leases, requests, reviews, sittings, trust
+from agents.desk import leases
 from agents.desk.errors import Refused
+from agents.desk.reviewing import reviews, sittings
+from agents.desk.staffing import commands
+from agents.desk.trading import decisions, requests
+from agents.desk.watching import trust
 from agents.models import Agent, Review
 from agents.panel.graph import Panel
 from tests.panel.ladders import ladder, reworded

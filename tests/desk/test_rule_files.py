@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import rule_files, rule_values
-from agents.desk.rulebook import FIELDS
+from agents.desk.policy import rule_files, rule_values
+from agents.desk.policy.rulebook import FIELDS
 from agents.errors import DutchbookError
 from agents.models import Rule
 

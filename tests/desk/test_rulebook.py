@@ -1,4 +1,4 @@
-from agents.desk.rulebook import Rulebook
+from agents.desk.policy.rulebook import Rulebook
 from agents.markets.market import Event
 from tests.factories import market
 

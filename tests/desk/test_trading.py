@@ -1,6 +1,7 @@
 from decimal import Decimal
 
-from agents.desk import decisions, metrics
+from agents.desk.accounting import metrics
+from agents.desk.trading import decisions
 from agents.models import Order
 
 

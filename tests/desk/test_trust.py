@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from agents.desk import catalogue, relations, trust
+from agents.desk.watching import catalogue, relations, trust
 from agents.errors import DutchbookError
 from agents.markets.market import Outcome, Side
 from agents.models import AgentEvent

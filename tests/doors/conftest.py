@@ -3,7 +3,8 @@ from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.test import Client
 
-from agents.desk import credentials, drills
+from agents.desk.members import credentials
+from agents.desk.reviewing import drills
 from agents.panel.drills import Plan
 from tests.dashboard.mishaps import fail_a_leg
 from tests.doors.table import PRIVATE

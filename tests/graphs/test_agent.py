@@ -3,8 +3,9 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import commands, hiring, leases
+from agents.desk import leases
 from agents.desk.errors import Refused
+from agents.desk.staffing import commands, hiring
 from agents.models import Agent
 
 

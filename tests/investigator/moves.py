@@ -1,7 +1,7 @@
 """Replies for the scripted model, and the markets that they speak of."""
 
-from agents.desk import catalogue
 from agents.desk.investigator import critiques, runs, vouching
+from agents.desk.watching import catalogue
 from agents.models import Candidate, Critique
 
 QUESTION = "Does winning the presidency imply winning the nomination?"

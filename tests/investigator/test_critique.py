@@ -2,9 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import catalogue, halting, relations
 from agents.desk.errors import Forbidden, Refused
 from agents.desk.investigator import critiques, runs
+from agents.desk.policy import halting
+from agents.desk.watching import catalogue, relations
 from agents.graphs import checkpoints, investigation
 from agents.markets.market import Outcome
 from agents.models import Trade

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from agents import tasks
-from agents.desk import relations
+from agents.desk.watching import relations
 from agents.models import Candidate, Investigation, Trade
 from tests.dashboard.reading import text_of
 from tests.investigator.moves import ANSWER, QUESTION, TRADE, investigate, move, propose, read, waiting

@@ -9,8 +9,9 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from agents.desk import credentials, hiring, people
 from agents.desk.errors import Refused
+from agents.desk.members import credentials, people
+from agents.desk.staffing import hiring
 
 pytestmark = pytest.mark.usefixtures("bench")
 

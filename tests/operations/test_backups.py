@@ -13,7 +13,9 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from agents import tasks
 from agents.backups import files, restoring
-from agents.desk import decisions, halting, health
+from agents.desk.operating import health
+from agents.desk.policy import halting
+from agents.desk.trading import decisions
 from agents.errors import DutchbookError
 from agents.models import Agent, Trade
 from project.home import Home

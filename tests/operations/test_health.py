@@ -2,10 +2,12 @@ from datetime import timedelta
 
 import pytest
 
-from agents.desk import duties, halting, health, hiring, sentry
 from agents.desk.errors import Refused
 from agents.desk.leases import LeaseLost
-from agents.desk.sentry import ROUNDS_BEFORE_ALARM, Sentry
+from agents.desk.operating import duties, health, sentry
+from agents.desk.operating.sentry import ROUNDS_BEFORE_ALARM, Sentry
+from agents.desk.policy import halting
+from agents.desk.staffing import hiring
 from agents.models import AgentEvent, Duty, StoredFeed
 from tests.desk.test_alerts import Webhook
 

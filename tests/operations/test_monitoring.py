@@ -4,7 +4,8 @@ import logging
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from agents.desk import credentials, execution
+from agents.desk.members import credentials
+from agents.desk.sending import execution
 from project import log_formats
 
 

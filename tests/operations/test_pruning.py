@@ -5,7 +5,10 @@ from unittest import mock
 from django.apps import apps
 from django.contrib.sessions.models import Session
 
-from agents.desk import hiring, pruning, trust, venues
+from agents.desk import venues
+from agents.desk.operating import pruning
+from agents.desk.staffing import hiring
+from agents.desk.watching import trust
 from agents.graphs import checkpoints
 from agents.models import AgentEvent, Opportunity, StoredMarket, StoredRelation, Valuation
 from agents.venues.demo import DemoFeed

@@ -14,7 +14,8 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
-from agents.desk import metrics, rules
+from agents.desk.accounting import metrics
+from agents.desk.policy import rules
 from agents.graphs import checkpoints
 from agents.models import Agent, Order, Trade
 from tests.bench import Bench

@@ -1,6 +1,6 @@
 import pytest
 
-from agents.desk import opportunities
+from agents.desk.watching import opportunities
 from agents.watcher.fast import FastPass
 from agents.watcher.slow import SlowPass
 

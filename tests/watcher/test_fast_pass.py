@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from agents.desk import trust
+from agents.desk.watching import trust
 from agents.models import Opportunity
 from agents.venues.feed import FeedError
 from agents.watcher import board

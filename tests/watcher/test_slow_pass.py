@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import relations, trust
+from agents.desk.watching import relations, trust
 from agents.markets.market import Outcome
 from agents.models import SuspendedReader
 from agents.relations.relation import Basis, Kind, Relation

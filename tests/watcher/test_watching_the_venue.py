@@ -5,7 +5,9 @@ import threading
 import pytest
 from django.db import connection
 
-from agents.desk import catalogue, hiring, opportunities, venues
+from agents.desk import venues
+from agents.desk.staffing import hiring
+from agents.desk.watching import catalogue, opportunities
 from agents.models import AgentEvent
 from agents.watcher.watch import watch_feeds
 from tests.exchange.faults import refuse

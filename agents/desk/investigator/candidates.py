@@ -3,9 +3,10 @@
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet
 
-from agents.desk import access, events, locks, trust
+from agents.desk import access, events, locks
 from agents.desk.access import Role
 from agents.desk.errors import NotFound
+from agents.desk.watching import trust
 from agents.models import Candidate, StoredFeed, StoredRelation
 from agents.models.relations import TRUSTED
 

@@ -7,12 +7,14 @@ from decimal import Decimal
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from agents.desk import access, catalogue, events, locks, queue, requests, trust
+from agents.desk import access, events, locks
 from agents.desk.access import Role
 from agents.desk.errors import NotFound, Refused
 from agents.desk.investigator import refuting, runs, vouching
 from agents.desk.labels import in_english
 from agents.desk.money import dollars
+from agents.desk.trading import queue, requests
+from agents.desk.watching import catalogue, trust
 from agents.models import Critique, InvestigationStep, StoredMarket, Trade
 from agents.relations.relation import Relation
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from agents.arbitrage.solver import best_basket
 from agents.arbitrage.worlds import ImpossibleRelations
-from agents.desk import catalogue, relations
 from agents.desk.errors import Refused
+from agents.desk.watching import catalogue, relations
 from agents.markets.market import Outcome, Side
 from agents.models import StoredFeed
 from agents.relations.checking import contradicted

@@ -9,11 +9,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from agents.chat import Endpoint
-from agents.desk import access, catalogue, clock, dispatch, events, leases, locks
+from agents.desk import access, clock, dispatch, events, leases, locks
 from agents.desk.access import Role
 from agents.desk.errors import NotFound, Refused
 from agents.desk.investigator import candidates
 from agents.desk.labels import in_english
+from agents.desk.watching import catalogue
 from agents.models import Agent, Candidate, Critique, Investigation, InvestigationStatus
 
 Status = InvestigationStatus

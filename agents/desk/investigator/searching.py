@@ -6,9 +6,10 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q
 
-from agents.desk import catalogue, clock, events, leases, relations
+from agents.desk import clock, events, leases
 from agents.desk.investigator import candidates, similarity
 from agents.desk.leases import Lease, LeaseLost
+from agents.desk.watching import catalogue, relations
 from agents.guard import GuardError, embeddings
 from agents.guard.steps import quantised
 from agents.models import Agent, Candidate, CandidateSearch, MarketVector, StoredFeed, StoredMarket

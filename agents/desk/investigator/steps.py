@@ -6,11 +6,14 @@ from contextlib import contextmanager
 from django.conf import settings
 
 from agents import chat
-from agents.desk import clock, events, locks, queue, relations, reviews
+from agents.desk import clock, events, locks
 from agents.desk.errors import Refused
 from agents.desk.investigator import moves, prompts, refuting, runs, tools
 from agents.desk.investigator.runs import Status
 from agents.desk.leases import Lease, LeaseLost
+from agents.desk.reviewing import reviews
+from agents.desk.trading import queue
+from agents.desk.watching import relations
 from agents.errors import DutchbookError
 from agents.guard import Guard, GuardError, embeddings
 from agents.models import Critique, Investigation, InvestigationStep

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 
-from agents.desk import access, relations, trust
+from agents.desk import access
 from agents.desk.access import Role
 from agents.desk.errors import Refused
 from agents.desk.investigator import refuting
+from agents.desk.watching import relations, trust
 from agents.guard.steps import digest
 from agents.models import StoredMarket
 from agents.relations.relation import Relation

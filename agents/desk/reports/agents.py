@@ -3,7 +3,8 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from agents.desk import halting, metrics
+from agents.desk.accounting import metrics
+from agents.desk.policy import halting
 from agents.desk.reports.fields import Amount, Report
 from agents.models import Agent, AgentEvent
 

@@ -1,7 +1,8 @@
 from django.contrib.auth.models import User
 from rest_framework import serializers
 
-from agents.desk import access, second_factor
+from agents.desk import access
+from agents.desk.members import second_factor
 from agents.desk.reports.fields import Report
 from agents.models import ApiToken
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from agents.desk import rule_values, rules
+from agents.desk.policy import rule_values, rules
 from agents.models import Rule
 
 

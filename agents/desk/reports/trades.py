@@ -4,9 +4,10 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from agents.arbitrage.basket import Basket, Leg
-from agents.desk import attention, orders, quotes
-from agents.desk.choices import Choice
 from agents.desk.reports.fields import Amount, Report
+from agents.desk.sending import attention, orders
+from agents.desk.sending.choices import Choice
+from agents.desk.trading import quotes
 from agents.models import Fill, Holding, Order, Position, Trade
 
 

@@ -1,7 +1,9 @@
 from decimal import Decimal
 
-from agents.desk import access, commands, halting, hiring, reports
+from agents.desk import access, reports
 from agents.desk.money import dollars
+from agents.desk.policy import halting
+from agents.desk.staffing import commands, hiring
 from agents.management import base
 from agents.management.arguments import amount, duration
 from agents.management.base import Options, argument, verb

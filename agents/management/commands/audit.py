@@ -1,6 +1,7 @@
 from typing import Any
 
-from agents.desk import access, audit
+from agents.desk import access
+from agents.desk.accounting import audit
 from agents.errors import DutchbookError
 from agents.management import base
 

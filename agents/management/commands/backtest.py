@@ -10,7 +10,9 @@ from django.db.models import Q
 
 from agents.backtest import report, worker
 from agents.backtest.results import Trial
-from agents.desk import access, hiring, rule_files, rules
+from agents.desk import access
+from agents.desk.policy import rule_files, rules
+from agents.desk.staffing import hiring
 from agents.errors import DutchbookError
 from agents.management import base
 from agents.management.arguments import amount, duration

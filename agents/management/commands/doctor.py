@@ -1,6 +1,6 @@
 from typing import Any
 
-from agents.desk import doctor
+from agents.desk.live import doctor
 from agents.errors import DutchbookError
 from agents.management import base
 from agents.management.output import printable

@@ -1,9 +1,10 @@
 from pathlib import Path
 
-from agents.desk import access, rule_files, rule_values, rules
+from agents.desk import access
 from agents.desk.errors import Refused
+from agents.desk.policy import rule_files, rule_values, rules
+from agents.desk.policy.rule_values import ADDRESS
 from agents.desk.reports.rules import RuleReport
-from agents.desk.rule_values import ADDRESS
 from agents.management import base
 from agents.management.base import Options, argument, verb
 from agents.management.output import printable

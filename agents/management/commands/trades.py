@@ -2,10 +2,12 @@ from collections.abc import Callable, Iterator
 
 from django.db.models import QuerySet
 
-from agents.desk import access, attention, decisions, orders, reports, requests, statuses
-from agents.desk.choices import COMPLETE, KEEP, UNWIND
+from agents.desk import access, reports
 from agents.desk.errors import Refused
 from agents.desk.money import at_least, dollars, plain
+from agents.desk.sending import attention, orders
+from agents.desk.sending.choices import COMPLETE, KEEP, UNWIND
+from agents.desk.trading import decisions, requests, statuses
 from agents.errors import DutchbookError
 from agents.management import base
 from agents.management.arguments import amount

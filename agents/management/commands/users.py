@@ -1,7 +1,8 @@
 from django.contrib.auth.models import User
 
-from agents.desk import access, credentials, people
+from agents.desk import access
 from agents.desk.access import Role
+from agents.desk.members import credentials, people
 from agents.desk.reports.people import PersonReport, TokenReport
 from agents.management import base
 from agents.management.base import Options, argument, verb

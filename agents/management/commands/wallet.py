@@ -2,17 +2,10 @@ import sys
 from decimal import Decimal
 from typing import Any
 
-from agents.desk import (
-    access,
-    adjustments,
-    approvals,
-    freeing,
-    funding,
-    going_live,
-    reconciliation,
-    wallet_reports,
-)
+from agents.desk import access
+from agents.desk.accounting import adjustments, reconciliation
 from agents.desk.errors import NotFound, Refused
+from agents.desk.live import approvals, freeing, funding, going_live, wallet_reports
 from agents.desk.money import dollars, plain
 from agents.management import base
 from agents.management.arguments import amount

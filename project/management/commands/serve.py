@@ -8,7 +8,7 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connection
 
-from agents.desk.sentry import Sentry
+from agents.desk.operating.sentry import Sentry
 from agents.errors import DutchbookError
 from agents.management import base
 from agents.management.base import Options, argument, verb

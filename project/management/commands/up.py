@@ -6,8 +6,8 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connection
 
-from agents.desk import health, sentry
-from agents.desk.hiring import ensure_paper_agent
+from agents.desk.operating import health, sentry
+from agents.desk.staffing.hiring import ensure_paper_agent
 from agents.errors import DutchbookError
 from agents.management import base
 from agents.management.database import database_errors_explained

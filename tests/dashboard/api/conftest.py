@@ -4,7 +4,7 @@ import pytest
 from django.core.cache import cache
 from django.test import Client
 
-from agents.desk import credentials
+from agents.desk.members import credentials
 
 
 class Api:

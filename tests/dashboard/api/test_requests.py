@@ -8,7 +8,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from rest_framework.throttling import UserRateThrottle
 
-from agents.desk import credentials, events, people
+from agents.desk import events
+from agents.desk.members import credentials, people
 from agents.models import ApiToken
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from agents.desk import decisions, requests
+from agents.desk.trading import decisions, requests
 from tests.campaign import promises
 from tests.campaign.worker import Worker
 from tests.exchange.matching import Fate

@@ -1,6 +1,6 @@
 from decimal import Decimal
 
-from agents.desk import halting
+from agents.desk.policy import halting
 from agents.models import Order
 from tests.exchange.faults import refuse
 from tests.exchange.matching import Fate

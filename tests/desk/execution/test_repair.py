@@ -2,8 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import attention, halting, requests
 from agents.desk.errors import Refused
+from agents.desk.policy import halting
+from agents.desk.sending import attention
+from agents.desk.trading import requests
 from agents.models import Rule
 from tests.exchange.faults import refuse
 from tests.exchange.matching import Fate

@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import attention, orders
 from agents.desk.errors import Refused
+from agents.desk.sending import attention, orders
 from tests.exchange.faults import lose_reply, lose_request
 from tests.exchange.matching import Fate
 from tests.exchange.orders import post_order

@@ -3,7 +3,9 @@ from datetime import timedelta
 
 import pytest
 
-from agents.desk import execution, leases, requests
+from agents.desk import leases
+from agents.desk.sending import execution
+from agents.desk.trading import requests
 from agents.graphs.trade import LEASE
 from agents.models import Agent
 from agents.venues.broker import NOTHING_OFFERED, OrderReport

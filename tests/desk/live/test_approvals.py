@@ -3,8 +3,10 @@ from decimal import Decimal
 import pytest
 from eth_account import Account
 
-from agents.desk import approvals, browser_signing, commands, limits
 from agents.desk.errors import Forbidden, Refused
+from agents.desk.live import approvals, browser_signing
+from agents.desk.policy import limits
+from agents.desk.staffing import commands
 from agents.models import AgentEvent
 from agents.venues.broker import BrokerError
 from tests.exchange import faults

@@ -1,7 +1,9 @@
 import pytest
 
-from agents.desk import adjustments, decisions, metrics, requests, wallet_reports
+from agents.desk.accounting import adjustments, metrics
 from agents.desk.errors import Forbidden, Refused
+from agents.desk.live import wallet_reports
+from agents.desk.trading import decisions, requests
 from agents.models import Account
 from tests.exchange import faults
 from tests.exchange.accounts import millionths

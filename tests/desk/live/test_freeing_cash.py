@@ -1,7 +1,9 @@
 import pytest
 
-from agents.desk import freeing, metrics, positions, requests
+from agents.desk.accounting import metrics, positions
 from agents.desk.errors import Refused
+from agents.desk.live import freeing
+from agents.desk.trading import requests
 from agents.markets.market import Outcome
 from agents.models import Account, Operation
 from agents.relations.relation import Kind, Relation

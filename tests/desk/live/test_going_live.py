@@ -3,8 +3,11 @@ from decimal import Decimal
 import pytest
 from django.contrib.auth.models import User
 
-from agents.desk import funding, going_live, hiring, metrics, rulebook
+from agents.desk.accounting import metrics
 from agents.desk.errors import Forbidden, Refused
+from agents.desk.live import funding, going_live
+from agents.desk.policy import rulebook
+from agents.desk.staffing import hiring
 from agents.errors import DutchbookError
 from agents.models import Account, Agent, AgentEvent
 from tests.exchange import faults

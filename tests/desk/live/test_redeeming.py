@@ -1,6 +1,8 @@
 import pytest
 
-from agents.desk import adjustments, halting, metrics, payouts, reconciliation, requests
+from agents.desk.accounting import adjustments, metrics, payouts, reconciliation
+from agents.desk.policy import halting
+from agents.desk.trading import requests
 from agents.models import Account, Operation
 from agents.venues.polymarket.signer import Signer
 from tests.exchange import faults

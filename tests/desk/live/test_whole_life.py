@@ -2,7 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import approvals, metrics
+from agents.desk.accounting import metrics
+from agents.desk.live import approvals
 from agents.models import Account
 from tests.exchange.accounts import SPENDERS, millionths
 from tests.exchange.signatures import DEPOSIT_WALLET, EOA, PROXY, SAFE

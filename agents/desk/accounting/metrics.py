@@ -1,0 +1,66 @@
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from django.db.models import Count, Q
+
+from agents.desk import clock
+from agents.desk.accounting import ledger
+from agents.desk.money import total
+from agents.models import Account, Agent, Trade, TradeStatus, Valuation
+
+
+@dataclass(frozen=True, slots=True)
+class Metrics:
+    cycles: int
+    last_poll_at: datetime | None
+    free_cash: Decimal
+    reserved_cash: Decimal
+    invested: Decimal
+    realised_profit: Decimal
+    unrealised_profit: Decimal
+    total_profit: Decimal
+    portfolio_value: Decimal
+    open_positions: int
+    opportunities_found: int
+    opportunities_executed: int
+    trades_done: int
+    trades_failed: int
+
+
+def of(agent: Agent) -> Metrics:
+    cash = ledger.cash(agent)
+    held = list(agent.positions.filter(closed_at=None).only("agent", "invested", "guaranteed", "sale_value"))
+    # A basket that is still being built has no proved worth yet, so it counts at cost.
+    building = set(agent.trades.filter(status=TradeStatus.EXECUTING).values_list("position", flat=True))
+    unrealised = total(position.value - position.invested for position in held if position.pk not in building)
+    realised = 0 - cash[Account.PROFIT]
+    filled = Q(status=TradeStatus.FILLED)
+    counts = agent.trades.aggregate(
+        opportunities_executed=Count("pk", filter=filled & Q(kind=Trade.Kind.OPEN)),
+        trades_done=Count("pk", filter=filled),
+        trades_failed=Count("pk", filter=Q(status=TradeStatus.FAILED)),
+    )
+    return Metrics(
+        cycles=agent.cycles,
+        last_poll_at=agent.last_poll_at,
+        free_cash=cash[Account.FREE],
+        reserved_cash=cash[Account.RESERVED],
+        invested=cash[Account.INVESTED],
+        realised_profit=realised,
+        unrealised_profit=unrealised,
+        total_profit=realised + unrealised,
+        portfolio_value=cash[Account.FREE] + cash[Account.RESERVED] + cash[Account.INVESTED] + unrealised,
+        open_positions=len(held),
+        opportunities_found=agent.opportunities_found,
+        **counts,
+    )
+
+
+def record_valuation(agent: Agent) -> None:
+    """Add a point to the equity curve, unless nothing has changed."""
+    now, last = of(agent), agent.valuations.order_by("created_at", "pk").last()
+    if last is None or (last.portfolio_value, last.profit) != (now.portfolio_value, now.total_profit):
+        Valuation.objects.create(
+            agent=agent, portfolio_value=now.portfolio_value, profit=now.total_profit, created_at=clock.now()
+        )

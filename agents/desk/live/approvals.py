@@ -1,0 +1,165 @@
+"""What a wallet lets the venue's contracts do, and the requests that ask for more. Nothing here signs."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+from django.contrib.auth.models import User
+from django.db.models import Max, Q
+
+from agents.desk import clock, events, locks, venues
+from agents.desk.errors import NotFound, Refused
+from agents.desk.live import funding, wallet_requests
+from agents.desk.live.wallet_requests import OPEN, Kind, Status
+from agents.desk.money import ZERO, dollars, total
+from agents.desk.staffing import commands
+from agents.models import Agent, Fill, StoredWallet, WalletRequest
+from agents.models.fields import to_json
+from agents.venues.broker import BrokerError
+from agents.venues.polymarket.contracts import GRANTS, GRANTS_BY_NAME, Grant
+
+if TYPE_CHECKING:
+    from agents.venues.polymarket.wallet import Permissions
+
+LACKING = "The wallet lacks approvals that trading needs. An admin can sign them on the Wallet page."
+UNCHECKED = "The wallet's approvals have not been read yet."
+# An allowance is spent as it is used. A new one is asked for when this share of it is left.
+LOW = Decimal("0.2")
+# How long the last reading is trusted while the chain cannot be read.
+STALE = timedelta(minutes=2)
+
+
+def open_request(agent: Agent) -> WalletRequest | None:
+    return agent.wallet_requests.filter(kind=Kind.APPROVE, status__in=OPEN).first()
+
+
+def grants_of(request: WalletRequest) -> list[Grant]:
+    return [GRANTS_BY_NAME[name] for name in request.grants]
+
+
+def check(agent: Agent) -> None:
+    """Read the approvals, halt or resume the agent by them, and keep its request up to date."""
+    buys = Fill.objects.filter(order__trade__agent=agent, order__is_buy=True)
+    # The chain may not show these fills yet, nor any that come while it is being read.
+    unsettled = Q(pk__gt=buys.aggregate(last=Max("pk"))["last"] or 0)
+    unsettled |= Q(pk__in=list(buys.filter(status=Fill.Status.MATCHED).values_list("pk", flat=True)))
+    try:
+        permissions = venues.wallet_of(agent).permissions()
+    except BrokerError as error:
+        if not StoredWallet.objects.filter(agent=agent, checked_at__gt=clock.now() - STALE).exists():
+            with locks.account(agent) as agent:
+                _set_problem(agent, str(error))
+        raise
+    with locks.account(agent) as agent:
+        allowance = permissions.allowance
+        if allowance is not None:
+            spent = total(fill.amount + fill.fee for fill in buys.filter(unsettled) if fill.stands)
+            allowance = max(allowance - spent, ZERO)
+        levels = to_json({str(grant): level for grant, level in permissions.levels.items()})
+        if (levels, permissions.cash) != (agent.wallet.levels, agent.wallet.cash):
+            events.announce(agent, "agent.wallet")
+        locks.update(agent, allowance=allowance)
+        locks.update(agent.wallet, levels=levels, cash=permissions.cash, checked_at=clock.now())
+        _keep_request(agent, permissions)
+        _set_problem(agent, LACKING if permissions.missing else "")
+
+
+def update(actor: User, agent: Agent, amount: Decimal | None = None) -> WalletRequest:
+    """Ask for every allowance to be set to this amount, be that higher or lower than it is."""
+    funding.require_live_admin(actor, agent, "ask for an approval")
+    if amount is not None:
+        funding.require_dollars(amount, "The approval amount")
+    with locks.account(agent) as agent:
+        if not agent.entries.exists():
+            raise Refused(f"{agent} is {agent.lifecycle}, and has not opened its account yet.")
+        wallet = agent.wallet
+        locks.update(wallet, approval_amount=amount or wallet.approval_amount)
+        wanted = [grant for grant in GRANTS if grant.is_cash or not Decimal(wallet.levels.get(str(grant), 0))]
+        request = _ask(agent, wanted, actor)
+        commands.request(agent, "update_approval")
+    return request
+
+
+def sign_on_server(actor: User, agent: Agent, request_id: int) -> WalletRequest:
+    """A request's amount never changes, so its id binds what the admin saw."""
+    funding.require_live_admin(actor, agent, "sign an approval")
+    with locks.account(agent) as agent:
+        request = waiting_request(agent, request_id)
+        wallet_requests.queue(request)
+        message = f"{actor} told the server to sign {_describe(request)}."
+        events.record(agent, "agent.approving", message, actor=actor)
+    return request
+
+
+def withdraw(actor: User, agent: Agent, request_id: int) -> None:
+    """What the wallet cannot trade without is asked for again at the next check."""
+    funding.require_live_admin(actor, agent, "withdraw a request")
+    with locks.account(agent) as agent:
+        request = waiting_request(agent, request_id)
+        locks.update(request, status=Status.CANCELED)
+        events.record(agent, "agent.wallet", f"{actor} withdrew {_describe(request)}.", actor=actor)
+        commands.request(agent, "update_approval")
+
+
+def waiting_request(agent: Agent, request_id: int) -> WalletRequest:
+    request = agent.wallet_requests.filter(kind=Kind.APPROVE, pk=request_id).first()
+    if request is None:
+        raise NotFound(f"{agent} has no approval request {request_id}.")
+    if request.status != Status.WAITING:
+        raise Refused(f"{request} is {request.status}, so it is not waiting for a signature.")
+    return request
+
+
+def _keep_request(agent: Agent, permissions: "Permissions") -> None:
+    amount, request = agent.wallet.approval_amount, open_request(agent)
+    low = [grant for grant in GRANTS if grant.is_cash and permissions.levels[grant] < amount * LOW]
+    needed = [grant for grant in GRANTS if grant in low or grant in permissions.missing]
+    if request is None:
+        if needed:
+            _ask(agent, needed)
+    elif request.status == Status.WAITING:
+        left = [
+            grant
+            for grant in grants_of(request)
+            if (not permissions.satisfy(grant, amount) if request.asked_by else grant in needed)
+        ]
+        if not set(needed) <= set(left):
+            _ask(agent, (grant for grant in GRANTS if grant in (*needed, *left)), request.asked_by)
+            return
+        locks.update(request, grants=list(map(str, left)))
+        if not left:
+            # Nothing is left to sign, but only the key's holder can tell the order book so.
+            wallet_requests.queue(request)
+
+
+def _ask(agent: Agent, grants: Iterable[Grant], actor: User | None = None) -> WalletRequest:
+    if earlier := open_request(agent):
+        if earlier.status == Status.QUEUED:
+            raise Refused(f"{earlier} is being signed. Ask again when it has finished.")
+        locks.update(earlier, status=Status.CANCELED)
+    request = agent.wallet_requests.create(
+        address=agent.wallet_address,
+        kind=Kind.APPROVE,
+        status=Status.WAITING,
+        amount=agent.wallet.approval_amount,
+        grants=list(map(str, grants)),
+        asked_by=actor,
+        created_at=clock.now(),
+    )
+    message = f"{actor or agent} asks for a signature on {_describe(request)}."
+    events.record(agent, "agent.approval_asked", message, level=events.Level.WARNING, actor=actor)
+    return request
+
+
+def _describe(request: WalletRequest) -> str:
+    bound = f", each allowance {dollars(request.amount)}" * any(each.is_cash for each in grants_of(request))
+    return f"request {request.pk} ({'; '.join(request.grants)}{bound})"
+
+
+def _set_problem(agent: Agent, problem: str) -> None:
+    if problem and problem != agent.wallet_problem:
+        events.record(agent, "agent.halted", problem, level=events.Level.ALARM)
+    elif agent.wallet_problem and not problem:
+        events.record(agent, "agent.resumed", "The wallet is ready to trade.")
+    locks.update(agent, wallet_problem=problem)

@@ -1,0 +1,131 @@
+"""The orders worker's side of a wallet request. Every step is safe to repeat after a crash."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from django.db import transaction
+from django.db.models import Q
+
+from agents.desk import clock, events, leases, locks, venues
+from agents.desk.leases import Lease, LeaseLost
+from agents.desk.live import approvals, wallet_requests
+from agents.desk.live.wallet_requests import Kind, Status
+from agents.desk.staffing import commands, lifecycle
+from agents.errors import DutchbookError
+from agents.models import Agent, StoredWallet, WalletRequest
+from agents.venues.broker import BrokerError
+from agents.venues.polymarket import admission
+from agents.venues.polymarket.endpoints import Endpoints
+
+if TYPE_CHECKING:
+    from agents.venues.polymarket.signer import Signer
+
+POLL = timedelta(seconds=1)
+# How long a transaction may stay out of sight. The relayer's batches lapse after ten minutes.
+PATIENCE = timedelta(minutes=11)
+
+
+def run(request_id: int) -> None:
+    row = WalletRequest.objects.filter(pk=request_id)
+    if lease := leases.acquire(row, Q(status=Status.QUEUED, due_at__lte=clock.now())):
+        request = row.get()
+        try:
+            if request.kind == Kind.CHECK_KEY:
+                _check_key(request, lease)
+            else:
+                _approve(request, lease)
+        except LeaseLost:
+            return
+        lease.release()
+
+
+def _check_key(request: WalletRequest, lease: Lease) -> None:
+    findings: dict[str, Any] = {}
+    problem = ""
+    try:
+        signer = venues.signer_at(request.address)
+        findings = {"kind": signer.kind, "can_transact": signer.can_transact}
+        lease.renew()
+        signer.refresh_balance()
+        if request.agent and request.agent.lifecycle == Agent.Lifecycle.DISABLED:
+            admission.require_allowed(Endpoints.from_settings())
+        if request.agent is None:
+            findings["may_only_close"] = signer.may_only_close()
+    except DutchbookError as error:
+        problem = str(error)
+    with _writing(request, lease) as agent:
+        status = Status.FAILED if problem else Status.DONE
+        locks.update(request, status=status, status_reason=problem, findings=findings, due_at=None)
+        if agent:
+            if findings:
+                StoredWallet.objects.filter(agent=agent).update(kind=findings["kind"])
+            lifecycle.key_checked(agent, problem)
+
+
+def _approve(request: WalletRequest, lease: Lease) -> None:
+    """An approval sets a level and adds nothing, so one that is sent twice does no harm."""
+    try:
+        signer = venues.signer_at(request.address)
+        while request.grants:
+            if not request.reference:
+                _send(request, signer, lease)
+            elif not _settle(request, signer, lease):
+                wallet_requests.look_again(request, POLL)
+                return
+        signer.refresh_balance()
+    except DutchbookError as error:
+        status, message = Status.WAITING, f"{request} was not completed. {error}"
+    else:
+        status, message = Status.DONE, f"{request} is signed and in effect."
+    with _writing(request, lease) as agent:
+        is_done = status == Status.DONE
+        locks.update(
+            request, status=status, status_reason="" if is_done else message, reference="", due_at=None
+        )
+        level = events.Level.INFO if is_done else events.Level.WARNING
+        events.record(agent, "agent.wallet", message, level=level)
+        if agent and is_done:
+            commands.request(agent, "update_approval")
+
+
+def _send(request: WalletRequest, signer: "Signer", lease: Lease) -> None:
+    permissions = venues.wallet_at(request.address).permissions()
+    left = [grant for grant in approvals.grants_of(request) if not permissions.satisfy(grant, request.amount)]
+    lease.renew()
+    deadline = int((clock.now() + PATIENCE).timestamp())
+    reference, sent = signer.approve(left, request.amount, deadline) if left else ("", left)
+    with _writing(request, lease):
+        locks.update(
+            request, grants=_names(left), sent_grants=_names(sent), reference=reference, sent_at=clock.now()
+        )
+
+
+def _settle(request: WalletRequest, signer: "Signer", lease: Lease) -> bool:
+    overdue = request.sent_at is not None and clock.now() - request.sent_at > PATIENCE
+    try:
+        progress = signer.progress(request.reference)
+    except BrokerError:
+        if overdue:
+            raise
+        return False
+    if progress.failure or (overdue and not progress.confirmed):
+        raise BrokerError(progress.failure or "Its transaction has still not been confirmed.")
+    if progress.confirmed:
+        with _writing(request, lease) as agent:
+            left = [name for name in request.grants if name not in request.sent_grants]
+            locks.update(request, grants=left, reference="")
+            events.announce(agent, "agent.wallet")
+    return progress.confirmed
+
+
+@contextmanager
+def _writing(request: WalletRequest, lease: Lease) -> Iterator[Agent | None]:
+    with locks.account(request.agent) if request.agent else transaction.atomic() as agent:
+        lease.renew()
+        yield agent
+
+
+def _names(grants: Sequence[object]) -> list[str]:
+    return list(map(str, grants))

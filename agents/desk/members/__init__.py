@@ -1,0 +1,1 @@
+"""The people of a desk, and how they prove who they are."""

@@ -1,0 +1,74 @@
+"""What must hold of a market, and of a basket, before an agent opens it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from agents.arbitrage.basket import Basket
+from agents.desk.money import dollars
+from agents.desk.policy.rulebook import Terms
+from agents.markets.book import Book
+from agents.markets.market import Market, Resolution
+
+STALE_AFTER = timedelta(minutes=2)
+NEAR_END = timedelta(minutes=15)
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """One rule's verdict on one basket."""
+
+    name: str
+    passed: bool
+    detail: str
+
+
+def why_unsafe(market: Market, book: Book | None, terms: Terms, feed_now: datetime) -> str:
+    """Why nobody may open in this market now, or nothing. No decision basis skips this."""
+    name = f'"{market.question}"'
+    if market.resolution is not Resolution.OPEN:
+        return f"The result of {name} is {market.resolution}."
+    if not market.tradable:
+        return f"{name} is not accepting orders."
+    if book is None:
+        return f"{name} has no order book."
+    if feed_now - book.at > STALE_AFTER:
+        return f"The book of {name} is stale."
+    if not terms.trade_in_play and market.game_starts_at and market.game_starts_at <= feed_now:
+        return f"{name} is in play."
+    if not terms.trade_near_end and market.ends_at and market.ends_at - feed_now <= NEAR_END:
+        return f"{name} ends within 15 minutes, or is past its end date."
+    return ""
+
+
+def thresholds(
+    basket: Basket, markets: Sequence[Market], terms: Terms, feed_now: datetime
+) -> Iterator[Check]:
+    floors = (
+        ("Profit", basket.worst_case_profit, terms.min_profit, dollars),
+        ("Return", basket.rate_of_return * 100, terms.min_return, _percent),
+        (
+            "Annualised return",
+            basket.annualised_return(feed_now) * 100,
+            terms.min_annualised_return,
+            _percent,
+        ),
+        ("Liquidity", min(market.liquidity for market in markets), terms.min_liquidity, dollars),
+        ("Volume", min(market.volume for market in markets), terms.min_volume, dollars),
+    )
+    for name, value, least, shown in floors:
+        if least is not None:
+            yield Check(name, value >= least, f"{name} is {shown(value)}; the rule asks for {shown(least)}.")
+    if (most := terms.max_lock_up_days) is not None:
+        days = basket.days_locked(feed_now)
+        yield Check("Lock-up", days <= most, f"Cash is locked for {days:.0f} days; the rule allows {most}.")
+    bases, allowed = sorted({relation.basis for relation in basket.relations}), terms.allowed_bases.split()
+    detail = (
+        f"It rests on: {', '.join(bases) or 'nothing'}. The rule allows: {', '.join(allowed) or 'nothing'}."
+    )
+    yield Check("Relation bases", set(bases) <= set(allowed), detail)
+
+
+def _percent(value: Decimal) -> str:
+    return f"{value:,.2f}%"

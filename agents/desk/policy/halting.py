@@ -1,0 +1,97 @@
+"""The kill switch, for the whole desk or for one agent."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from agents.desk import access, clock, events, locks
+from agents.desk.access import Role
+from agents.desk.errors import Refused
+from agents.desk.policy import outages
+from agents.desk.trading import statuses
+from agents.models import Agent, AgentGuard, KillSwitch, Trade, TradeStatus
+
+NEEDS_REDIS = "Live funds need a real Redis. Install redis-server or valkey-server, and restart the desk."
+RESTORED = "It was restored from a backup, and may have gone on since, so it sends nothing more."
+
+
+def kill_switch() -> str:
+    """Why the whole desk is halted, or nothing."""
+    if settings.POLY_KILL_SWITCH:
+        return "POLY_KILL_SWITCH is set."
+    switch = KillSwitch.objects.first()
+    return switch.reason if switch else ""
+
+
+def why_halted(agent: Agent) -> str:
+    unfit = NEEDS_REDIS if agent.is_live and settings.REDIS_IS_STAND_IN else ""
+    return kill_switch() or agent.halt_reason or unfit
+
+
+def why_not_opening(agent: Agent) -> str:
+    """Whatever keeps the agent from opening anything at all, or nothing."""
+    if reason := why_halted(agent) or agent.wallet_problem:
+        return f"{agent} is halted. {reason}"
+    if not agent.is_running:
+        return f"{agent} is {agent.lifecycle}."
+    if agent.differences:
+        return f"The ledger of {agent} and the venue disagree. Book the difference first."
+    if agent.unreconciled:
+        return f"The ledger of {agent} has yet to be compared with the venue."
+    return outages.describe(agent)
+
+
+def stops(trade: Trade) -> str:
+    """The halt that forbids this trade's next order. A close or a redemption by a person goes on."""
+    if trade.restored:
+        return RESTORED
+    return "" if trade.decided_by_id and not trade.is_opening else why_halted(trade.agent)
+
+
+def halt(actor: User, agent: Agent | None = None, reason: str = "") -> None:
+    """Halt one agent, or with none named, the whole desk."""
+    access.require_role(actor, Role.APPROVER, "halt trading", agent)
+    text = f"Halted by {actor}: {reason}" if reason else f"Halted by {actor}."
+    if agent:
+        halt_agent(agent, text, actor=actor)
+        return
+    with transaction.atomic():
+        _, created = KillSwitch.objects.get_or_create(defaults={"reason": text, "created_at": clock.now()})
+        if created:
+            events.record(None, "agent.halted", text, level=events.Level.ALARM, actor=actor)
+    for each in Agent.objects.filter(trades__status=TradeStatus.APPROVED).distinct():
+        with locks.account(each) as locked:
+            _cancel_approved(locked)
+
+
+def halt_agent(agent: Agent, reason: str, *, actor: User | None = None) -> None:
+    with locks.account(agent) as agent:
+        if not agent.halt_reason:
+            locks.update(agent, halt_reason=reason)
+            events.record(agent, "agent.halted", reason, level=events.Level.ALARM, actor=actor)
+            _cancel_approved(agent)
+
+
+def resume(actor: User, agent: Agent | None = None) -> None:
+    """Lift one agent's own halt, or with none named, the kill switch."""
+    access.require(actor, Role.ADMIN, "resume trading", agent)
+    if agent is None:
+        access.require_verified_if_live(actor, "resume trading", Agent.objects.all())
+    if settings.POLY_KILL_SWITCH:
+        raise Refused("POLY_KILL_SWITCH is set. Unset it and restart the desk.")
+    with transaction.atomic():
+        if agent is None:
+            lifted, _ = KillSwitch.objects.all().delete()
+        else:
+            lifted = Agent.objects.filter(pk=agent.pk).exclude(halt_reason="").update(halt_reason="")
+        if lifted:
+            AgentGuard.objects.filter(agent=agent).delete()
+            events.record(agent, "agent.resumed", f"Resumed by {actor}.", actor=actor)
+        elif agent and kill_switch():
+            raise Refused(f"{agent} has no halt of its own: the whole desk is halted. Resume the desk.")
+
+
+def _cancel_approved(agent: Agent) -> None:
+    for trade in agent.trades.filter(status=TradeStatus.APPROVED):
+        if reason := stops(trade):
+            statuses.move(trade, TradeStatus.CANCELED, reason)

@@ -1,0 +1,94 @@
+"""How much an agent may still put into a basket. Read under the account's lock, the answer is binding."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Decimal
+from typing import NamedTuple
+
+from django.db.models import Sum
+
+from agents.arbitrage.basket import CENT
+from agents.desk import clock
+from agents.desk.accounting import ledger
+from agents.desk.money import ZERO, dollars, plain
+from agents.desk.policy.rulebook import Terms
+from agents.markets.market import Market
+from agents.models import Account, Agent, LedgerEntry, Position, Posting, Trade
+from agents.models.trades import UNFINISHED
+
+
+class Room(NamedTuple):
+    """The most that a basket may cost, beside its repair allowance, and the limit that says so."""
+
+    amount: Decimal
+    limit: str
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An account's commitments at one moment. Holdings count at their cost."""
+
+    free: Decimal
+    reserved: Decimal
+    invested: Decimal
+    by_event: dict[str, Decimal]
+    loss_today: Decimal
+    allowance: Decimal | None
+
+    def room(self, terms: Terms, markets: Iterable[Market], *, repair: Decimal) -> Room:
+        amount, limit = min(self._rooms(terms, {market.event.id for market in markets}, repair))
+        return Room(max(amount, ZERO).quantize(CENT, ROUND_FLOOR), limit)
+
+    def _rooms(self, terms: Terms, events: set[str], repair: Decimal) -> Iterator[Room]:
+        committed = self.reserved + self.invested
+        yield Room(self.free - terms.cash_reserve - repair, "the free cash")
+        if terms.max_trade is not None:
+            yield Room(terms.max_trade, f"the limit of {dollars(terms.max_trade)} a trade")
+        if (share := terms.max_portfolio_share) is not None:
+            yield Room(
+                (self.free + committed) * share / 100, f"the limit of {plain(share)}% of the portfolio"
+            )
+        if (most := terms.max_exposure) is not None:
+            yield Room(most - committed - repair, f"the exposure limit of {dollars(most)}")
+        if (most := terms.max_event_exposure) is not None:
+            fullest = max((self.by_event.get(event, ZERO) for event in events), default=ZERO)
+            yield Room(most - fullest - repair, f"the limit of {dollars(most)} an event")
+        if (most := terms.max_daily_loss) is not None and self.loss_today > 0 and self.loss_today >= most:
+            yield Room(ZERO, f"the daily loss limit of {dollars(most)}")
+        if self.allowance is not None:
+            yield Room(self.allowance - self.reserved - repair, "the wallet's allowance")
+
+
+def standing(agent: Agent) -> Standing:
+    cash = ledger.cash(agent)
+    return Standing(
+        free=cash[Account.FREE],
+        reserved=cash[Account.RESERVED],
+        invested=cash[Account.INVESTED],
+        by_event=_by_event(agent),
+        loss_today=_loss_today(agent),
+        allowance=agent.allowance,
+    )
+
+
+def _by_event(agent: Agent) -> dict[str, Decimal]:
+    """A basket across two events counts in full against both."""
+    positions = Position.objects.filter(agent=agent, closed_at=None)
+    trades = Trade.objects.filter(agent=agent, status__in=UNFINISHED, reserved__gt=0)
+    amounts: defaultdict[str, Decimal] = defaultdict(Decimal)
+    for _, event, amount in (
+        *positions.values_list("pk", "holdings__market__event_id", "invested").distinct(),
+        *trades.values_list("pk", "markets__event_id", "reserved").distinct(),
+    ):
+        amounts[event or ""] += amount
+    return amounts
+
+
+def _loss_today(agent: Agent) -> Decimal:
+    midnight = clock.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    entries = LedgerEntry.objects.filter(
+        agent=agent, kind=LedgerEntry.Kind.REALISATION, created_at__gte=midnight
+    )
+    postings = Posting.objects.filter(entry__in=entries, account=Account.PROFIT)
+    return postings.aggregate(loss=Sum("amount"))["loss"] or ZERO

@@ -1,0 +1,189 @@
+"""Finding, changing and deleting rules, and showing what a change would do."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from agents.desk import access, events
+from agents.desk.access import Role
+from agents.desk.errors import NotFound, Refused
+from agents.desk.money import at_least, dollars
+from agents.desk.policy import rule_values
+from agents.desk.policy.rulebook import FIELDS, Rulebook
+from agents.desk.trading import cycles, requests
+from agents.desk.trading.quotes import Quoter
+from agents.desk.watching import catalogue
+from agents.models import Agent, Opportunity, Rule, StoredFeed
+
+
+@dataclass(frozen=True, slots=True)
+class Effective:
+    field: str
+    value: str
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """What an agent makes of one opportunity, before a change and after it."""
+
+    agent: str
+    opportunity: str
+    before: str
+    after: str
+
+
+def visible(actor: User) -> QuerySet[Rule]:
+    rules = Rule.objects.filter(Q(agent=None) | Q(agent__in=access.visible_agents(actor)))
+    return rules.select_related("feed", "agent").order_by("pk")
+
+
+def locate(actor: User, scope: str = "", target: str = "", feed: str = "", agent: str = "") -> Rule:
+    """The rule at this address, or a new and unsaved one. The feed may be left out where it is plain."""
+    scope = scope.lower() or Rule.Scope.GLOBAL
+    if scope not in Rule.Scope.values:
+        raise Refused(f"{scope!r} is not a scope. Use {', '.join(Rule.Scope.values)}.")
+    owner = _agent(actor, agent) if agent else None
+    is_global = scope == Rule.Scope.GLOBAL
+    stored = _feed(feed) if feed else None if is_global else owner.feed if owner else _feed("")
+    rule = Rule(scope=scope, target=target, feed=stored, agent=owner)
+    rule.tidy_target()
+    return rule.at_same_address().first() or rule
+
+
+def why_idle(rule: Rule) -> str:
+    """A warning for a rule whose target is not in the catalogue, which is usually a slip of the pen."""
+    if rule.feed is None or rule.scope == Rule.Scope.TAG:
+        return ""
+    by_id, by_slug = ("event_id", "event_slug") if rule.scope == Rule.Scope.EVENT else ("venue_id", "slug")
+    if rule.feed.markets.filter(Q(**{by_id: rule.target}) | Q(**{by_slug: rule.target})).exists():
+        return ""
+    return f"The catalogue of {rule.feed} has no {rule.scope} {rule.target}, so this rule does nothing yet."
+
+
+def set_values(actor: User, rule: Rule, values: Mapping[str, Any]) -> Rule:
+    for name, value in values.items():
+        setattr(rule, name, value)
+    return save(actor, rule)
+
+
+def clear(actor: User, rule: Rule, names: Iterable[str]) -> Rule:
+    """Make these fields inherit again."""
+    _require_stored(rule)
+    return set_values(actor, rule, {name: rule_values.parse(name, "") for name in names})
+
+
+@transaction.atomic
+def save(actor: User, rule: Rule) -> Rule:
+    _require_author(actor, rule, "change a rule")
+    validate(rule)
+    if said := changes(rule):
+        rule.save_as(actor)
+        events.record(
+            rule.agent, "rule.changed", f"{actor} changed the {rule}: {'; '.join(said)}.", actor=actor
+        )
+    return rule
+
+
+@transaction.atomic
+def delete(actor: User, rule: Rule) -> None:
+    _require_author(actor, rule, "delete a rule")
+    _require_stored(rule)
+    if rule.is_root:
+        raise Refused(
+            "The global rule holds the desk's limits, and cannot be deleted. Clear its fields instead."
+        )
+    events.record(rule.agent, "rule.deleted", f"{actor} deleted the {rule}.", actor=actor)
+    rule.delete_as(actor)
+
+
+def validate(rule: Rule) -> None:
+    try:
+        rule.full_clean(validate_constraints=False)
+    except ValidationError as error:
+        problems = (
+            " ".join(texts) if name == NON_FIELD_ERRORS else f"{name}: {' '.join(texts)}"
+            for name, texts in error.message_dict.items()
+        )
+        raise Refused(" ".join(problems)) from None
+
+
+def changes(rule: Rule) -> list[str]:
+    """How the rule differs from its stored self, field by field."""
+    stored = Rule.objects.filter(pk=rule.pk).first()
+    pairs = {
+        name: [rule_values.show(name, getattr(each, name)) or "empty" for each in (stored or Rule(), rule)]
+        for name in (rule_values.COLUMNS if stored else (*FIELDS, "note"))
+    }
+    said = [f"{name} from {old} to {new}" for name, (old, new) in pairs.items() if old != new]
+    return said if stored else said or ["added, with every field empty"]
+
+
+def effective(actor: User, agent: Agent, market: str | None) -> list[Effective]:
+    """The values in force for one market, named by id, slug or address, and where each comes from."""
+    access.require(actor, Role.VIEWER, "read rules", agent)
+    ids = requests.markets_at(agent.feed, [market]) if market else []
+    if len(ids) > 1:
+        raise Refused(f"{market} names {len(ids)} markets. Choose one of: {', '.join(ids)}.")
+    sources = Rulebook(agent).explain(next(iter(catalogue.markets(agent.feed, ids).values()), None))
+    return [
+        Effective(name, rule_values.show(name, value) or "no bound", str(rule or "built in"))
+        for name, (value, rule) in sources.items()
+    ]
+
+
+def preview(actor: User, changed: Sequence[Rule]) -> list[Effect]:
+    """What saving these rules would do to the current opportunities. It saves nothing."""
+    access.require(actor, Role.ADMIN, "preview a rule")
+    proposed = [*Rule.objects.exclude(pk__in=[rule.pk for rule in changed if rule.pk]), *changed]
+    effects = []
+    for agent in access.visible_agents(actor).filter(lifecycle=Agent.Lifecycle.RUNNING):
+        seen = cycles.observe(agent)
+        before, after = _outcomes(seen, Rulebook(agent)), _outcomes(seen, Rulebook(agent, proposed))
+        effects += [Effect(agent.name, each.title, before[each], after[each]) for each in seen.groups]
+    return effects
+
+
+def _outcomes(seen: cycles.Cycle, rules: Rulebook) -> dict[Opportunity, str]:
+    """Waiting trades and cool-downs are set aside, so that the rules' own effect shows."""
+    quoter, outcomes = Quoter(seen.agent, rules=rules), {}
+    quoter.held_up = {}
+    for spell, group in seen.groups.items():
+        try:
+            basket = quoter.quote(group, seen.markets, seen.books).basket
+            outcomes[spell] = (
+                f"Wanted: {dollars(basket.outlay)} for a sure {at_least(basket.worst_case_profit)}."
+            )
+        except Refused as refusal:
+            outcomes[spell] = f"Left alone. {refusal}"
+    return outcomes
+
+
+def _require_author(actor: User, rule: Rule, action: str) -> None:
+    access.require(actor, Role.ADMIN, action)
+    reached = Agent.objects.filter(pk=rule.agent_id) if rule.agent_id else Agent.objects.all()
+    access.require_verified_if_live(actor, action, reached.filter(feed=rule.feed) if rule.feed else reached)
+
+
+def _require_stored(rule: Rule) -> None:
+    if rule.pk is None:
+        raise NotFound(f"There is no {rule}.")
+
+
+def _agent(actor: User, name: str) -> Agent:
+    alike = access.visible_agents(actor).filter(name__iexact=name)
+    return alike[0] if len(alike) == 1 else access.get_agent(actor, name)
+
+
+def _feed(name: str) -> StoredFeed:
+    feeds = list(StoredFeed.objects.all())
+    named = [feed for feed in feeds if not name or name.lower() in (feed.key.lower(), str(feed).lower())]
+    if len(named) != 1:
+        problem = f"{name!r} does not name one feed" if name else "Say which feed the rule is for"
+        raise NotFound(f"{problem}. This desk has: {', '.join(feed.key for feed in feeds) or 'none'}.")
+    return named[0]

@@ -1,0 +1,1 @@
+"""From an approved trade to its end: re-pricing, orders, fills, repair and redemption."""

@@ -1,0 +1,72 @@
+"""Finishing an opening, a close or a roll, once all its orders are final."""
+
+from agents.desk import clock, events, locks
+from agents.desk.accounting import positions
+from agents.desk.leases import Lease
+from agents.desk.money import dollars
+from agents.desk.policy import intents
+from agents.desk.sending import fill_rate, orders
+from agents.desk.sending.choices import Progress
+from agents.desk.trading import queue, quotes, sales, statuses
+from agents.errors import DutchbookError
+from agents.models import Position, Trade, TradeStatus
+
+
+def finish(trade: Trade, lease: Lease, progress: Progress) -> None:
+    status, reason = _verdict(progress)
+    with locks.trade(trade) as trade:
+        lease.renew()
+        # Evidence needs no lease, so a worker that lost its own may just have booked a void order's fill.
+        if positions.shares_of(trade.position) != progress.held:
+            return
+        if position := trade.position:
+            _take_stock(trade, position, progress)
+        statuses.move(trade, status, reason)
+        if status == TradeStatus.FILLED:
+            intents.protect(trade)
+        if progress.orders:
+            fill_rate.check(trade.agent)
+    if position and trade.kind == Trade.Kind.ROLL and position.closed_at:
+        _reopen(trade, position, progress)
+
+
+def _verdict(progress: Progress) -> tuple[TradeStatus, str]:
+    if not progress.planned:
+        return TradeStatus.FILLED, "Holding is better than closing and reopening, so the position is renewed."
+    if progress.untouched:
+        reasons = (order.status_reason for order in progress.orders)
+        why = next(filter(None, reasons), orders.why_not_sending(progress.trade) or "No order was sent.")
+        return TradeStatus.FAILED, f"Nothing was filled. {why}".strip()
+    if progress.least == 1 and not progress.trade.repairs:
+        return TradeStatus.FILLED, ""
+    result = dollars(progress.keeping().result)
+    spare = " Spare shares are kept, and count for nothing." if progress.least < progress.most else ""
+    if progress.least <= 0:
+        return TradeStatus.FAILED, f"A leg failed. The worst case is {result}.{spare}"
+    return TradeStatus.FILLED, f"{progress.least:.0%} of it was filled. The worst case is {result}.{spare}"
+
+
+def _take_stock(trade: Trade, position: Position, progress: Progress) -> None:
+    if trade.kind == Trade.Kind.ROLL:
+        locks.update(position, renewed_at=clock.now())
+    if progress.untouched and not trade.is_opening:
+        return
+    realised_before = position.realised
+    positions.conclude(position)
+    profit = position.realised - realised_before + position.guaranteed - position.invested
+    locks.update(trade, actual_profit=profit)
+    if profit < 0 and not position.closed_at:
+        positions.pause_after_loss(position, -profit)
+        if not progress.level:
+            locks.update(position, warning=f"{trade} left it unhedged. It can lose {dollars(-profit)}.")
+
+
+def _reopen(roll: Trade, position: Position, progress: Progress) -> None:
+    """The second half of a roll is a trade of its own, because an approval binds the terms that it saw."""
+    agent = roll.agent
+    try:
+        quoter = quotes.Quoter(agent, by_person=roll.queued_by is not None)
+        quote = quotes.quote_markets(agent, sales.neighbours(position), quoter, progress.cash)
+        queue.opening(agent, quote, queue.Origin(f"It reopens what {roll} closed.", roll.queued_by))
+    except DutchbookError as error:
+        events.record(agent, "trade.not_reopened", f"{roll} was not reopened. {error}", trade=roll)

@@ -1,0 +1,106 @@
+"""Sending a plan's legs and waiting for them to settle.
+
+Each step reads the database afresh, so carrying on after a crash is the same as carrying on.
+"""
+
+from datetime import timedelta
+from decimal import ROUND_FLOOR, Decimal
+from enum import StrEnum
+
+from agents.arbitrage.basket import Leg
+from agents.arbitrage.pricing import SHARE_STEP, price_sale
+from agents.arbitrage.signing import signed_buy
+from agents.desk import clock, venues
+from agents.desk.leases import Lease
+from agents.desk.sending import attention, orders
+from agents.desk.trading import statuses
+from agents.models import Order, Trade
+from agents.venues.feed import FeedError
+
+# After this the plan's prices are too old to send, and what is missing is priced as a repair.
+PLAN_LIFE = timedelta(seconds=20)
+POLL = timedelta(milliseconds=500)
+# How long after its trade has finished the venue is still asked about a void order.
+VOID_WATCH = timedelta(days=1)
+
+
+class Settlement(StrEnum):
+    FINAL = "final"
+    # An order that held up the rest has finished matching.
+    MATCHED = "matched"
+    WAITING = "waiting"
+    OVERDUE = "overdue"
+
+
+def send_next_leg(trade: Trade, lease: Lease) -> bool:
+    """Send one more planned leg. False when there is none, or it must not go."""
+    leg = _next_leg(trade)
+    return leg is not None and orders.place(trade, lease, leg, is_buy=trade.is_opening) is not None
+
+
+def settle(trade: Trade, lease: Lease) -> Settlement:
+    """Ask the venue about every order that is not yet final."""
+    was_in_flight = False
+    for order in orders.in_doubt(trade):
+        was_in_flight |= order.status in orders.IN_FLIGHT
+        orders.look_up(order)
+    left = list(orders.unsettled(trade))
+    if was_in_flight and not any(order.status in orders.IN_FLIGHT for order in left):
+        return Settlement.MATCHED
+    if not left:
+        return Settlement.FINAL
+    if overdue := orders.overdue().filter(trade=trade).first():
+        attention.call_for(trade, lease, _describe(overdue), resumes=True)
+        return Settlement.OVERDUE
+    statuses.look_again(trade, POLL)
+    return Settlement.WAITING
+
+
+def watch_void_orders(trade: Trade) -> None:
+    """All that is left to do for a finished trade: ask about its void orders, ever more seldom."""
+    if trade.due_at is None:
+        return
+    void, age = list(orders.in_doubt(trade)), clock.now() - (trade.finished_at or trade.created_at)
+    again = clock.now() + max(attention.REFRESH, age / 10) if void and age < VOID_WATCH else None
+    if Trade.objects.filter(statuses.is_due(), pk=trade.pk).update(due_at=again):
+        for order in void:
+            orders.look_up(order)
+
+
+def _next_leg(trade: Trade) -> Leg | None:
+    if trade.repairs or trade.situation or not trade.started_at or clock.now() - trade.started_at > PLAN_LIFE:
+        return None
+    sent, plan = orders.of(trade), trade.planned_legs
+    if len(sent) == len(plan) or any(order.status in orders.IN_FLIGHT for order in sent):
+        return None
+    fractions = (order.filled / leg.shares for order, leg in zip(sent, plan, strict=False))
+    leg, fraction = plan[len(sent)], min(fractions, default=Decimal(1))
+    return leg if fraction >= 1 else _scaled(trade, leg, fraction)
+
+
+def _scaled(trade: Trade, leg: Leg, fraction: Decimal) -> Leg | None:
+    """The leg cut to what the earlier ones really filled, within its planned limit."""
+    market = trade.markets.get(venue_id=leg.market).market
+    shares = (leg.shares * fraction).quantize(SHARE_STEP, ROUND_FLOOR)
+    if shares < market.minimum_shares:
+        return None
+    try:
+        book = venues.fresh_books(trade.agent, [market]).get(market.id)
+    except FeedError:
+        return None
+    if book is None:
+        return None
+    if trade.is_opening:
+        smaller = signed_buy(market, book, leg.side, shares)
+        return smaller if smaller and smaller.limit <= leg.limit and smaller.cost <= leg.cost else None
+    smaller = price_sale(market, book, leg.side, shares)
+    return smaller if smaller and smaller.limit >= leg.limit and smaller.shares == shares else None
+
+
+def _describe(order: Order) -> str:
+    where = f'An order in "{order.market.question}"'
+    if order.status == Order.Status.UNKNOWN:
+        return f"{where} may or may not have reached the venue. It will not be sent again."
+    if order.status == Order.Status.WORKING:
+        return f"{where} has reached the venue, which has still not said what came of it."
+    return f"{where} has matched, but the venue and the Polygon node have not both confirmed it."

@@ -1,0 +1,47 @@
+"""Turning shares into cash without selling them: the work of a redeem trade."""
+
+from datetime import timedelta
+
+from agents.desk import locks, venues
+from agents.desk.accounting import payouts
+from agents.desk.leases import Lease
+from agents.desk.money import dollars, total
+from agents.desk.sending import operations
+from agents.desk.trading import statuses
+from agents.errors import DutchbookError
+from agents.models import Account, Operation, Posting, Trade, TradeStatus
+from agents.venues.paper import PaperBroker
+
+POLL = timedelta(seconds=1)
+
+
+def redeem(trade: Trade, lease: Lease) -> None:
+    """Safe to repeat after a crash: only shares that are still held are redeemed, and booked."""
+    problems = []
+    try:
+        if not trade.agent.is_live:
+            _redeem_on_paper(trade, lease)
+        elif not operations.carry_on(trade, lease):
+            statuses.look_again(trade, POLL)
+            return
+    except DutchbookError as error:
+        problems.append(str(error))
+    problems += (each.status_reason for each in trade.operations.filter(status=Operation.Status.FAILED))
+    paid = total(each.amount for each in Posting.objects.filter(entry__trade=trade, account=Account.FREE))
+    reason = " ".join([f"It paid {dollars(paid)}."] * bool(paid or not problems) + problems)
+    with locks.trade(trade) as trade:
+        lease.renew()
+        statuses.move(trade, TradeStatus.FAILED if problems else TradeStatus.FILLED, reason)
+
+
+def _redeem_on_paper(trade: Trade, lease: Lease) -> None:
+    broker = PaperBroker(trade.agent, venues.feed_of(trade.agent.feed))
+    for row in trade.markets.all():
+        lease.renew()
+        rates = broker.payouts(row.market)
+        if rates is None:
+            raise DutchbookError(f'The venue has not yet paid out "{row.question}".')
+        broker.redeem(row.market)
+        with locks.trade(trade) as locked:
+            lease.renew()
+            payouts.book(locked.agent, dict(zip(row.market.tokens, rates, strict=True)), trade=locked)

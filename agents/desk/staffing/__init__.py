@@ -1,0 +1,1 @@
+"""Hiring and firing agents, and asking their graphs to run."""

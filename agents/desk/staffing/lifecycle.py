@@ -1,0 +1,135 @@
+"""The steps by which the agent's graph starts and stops an agent."""
+
+from datetime import timedelta
+
+from django.conf import settings
+
+from agents.desk import clock, events, locks, venues
+from agents.desk.accounting import ledger, reconciliation
+from agents.desk.errors import Refused
+from agents.desk.labels import in_english
+from agents.desk.live import approvals, funding, wallet_requests
+from agents.desk.money import dollars
+from agents.desk.staffing import commands
+from agents.errors import DutchbookError
+from agents.models import Agent, StoredWallet, TradeStatus
+from agents.venues.paper import PaperBroker
+
+Lifecycle = Agent.Lifecycle
+
+# How often an agent that waits for funds looks for them.
+FUNDS_POLL = timedelta(seconds=15)
+# A burst of cycles shares one look at a wallet that was in order.
+WALLET_POLL = timedelta(seconds=5)
+# A cycle that is this late means that the machine slept, or that the desk was down.
+LONG_SLEEP = timedelta(minutes=5)
+
+
+def check_credentials(agent: Agent) -> bool:
+    """Move a disabled agent on to waiting for funds, or say why it stays disabled.
+
+    A live agent stays until the orders worker, which alone has the key, calls `key_checked`.
+    """
+    try:
+        if agent.is_live and agent.lifecycle == Lifecycle.DISABLED:
+            wallet_requests.check_key(_claim_wallet(agent), agent)
+            return False
+        venues.broker_of(agent)
+    except DutchbookError as error:
+        _advance(agent, Lifecycle.DISABLED, Lifecycle.DISABLED, str(error))
+        return False
+    return _advance(agent, Lifecycle.DISABLED, Lifecycle.WAITING_FUNDS).lifecycle == Lifecycle.WAITING_FUNDS
+
+
+def key_checked(agent: Agent, problem: str) -> None:
+    if problem:
+        _advance(agent, Lifecycle.DISABLED, Lifecycle.DISABLED, problem)
+    elif agent.lifecycle == Lifecycle.DISABLED:
+        _advance(agent, Lifecycle.DISABLED, Lifecycle.WAITING_FUNDS)
+        commands.request(agent, "hire")
+
+
+def bootstrap(agent: Agent) -> bool:
+    """Open the account, the first time only, and start running."""
+    if agent.is_live and not _fund_from_wallet(agent):
+        return False
+    with locks.account(agent) as agent:
+        if agent.lifecycle != Lifecycle.WAITING_FUNDS:
+            return False
+        if agent.is_live:
+            locks.update(agent, wallet_problem=agent.wallet_problem or approvals.UNCHECKED)
+        elif not agent.entries.exists():
+            PaperBroker(agent, venues.feed_of(agent.feed)).deposit(agent.capital)
+            ledger.deposit(agent, agent.capital, "Paper bankroll")
+            events.record(agent, "agent.funded", f"Funded with {dollars(agent.capital)} of paper money.")
+        locks.update(agent, next_cycle_at=clock.now() + agent.interval)
+        _advance(agent, Lifecycle.WAITING_FUNDS, Lifecycle.RUNNING)
+    return True
+
+
+def wake_unfunded() -> None:
+    waiting = Agent.objects.filter(lifecycle=Lifecycle.WAITING_FUNDS, commands=None)
+    for agent in waiting.filter(next_cycle_at__lte=clock.now()):
+        commands.request(agent, "hire")
+
+
+def stop(agent: Agent) -> None:
+    """While a basket is executing, the agent stays at stopping, and the sweep asks again."""
+    if not agent.trades.filter(status=TradeStatus.EXECUTING).exists():
+        _advance(agent, Lifecycle.STOPPING, Lifecycle.STOPPED)
+
+
+def catch_up(agent: Agent) -> None:
+    """After a restore or a long sleep, compare the whole account with the venue before anything opens."""
+    overslept = agent.last_poll_at and clock.now() - agent.last_poll_at > agent.interval + LONG_SLEEP
+    if (overslept or agent.unreconciled) and agent.entries.exists():
+        if agent.is_live:
+            locks.update(agent, unreconciled=True)
+        reconciliation.reconcile(agent)
+
+
+def check_allowances(agent: Agent) -> None:
+    """Before a live agent proposes anything: its approvals, and its ledger against the chain."""
+    if agent.is_live and agent.entries.exists() and not _was_just_checked(agent):
+        approvals.check(agent)
+        reconciliation.glance(agent)
+
+
+def _was_just_checked(agent: Agent) -> bool:
+    recently = StoredWallet.objects.filter(agent=agent, checked_at__gt=clock.now() - WALLET_POLL)
+    is_cycle = agent.commands.filter(started=True, name__in=["cycle", "look"]).exists()
+    return is_cycle and not agent.wallet_problem and not agent.differences and recently.exists()
+
+
+def _claim_wallet(agent: Agent) -> str:
+    """An account stays with the wallet that it was opened on. Until then, the setting may be corrected."""
+    if agent.entries.exists():
+        return agent.wallet_address
+    if not settings.POLY_FUNDER_ADDRESS:
+        raise Refused(funding.NO_ADDRESS)
+    address = venues.wallet_at(settings.POLY_FUNDER_ADDRESS).address
+    with locks.account(agent) as agent:
+        funding.claim(agent, address)
+    return address
+
+
+def _fund_from_wallet(agent: Agent) -> bool:
+    if agent.lifecycle != Lifecycle.WAITING_FUNDS or agent.entries.exists():
+        return True
+    locks.update(agent, next_cycle_at=clock.now() + FUNDS_POLL)
+    try:
+        funding.open_account(agent)
+    except DutchbookError as error:
+        _advance(agent, Lifecycle.WAITING_FUNDS, Lifecycle.WAITING_FUNDS, str(error))
+        return False
+    return True
+
+
+def _advance(agent: Agent, source: Agent.Lifecycle, destination: Agent.Lifecycle, reason: str = "") -> Agent:
+    with locks.account(agent) as agent:
+        if agent.lifecycle == source and (source, agent.lifecycle_reason) != (destination, reason):
+            locks.update(agent, lifecycle=destination, lifecycle_reason=reason)
+            level = events.Level.WARNING if reason else events.Level.INFO
+            message = f"{agent} is {in_english(destination)}. {reason}".strip()
+            events.record(agent, f"agent.{destination}", message, level=level)
+    return agent

@@ -1,0 +1,152 @@
+"""One cycle's thinking: what the agent should hold, against what it does hold."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from agents.arbitrage.basket import CENT
+from agents.desk import clock, venues
+from agents.desk.accounting import positions
+from agents.desk.errors import Refused
+from agents.desk.live import freeing
+from agents.desk.money import dollars
+from agents.desk.policy import halting, pauses
+from agents.desk.policy.rulebook import Decision, Rulebook
+from agents.desk.trading import queue, sales
+from agents.desk.trading.queue import Origin
+from agents.desk.trading.quotes import Quote, Quoter
+from agents.desk.watching import catalogue, opportunities, relations
+from agents.errors import DutchbookError
+from agents.markets.book import Book
+from agents.markets.market import Market
+from agents.models import Agent, Operation, Opportunity, Position, Trade, TradeStatus
+from agents.relations.groups import Group
+
+
+@dataclass
+class Cycle:
+    """What a cycle has read and worked out so far. It lives in memory, and never in a checkpoint."""
+
+    agent: Agent
+    groups: dict[Opportunity, Group] = field(default_factory=dict)
+    positions: list[Position] = field(default_factory=list)
+    markets: dict[str, Market] = field(default_factory=dict)
+    books: dict[str, Book] = field(default_factory=dict)
+    wanted: dict[Opportunity, Quote] = field(default_factory=dict)
+    reasons: dict[int, str] = field(default_factory=dict)
+    queued: list[Trade] = field(default_factory=list)
+
+
+def observe(agent: Agent, *, only_news: bool = False) -> Cycle:
+    """Read the opportunities, the holdings and the fresh books of both. A failed read raises FeedError.
+
+    The news is the opportunities that the agent has not weighed yet, with any holdings in their markets.
+    """
+    found = opportunities.current(agent.feed).defer("best").order_by("pk")
+    spells = list(found.exclude(verdicts__agent=agent) if only_news else found)
+    market_ids = [key for spell in spells for key in spell.market_ids]
+    held = positions.open_positions(agent)
+    if only_news:
+        held = held.filter(holdings__market__venue_id__in=market_ids).distinct()
+    keys = {key for spell in spells for key in spell.relation_keys}
+    trusted = {relation.key: relation for relation in relations.tradable(agent.feed, keys)}
+    cycle = Cycle(agent, positions=list(held))
+    for spell in spells:
+        ties = tuple(trusted[key] for key in spell.relation_keys if key in trusted)
+        cycle.groups[spell] = Group(tuple(spell.market_ids), ties)
+    cycle.markets = catalogue.markets(agent.feed, market_ids)
+    for position in cycle.positions:
+        cycle.markets |= sales.markets_of(position.holdings.all())
+    cycle.books = venues.fresh_books(agent, (market for market in cycle.markets.values() if market.tradable))
+    return cycle
+
+
+def solve(cycle: Cycle, rules: Rulebook | None = None) -> None:
+    """Size a basket for each opportunity, or note why there is none."""
+    if not cycle.groups:
+        return
+    blocked, quoter = halting.why_not_opening(cycle.agent), Quoter(cycle.agent, rules=rules)
+    for spell, group in cycle.groups.items():
+        try:
+            if blocked:
+                raise Refused(blocked)
+            cycle.wanted[spell] = quoter.quote(group, cycle.markets, cycle.books)
+        except DutchbookError as refusal:
+            cycle.reasons[spell.pk] = str(refusal)
+
+
+def rank(cycle: Cycle) -> None:
+    """The best return for each day that cash is locked comes first."""
+    cycle.wanted = dict(sorted(cycle.wanted.items(), key=lambda item: -item[1].annualised_return))
+
+
+def review_holdings(cycle: Cycle) -> None:
+    """Queue a close or a roll for each position that calls for one."""
+    agent = cycle.agent
+    if not cycle.positions or halting.why_halted(agent) or not agent.is_running:
+        return
+    rules, held_up = Rulebook(agent), pauses.cooling_down(agent) | pauses.busy(agent)
+    for position in cycle.positions:
+        markets = sales.markets_of(position.holdings.all())
+        if markets and not markets.keys() & held_up.keys():
+            try:
+                if trade := _review(position, cycle.books, rules):
+                    cycle.queued.append(trade)
+            except Refused:
+                continue  # It cannot be sold now. The next cycle looks again.
+
+
+def propose(cycle: Cycle) -> None:
+    """Queue the best few, and keep the reason for every opportunity that is left."""
+    agent, opened = cycle.agent, list[Trade]()
+    for spell, quote in cycle.wanted.items():
+        try:
+            if len(opened) >= quote.terms.trades_per_cycle:
+                raise Refused(
+                    f"A cycle proposes at most {quote.terms.trades_per_cycle}, and others rank higher."
+                )
+            if any(trade.status == TradeStatus.APPROVED for trade in opened):
+                # Those have reserved cash since this was sized.
+                quote = Quoter(agent).quote(cycle.groups[spell], cycle.markets, cycle.books)
+            reason = f"Its prices are out of line, and the decision basis is {quote.terms.decision}."
+            opened.append(queue.opening(agent, quote, Origin(reason, opportunity=spell)))
+            cycle.reasons[spell.pk] = f"Proposed as {opened[-1]}."
+        except DutchbookError as refusal:
+            cycle.reasons[spell.pk] = str(refusal)
+    cycle.queued += opened
+    if cycle.reasons:
+        proposed = (trade.opportunity_id for trade in opened if trade.opportunity_id)
+        opportunities.record_verdicts(agent, cycle.reasons, proposed)
+
+
+def redeem_resolved(agent: Agent) -> Trade | None:
+    if agent.mode == Agent.Mode.MANUAL or halting.why_halted(agent):
+        return None
+    if not agent.sync_positions:
+        positions.refresh_markets(agent)
+    due = positions.resolved(agent) - pauses.cooling_down(agent).keys() - pauses.busy(agent).keys()
+    due -= freeing.given_up(agent, Operation.Kind.REDEEM)
+    return queue.redemption(agent, due, Origin("These markets have resolved.")) if due else None
+
+
+def free_cash(agent: Agent) -> list[Trade]:
+    """Merging and converting are transactions on the chain, so only a live agent has them."""
+    may = agent.is_live and agent.mode != Agent.Mode.MANUAL and not halting.why_halted(agent)
+    return list(freeing.propose(agent)) if may else []
+
+
+def _review(position: Position, books: dict[str, Book], rules: Rulebook) -> Trade | None:
+    holdings = list(position.holdings.all())
+    terms = rules.terms(sales.markets_of(holdings).values(), held=True)
+    if terms.decision == Decision.WATCH:
+        return None
+    if terms.decision == Decision.NEVER:
+        return queue.closing(position, sales.price(holdings, books), Origin("Its rule now says never."))
+    if (sale := sales.price_or_none(holdings, books)) and (
+        (gain := sale.proceeds - position.guaranteed) >= max(terms.min_profit or CENT, CENT)
+    ):
+        reason = f"Selling now brings {dollars(gain)} more than holding it guarantees."
+        return queue.closing(position, sale, Origin(reason))
+    if terms.position_days and clock.now() - position.renewed_at >= timedelta(days=terms.position_days):
+        origin = Origin(f"It has been held for its lifetime of {terms.position_days} days.")
+        return queue.closing(position, sales.price_roll(position), origin, Trade.Kind.ROLL)
+    return None

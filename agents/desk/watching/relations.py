@@ -1,0 +1,162 @@
+"""Storing relations, and reading them back as groups."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from agents.arbitrage.solver import best_basket
+from agents.desk import clock, events
+from agents.desk.access import Role
+from agents.desk.errors import NotFound, Refused
+from agents.desk.watching import catalogue, trust
+from agents.models import StoredFeed, StoredRelation
+from agents.models.fields import to_json
+from agents.models.relations import TRUSTED
+from agents.relations.files import validate
+from agents.relations.groups import Group
+from agents.relations.relation import Basis, Relation
+
+DISCOVERED = (Basis.VENUE, Basis.STRUCTURE)
+_STATED = ("basis", "reader", "reason", "if_cancelled")
+Member = StoredRelation.markets.through
+
+
+def tradable(feed: StoredFeed, keys: Iterable[str] | None = None) -> list[Relation]:
+    """The feed's trusted relations, or those of them that have these keys."""
+    rows = feed.relations.filter(TRUSTED, current=True).order_by("pk")
+    if keys is None:
+        return [row.relation for row in rows.iterator()]
+    return [row.relation for batch in catalogue.batches(keys) for row in rows.filter(key__in=batch)]
+
+
+def group_around(feed: StoredFeed, market_ids: Iterable[str]) -> Group:
+    """These markets, and all that trusted relations connect them to."""
+    reached, found = set(market_ids), dict[str, Relation]()
+    frontier = set(reached)
+    while frontier:
+        members = Member.objects.filter(storedmarket__feed=feed, storedmarket__venue_id__in=frontier)
+        keys = set(members.values_list("storedrelation__key", flat=True)) - found.keys()
+        found |= {relation.key: relation for relation in tradable(feed, keys)}
+        frontier = {market for relation in found.values() for market in relation.markets} - reached
+        reached |= frontier
+    return Group(tuple(sorted(reached)), tuple(found.values()))
+
+
+def store_discovered(feed: StoredFeed, relations: Sequence[Relation]) -> None:
+    """Bring the stored relations in line with what the readers find now."""
+    found = {relation.key: relation for relation in relations}
+    stored = feed.relations.values_list("key", "current", "basis")
+    was_current = {key: current for key, current, _ in stored}
+    gone = [key for key, current, basis in stored if current and basis in DISCOVERED and key not in found]
+    back = [key for key in found if was_current.get(key) is False]
+    new = [relation for key, relation in found.items() if key not in was_current]
+    doubts = _doubts(feed, gone)
+    for batch in catalogue.batches(new):
+        with transaction.atomic():
+            _insert(feed, batch, doubts)
+    for keys, current in ((gone, False), (back, True)):
+        for some in catalogue.batches(keys):
+            feed.relations.filter(key__in=some).update(current=current)
+    if _restate(feed, found) or new or gone or back:
+        trust.changed(feed)
+
+
+def add(actor: User, feed: StoredFeed, relation: Relation) -> StoredRelation:
+    """Store a relation on a person's word."""
+    trust.require_judge(actor, feed, Role.APPROVER, "add a relation")
+    relation = replace(relation, basis=Basis.PERSON, trusted=True)
+    check_addable(feed, relation)
+    with transaction.atomic():
+        [row] = _insert(feed, [relation], {})
+        events.record(None, "relation.added", f"{actor} added: {row}", actor=actor)
+        trust.confirm(actor, row)
+    return row
+
+
+def suggest(feed: StoredFeed, relation: Relation) -> StoredRelation:
+    """Store a model's relation. Nothing trades on it until a person confirms it."""
+    check_addable(feed, replace(relation, trusted=True))
+    with transaction.atomic():
+        [row] = _insert(feed, [replace(relation, basis=Basis.MODEL)], {})
+        events.announce(None, "relation.suggested")
+    return row
+
+
+def check_addable(feed: StoredFeed, relation: Relation) -> None:
+    validate(relation.kind, relation.outcomes)
+    if not relation.reason.strip():
+        raise Refused("Say in a sentence why this relation holds, so that others can check it.")
+    if missing := set(relation.markets) - catalogue.rows(feed, relation.markets).keys():
+        raise NotFound(f"The feed {feed} has no market {', '.join(sorted(missing))}.")
+    if feed.relations.filter(key=relation.key).exists():
+        raise Refused("This relation is already stored. Confirm it instead.")
+    group = group_around(feed, relation.markets)
+    # With nothing for sale, all that the solver can do is refuse relations that no outcome satisfies.
+    best_basket(replace(group, relations=(*group.relations, relation)), {}, {})
+
+
+def _restate(feed: StoredFeed, found: Mapping[str, Relation]) -> bool:
+    """Update what a reader now says differently of a stored relation. People's decisions stay."""
+    stored = feed.relations.filter(current=True, basis__in=DISCOVERED).values_list("key", *_STATED)
+    stale = [key for key, *stated in stored if key in found and stated != _statement(found[key])]
+    suspended = {each.reader: str(each) for each in feed.suspended_readers.all()}
+    for batch in catalogue.batches(stale):
+        with transaction.atomic():
+            for key in batch:
+                row = feed.relations.filter(key=key)
+                row.update(**dict(zip(_STATED, _statement(found[key]), strict=True)))
+                if doubt := suspended.get(found[key].reader):
+                    row.filter(suspension="", confirmed_at=None).update(suspension=doubt)
+    return bool(stale)
+
+
+def _statement(relation: Relation) -> list[object]:
+    return [relation.basis, relation.reader, relation.reason, to_json(relation.if_cancelled)]
+
+
+def _doubts(feed: StoredFeed, gone: Sequence[str]) -> dict[tuple[str, str], StoredRelation]:
+    """Untrusted relations that discovery has just replaced, by reader and market.
+
+    A neg-risk event that gains a market, or a ladder a rung, gets new relations. They must not slip
+    past the doubt that hung over the old ones.
+    """
+    replaced = set(gone)
+    doubted = (row for row in feed.relations.filter(current=True).exclude(TRUSTED) if row.key in replaced)
+    return {(row.reader, market): row for row in doubted for market in row.relation.markets}
+
+
+def _insert(
+    feed: StoredFeed, relations: Sequence[Relation], doubts: Mapping[tuple[str, str], StoredRelation]
+) -> list[StoredRelation]:
+    suspended = {each.reader: str(each) for each in feed.suspended_readers.all()}
+    rows = []
+    for relation in relations:
+        row = StoredRelation(
+            feed=feed,
+            key=relation.key,
+            kind=relation.kind,
+            outcomes=[str(outcome) for outcome in relation.outcomes],
+            basis=relation.basis,
+            reader=relation.reader,
+            reason=relation.reason,
+            if_cancelled=to_json(relation.if_cancelled),
+            suspension=suspended.get(relation.reader, ""),
+            created_at=clock.now(),
+        )
+        for market in relation.markets:
+            if old := doubts.get((relation.reader, market)):
+                row.suspension = old.suspension or "It replaces a relation that a person distrusted."
+        rows.append(row)
+    StoredRelation.objects.bulk_create(rows)
+    named = feed.markets.filter(
+        venue_id__in={market for relation in relations for market in relation.markets}
+    )
+    ids = dict(named.values_list("venue_id", "pk"))
+    Member.objects.bulk_create(
+        Member(storedrelation_id=row.pk, storedmarket_id=ids[market])
+        for row, relation in zip(rows, relations, strict=True)
+        for market in relation.markets
+    )
+    return rows
