@@ -123,7 +123,7 @@ def main() -> None:
             )
             client = Client(SERVER_NAME="localhost")
             client.force_login(bench.admin)
-            for address in (*every_page(Trade.objects.earliest("pk"), market), *SEARCHES):
+            for address in (*every_page(bench, Trade.objects.earliest("pk"), market), *SEARCHES):
                 measure(report, client, address)
     finally:
         connection.creation.destroy_test_db(name, verbosity=0)

@@ -49,7 +49,10 @@ class Page:
                 if self.agent_of:
                     visit.agent_id = request.session["agent"] = self.agent_of(visit)
                 page = _NO_AGENT if self.needs_agent and visit.chosen is None else self
-                return page._respond(request, visit, extra or {})
+                response = page._respond(request, visit, extra or {})
+                # Someone without an agent has no review, drill or other thing for the address to name.
+                response.status_code = 404 if page is _NO_AGENT and arguments else 200
+                return response
             except (NotFound, Forbidden) as error:
                 response = _REFUSAL._respond(request, visit, {"reason": str(error)})
                 response.status_code = 404 if isinstance(error, NotFound) else 403

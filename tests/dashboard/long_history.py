@@ -7,9 +7,12 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from agents import models
 from agents.desk.accounting import metrics
+from agents.desk.reviewing import drills
 from agents.desk.trading import decisions, requests
+from agents.panel.drills import Plan
 from dashboard.navigation import NAVIGATION
 from dashboard.page import Page
+from tests.investigator.moves import placeholders
 
 HISTORY = (
     *(models.Opportunity, models.Verdict, models.Position, models.Holding, models.Trade),
@@ -62,9 +65,14 @@ def _copy(field, offsets):
     return f'"{field.column}"'
 
 
-def every_page(trade, market):
-    """Found in the URL patterns, so that a new page cannot be forgotten."""
+def every_page(bench, trade, market):
+    """Found in the URL patterns, so that a new page cannot be forgotten. It adds the rows that some show."""
+    made = placeholders(bench, *trade.basket.markets)
+    drill = drills.start(bench.admin, bench.stored, Plan(games=1), "workflow", bare_words=True)
+    bench.work()
     known = {"trade_id": trade.pk, "agent_id": trade.agent_id, "position_id": trade.position_id}
+    known |= {"run_id": made["investigation"], "candidate_id": made["candidate"]}
+    known |= {"drill_id": drill.pk, "review_id": drill.games.get().pk}
     names = {name for group in NAVIGATION for name, _ in group}
     found = []
     for pattern in _patterns(get_resolver("dashboard.urls")):

@@ -125,7 +125,8 @@ def test_a_day_at_the_desk(browser, desk, name, screen):
 
 
 def test_updates_leave_buttons_where_they_are_and_typing_as_it_is(browser, desk):
-    with logged_in(browser, desk) as (tab, console):
+    # In a window that scrolls, the browser would itself keep the second card in its place.
+    with logged_in(browser, desk, {"viewport": {"width": 1280, "height": 1600}}) as (tab, console):
         hire(tab, desk, "steady")
         first, second = (
             tab.locator(f"#{each.get_attribute('id')}") for each in tab.locator(".card").all()[:2]

@@ -159,7 +159,7 @@ def test_market_text_stays_text_and_no_query_breaks_a_page(admin, bench):
         bench.list(rival, "0.55", "0.57", event=Event("e", title=markup), neg_risk_group="e", **words)
     trade = bench.approve(*bench.cycle())
     names = ("q", "page", "before", "month", "profit", "budget", "markets", "show", "ties", "level")
-    for address in [*every_page(trade, "a"), "/basket/?markets=a+b"]:
+    for address in [*every_page(bench, trade, "a"), "/basket/?markets=a+b"]:
         assert "<b " not in admin.get(address).content.decode()
         for odd in ("%00", "9" * 30, "-1", "%C2%B2", "http://["):
             query = "&".join(f"{name}={odd}" for name in names)

@@ -50,7 +50,7 @@ def test_market_text_stays_text_and_no_page_has_inline_code(admin, bench):
     for address in [*pages(pending), f"/inbox/{pending.pk}/books/"]:
         page = admin.get(address).content.decode()
         assert "<b " not in page
-        assert ("&lt;b " in page) == ("agent" not in address)
+        assert ("&lt;b " in page) == (address != "/agents/hire/")
         assert not re.search(r"<script(?![^>]* src=)|<style| style=| hx-on| on\w+=|(src|href)=\"http", page)
 
 

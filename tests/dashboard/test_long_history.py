@@ -5,9 +5,9 @@ from agents.models import Trade
 from tests.dashboard.long_history import add_current_work, double, every_page, trade_five_times
 
 
-def queries_by_page(client):
+def queries_by_page(client, addresses):
     counts = {}
-    for address in every_page(Trade.objects.earliest("pk"), "closed-a"):
+    for address in addresses:
         client.get(address)
         with CaptureQueriesContext(connection) as queries:
             assert client.get(address).status_code == 200, address
@@ -18,17 +18,18 @@ def queries_by_page(client):
 def test_no_page_makes_more_queries_as_the_history_grows(client, bench):
     client.force_login(bench.admin)
     trade_five_times(bench)
-    short = queries_by_page(client)
+    addresses = every_page(bench, Trade.objects.earliest("pk"), "closed-a")
+    short = queries_by_page(client, addresses)
     assert len(short) > 15
     with transaction.atomic():
         for _ in range(6):
             double()
         assert Trade.objects.count() == 320
-        assert queries_by_page(client) == short
+        assert queries_by_page(client, addresses) == short
         transaction.set_rollback(True)
 
     add_current_work(bench, "first")
-    quiet = queries_by_page(client)
+    quiet = queries_by_page(client, addresses)
     for name in ("second", "third"):
         add_current_work(bench, name)
-    assert queries_by_page(client) == quiet
+    assert queries_by_page(client, addresses) == quiet
