@@ -11,7 +11,6 @@ from agents.desk.reviewing import sittings
 from agents.desk.staffing import commands, lifecycle
 from agents.desk.trading import statuses
 from agents.graphs import agent, investigation, review, trade
-from agents.models import Trade
 
 
 @shared_task
@@ -22,9 +21,7 @@ def run_agent(*, agent_id: int) -> None:
 
 @shared_task
 def run_trade(*, trade_id: int) -> None:
-    agent_id = Trade.objects.filter(pk=trade_id).values_list("agent", flat=True).first()
-    with log_context.about(agent=agent_id, trade=trade_id):
-        trade.run(trade_id)
+    trade.run(trade_id)
 
 
 @shared_task

@@ -25,9 +25,10 @@ from dashboard.visits import Visit, whole_number, zone_of
 
 logger = logging.getLogger(__name__)
 
-# Changes that come this soon after a push share the next one.
+# A page is drawn this long after a change, together with those that followed it. An approval is followed by
+# orders, and drawing each step would take the processor from them.
 PAUSE_SECONDS = 0.25
-# But a person is waited for by these, so the page of their agent is drawn at once.
+# But these wait for a person, so the page of their agent is drawn at once.
 URGENT = ("trade.pending", "trade.needs_attention")
 # Redis may lose a message, and a process that dies sends none, so every region is checked this often.
 SWEEP_SECONDS = 10
@@ -99,18 +100,26 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
             if sweeping := now() >= sweep_at:
                 self.stale.update(self.regions)
                 sweep_at = now() + SWEEP_SECONDS
-            stale, self.stale = self.stale, set()
-            self.woken.clear()
-            self.hurried.clear()
+            stale = self._take_stale(everything=sweeping)
             changed = await database_sync_to_async(self._draw)(stale)
             if changed or sweeping:
                 await self.send_json({"regions": changed, "now": clock.now().isoformat()})
             with suppress(TimeoutError):
-                async with asyncio.timeout(PAUSE_SECONDS):
-                    await self.hurried.wait()
-            with suppress(TimeoutError):
                 async with asyncio.timeout_at(sweep_at):
                     await self.woken.wait()
+                    async with asyncio.timeout(PAUSE_SECONDS):
+                        await self.hurried.wait()
+
+    def _take_stale(self, *, everything: bool) -> set[Region]:
+        """In a hurry, the region with the cards goes ahead, and the others follow without a pause."""
+        ahead = {region for region in self.stale if region.urgent}
+        if self.hurried.is_set() and ahead and ahead != self.stale and not everything:
+            self.stale -= ahead
+            return ahead
+        stale, self.stale = self.stale, set()
+        self.woken.clear()
+        self.hurried.clear()
+        return stale
 
     def _draw(self, regions: set[Region]) -> dict[str, str]:
         visit = Visit(self._user(), self.agent_id, self.arguments, self.query)

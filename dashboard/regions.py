@@ -24,6 +24,8 @@ class Region:
     kinds: tuple[str, ...]
     # Whether it also shows something of the user's other agents.
     all_agents: bool = False
+    # Whether it shows what waits for a person, and so is sent ahead of the page's other regions.
+    urgent: bool = False
 
     def follows(self, kind: str) -> bool:
         return kind in self.kinds or kind.partition(".")[0] in self.kinds

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import DatabaseError, connection
@@ -42,6 +42,11 @@ class Lease:
         """Inside a transaction, this also fences it: nobody can take over until it commits."""
         if not self.row.filter(lease_token=self.token).update(lease_until=clock.now() + self.length):
             raise LeaseLost
+
+    def keep(self, token: str, until: datetime | None) -> None:
+        """The same, given the row's columns as just read. It spares the write while the lease is young."""
+        if token != self.token or until is None or until - clock.now() < self.length * 0.9:
+            self.renew()
 
     def release(self) -> None:
         self.row.filter(lease_token=self.token).update(lease_token="", lease_until=None)

@@ -61,7 +61,7 @@ class Context:
 
     lease: Lease
     cycle: Cycle
-    only_news: bool = False
+    command: str
 
     @property
     def agent(self) -> Agent:
@@ -83,12 +83,12 @@ def stop(context: Context) -> State:
 
 def check_allowances(context: Context) -> State:
     lifecycle.catch_up(context.agent)
-    lifecycle.check_allowances(context.agent)
+    lifecycle.check_allowances(context.agent, context.command)
     return {}
 
 
 def observe(context: Context) -> State:
-    context.cycle = cycles.observe(context.agent, only_news=context.only_news)
+    context.cycle = cycles.observe(context.agent, only_news=context.command == "look")
     return {"opportunities": len(context.cycle.groups)}
 
 
@@ -167,8 +167,8 @@ def _node(work: Callable[[Context], State]) -> Any:
 
     def node(state: State, runtime: Runtime[Context]) -> State:
         context, started = runtime.context, time.perf_counter()
-        context.lease.renew()
         context.cycle.agent = _agent(state["agent_id"])
+        context.lease.keep(context.agent.lease_token, context.agent.lease_until)
         update: State
         try:
             update = {"proceed": True, **work(context)}
@@ -222,7 +222,7 @@ def _invoke(command: AgentCommand, lease: Lease) -> dict[str, Any]:
     thread = f"agent-{command.agent_id}"
     config: RunnableConfig = {"configurable": {"thread_id": thread}}
     state: State = {"agent_id": command.agent_id, "command": command.name}
-    context = Context(lease, Cycle(_agent(command.agent_id)), only_news=command.name == "look")
+    context = Context(lease, Cycle(_agent(command.agent_id)), command.name)
     try:
         # A thread that is used again keeps growing its lists, so each run starts a clean one.
         checkpoints.saver().delete_thread(thread)

@@ -17,6 +17,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
+from agents import log_context
 from agents.desk import clock, leases
 from agents.desk.leases import Lease, LeaseLost
 from agents.desk.sending import attention, execution, redemption, repair, repricing
@@ -41,15 +42,27 @@ class State(TypedDict, total=False):
     step: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Context:
     lease: Lease
+    trade_id: int
+    _routed: Trade | None = None
+
+    def look(self) -> Trade:
+        """Read the row to route by it. The node that it leads to need not read it again."""
+        self._routed = self._read()
+        return self._routed
+
+    def trade(self) -> Trade:
+        routed, self._routed = self._routed, None
+        return routed or self._read()
+
+    def _read(self) -> Trade:
+        return Trade.objects.select_related("agent__feed", "position").get(pk=self.trade_id)
 
 
-def await_approval(state: State) -> State:
-    trade = _trade(state)
-    decisions.expire_if_due(trade)
-    trade.refresh_from_db(fields=["status"])
+def await_approval(state: State, runtime: Runtime[Context]) -> State:
+    trade = decisions.expire_if_due(runtime.context.trade())
     if trade.status == TradeStatus.PENDING:
         if trade.expires_at:
             statuses.look_again(trade, trade.expires_at - clock.now())
@@ -58,50 +71,54 @@ def await_approval(state: State) -> State:
 
 
 def reprice(state: State, runtime: Runtime[Context]) -> State:
-    trade = _trade(state)
+    trade = runtime.context.trade()
     decisions.expire_if_due(trade)
     return {"step": "decided" if repricing.start(trade, runtime.context.lease) else "no prices"}
 
 
 def send_leg(state: State, runtime: Runtime[Context]) -> State:
-    return {"step": "sent" if execution.send_next_leg(_trade(state), runtime.context.lease) else "none left"}
+    was_sent = execution.send_next_leg(runtime.context.trade(), runtime.context.lease)
+    return {"step": "sent" if was_sent else "none left"}
 
 
 def settle(state: State, runtime: Runtime[Context]) -> State:
-    return {"step": execution.settle(_trade(state), runtime.context.lease).value}
+    return {"step": execution.settle(runtime.context.trade(), runtime.context.lease).value}
 
 
 def reflect(state: State, runtime: Runtime[Context]) -> State:
-    repair.reflect(_trade(state), runtime.context.lease)
+    repair.reflect(runtime.context.trade(), runtime.context.lease)
     return {}
 
 
 def await_person(state: State, runtime: Runtime[Context]) -> State:
-    if (trade := _trade(state)).status == TradeStatus.NEEDS_ATTENTION:
+    if (trade := runtime.context.trade()).status == TradeStatus.NEEDS_ATTENTION:
         attention.keep_watch(trade, runtime.context.lease)
-    if by_status(state) == "await_person":
+    if by_status(state, runtime) == "await_person":
         interrupt({"trade_id": trade.pk, "waiting_for": "a choice"})
     return {}
 
 
 def redeem(state: State, runtime: Runtime[Context]) -> State:
-    redemption.redeem(_trade(state), runtime.context.lease)
+    redemption.redeem(runtime.context.trade(), runtime.context.lease)
     return {}
 
 
-def by_status(state: State) -> str:
-    status, kind = Trade.objects.values_list("status", "kind").get(pk=state["trade_id"])
+def node_for(trade: Trade) -> str:
     nodes: dict[str, str] = {
         TradeStatus.PENDING: "await_approval",
         TradeStatus.APPROVED: "reprice",
-        TradeStatus.EXECUTING: "redeem" if kind == Trade.Kind.REDEEM else "send_leg",
+        TradeStatus.EXECUTING: "redeem" if trade.kind == Trade.Kind.REDEEM else "send_leg",
         TradeStatus.NEEDS_ATTENTION: "await_person",
     }
-    return nodes.get(status, END)
+    return nodes.get(trade.status, END)
 
 
-def after_reprice(state: State) -> str:
-    return END if state["step"] == "no prices" else by_status(state)
+def by_status(state: State, runtime: Runtime[Context]) -> str:
+    return node_for(runtime.context.look())
+
+
+def after_reprice(state: State, runtime: Runtime[Context]) -> str:
+    return END if state["step"] == "no prices" else by_status(state, runtime)
 
 
 def last_step(state: State) -> str:
@@ -135,23 +152,30 @@ def graph() -> CompiledStateGraph[State, Context, State, State]:
 
 def run(trade_id: int) -> None:
     """Take the trade as far as it can go now. A second worker with the same task finds it leased."""
-    row = Trade.objects.filter(pk=trade_id)
+    if trade := Trade.objects.filter(pk=trade_id).first():
+        with log_context.about(agent=trade.agent_id, trade=trade_id):
+            _advance(trade)
+
+
+def _advance(trade: Trade) -> None:
+    row = Trade.objects.filter(pk=trade.pk)
     # Reading first spares a repeated task the write, which on SQLite would hold up every other.
-    while (trade := row.first()) and not trade.is_finished and (lease := _claim(trade)):
+    while not trade.is_finished and (lease := _claim(trade)):
         try:
             with lease.kept_alive():
-                _invoke(trade_id, lease)
+                _invoke(trade, lease)
         except LeaseLost:
             return
         except Exception:
-            logger.exception("Trade %s hit an error, and will be tried again", trade_id)
+            logger.exception("Trade %s hit an error, and will be tried again", trade.pk)
             row.filter(lease_token=lease.token).update(due_at=clock.now() + RETRY)
             attention.report_fault(row.get())
         lease.release()
-    if trade and trade.is_finished:
-        checkpoints.saver().delete_thread(_thread(trade_id))
+        trade = row.get()
+    if trade.is_finished:
+        checkpoints.saver().delete_thread(_thread(trade.pk))
         execution.watch_void_orders(trade)
-    elif trade and trade.status == TradeStatus.PENDING:
+    elif trade.status == TradeStatus.PENDING:
         # Outside the lease, so that an approval never waits for it.
         repricing.warm_up(trade)
 
@@ -167,20 +191,17 @@ def _thread(trade_id: int) -> str:
     return f"trade-{trade_id}"
 
 
-def _invoke(trade_id: int, lease: Lease) -> None:
-    thread = _thread(trade_id)
+def _invoke(trade: Trade, lease: Lease) -> None:
+    thread, context = _thread(trade.pk), Context(lease, trade.pk)
     config: RunnableConfig = {"configurable": {"thread_id": thread}, "recursion_limit": MOST_STEPS}
-    state: State = {"trade_id": trade_id}
+    state: State = {"trade_id": trade.pk}
     saved = graph().get_state(config)
     # Only a wait that is over is resumed. Anything else starts afresh, so the thread never grows.
-    if saved.interrupts and saved.next != (by_status(state),):
-        result = graph().invoke(Command(resume=True), config, context=Context(lease), durability="exit")
+    if saved.interrupts and saved.next != (node_for(trade),):
+        result = graph().invoke(Command(resume=True), config, context=context, durability="exit")
     else:
-        checkpoints.saver().delete_thread(thread)
-        result = graph().invoke(state, config, context=Context(lease), durability="exit")
+        if saved.created_at:
+            checkpoints.saver().delete_thread(thread)
+        result = graph().invoke(state, config, context=context, durability="exit")
     if "__interrupt__" not in result:
         checkpoints.saver().delete_thread(thread)
-
-
-def _trade(state: State) -> Trade:
-    return Trade.objects.select_related("agent__feed", "position").get(pk=state["trade_id"])

@@ -92,6 +92,7 @@ def hire_live_agent(desk: RealDesk, races: list[Race]) -> Agent:
     for race in races:
         Rule.objects.create(scope="event", target=race.event.id, feed=feed, decision="rules")
     desk.go_live()
+    Rule.objects.update(max_exposure=None)
     ready = Agent.objects.filter(funds="live", lifecycle="running", wallet_problem="", commands=None)
     return wait_for(ready.first, "the live agent")
 

@@ -53,6 +53,7 @@ inbox = Page(
             queue,
             ("trade", "agent", "opportunity", "review.finished"),
             all_agents=True,
+            urgent=True,
         ),
         critiques.REGION,
         Region("recent", "inbox/recent.html", recent, ("trade",)),

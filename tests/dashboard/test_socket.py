@@ -48,7 +48,7 @@ async def test_a_page_catches_up_and_then_gets_only_what_changed(bench, viewer, 
         bench.race()
         await sync_to_async(bench.cycle)()
         changed = await regions_from(socket)
-        # The opportunity and its proposal are two changes, which may be drawn apart.
+        # The card may be sent ahead.
         changed |= {} if "bar" in changed else await regions_from(socket)
         assert set(changed) == {"bar", "queue"}
         assert "+$10.00" in changed["queue"]

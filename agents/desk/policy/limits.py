@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
+from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import Sum
@@ -29,12 +30,10 @@ class Room(NamedTuple):
 class Standing:
     """An account's commitments at one moment. Holdings count at their cost."""
 
+    agent: Agent
     free: Decimal
     reserved: Decimal
     invested: Decimal
-    by_event: dict[str, Decimal]
-    loss_today: Decimal
-    allowance: Decimal | None
 
     def room(self, terms: Terms, markets: Iterable[Market], *, repair: Decimal) -> Room:
         amount, limit = min(self._rooms(terms, {market.event.id for market in markets}, repair))
@@ -56,20 +55,21 @@ class Standing:
             yield Room(most - fullest - repair, f"the limit of {dollars(most)} an event")
         if (most := terms.max_daily_loss) is not None and self.loss_today > 0 and self.loss_today >= most:
             yield Room(ZERO, f"the daily loss limit of {dollars(most)}")
-        if self.allowance is not None:
-            yield Room(self.allowance - self.reserved - repair, "the wallet's allowance")
+        if self.agent.allowance is not None:
+            yield Room(self.agent.allowance - self.reserved - repair, "the wallet's allowance")
+
+    @cached_property
+    def by_event(self) -> dict[str, Decimal]:
+        return _by_event(self.agent)
+
+    @cached_property
+    def loss_today(self) -> Decimal:
+        return _loss_today(self.agent)
 
 
 def standing(agent: Agent) -> Standing:
     cash = ledger.cash(agent)
-    return Standing(
-        free=cash[Account.FREE],
-        reserved=cash[Account.RESERVED],
-        invested=cash[Account.INVESTED],
-        by_event=_by_event(agent),
-        loss_today=_loss_today(agent),
-        allowance=agent.allowance,
-    )
+    return Standing(agent, cash[Account.FREE], cash[Account.RESERVED], cash[Account.INVESTED])
 
 
 def _by_event(agent: Agent) -> dict[str, Decimal]:

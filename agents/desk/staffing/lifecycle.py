@@ -19,8 +19,9 @@ Lifecycle = Agent.Lifecycle
 
 # How often an agent that waits for funds looks for them.
 FUNDS_POLL = timedelta(seconds=15)
-# A burst of cycles shares one look at a wallet that was in order.
-WALLET_POLL = timedelta(seconds=5)
+# How long a check that found the wallet in order serves. A new opportunity does not wait for the chain:
+# the venue is asked for the cash and the allowances before any order.
+WALLET_CHECK_SERVES = {"cycle": timedelta(seconds=5), "look": timedelta(seconds=90)}
 # A cycle that is this late means that the machine slept, or that the desk was down.
 LONG_SLEEP = timedelta(minutes=5)
 
@@ -88,17 +89,18 @@ def catch_up(agent: Agent) -> None:
         reconciliation.reconcile(agent)
 
 
-def check_allowances(agent: Agent) -> None:
+def check_allowances(agent: Agent, command: str) -> None:
     """Before a live agent proposes anything: its approvals, and its ledger against the chain."""
-    if agent.is_live and agent.entries.exists() and not _was_just_checked(agent):
+    if agent.is_live and not _was_just_checked(agent, command) and agent.entries.exists():
         approvals.check(agent)
         reconciliation.glance(agent)
 
 
-def _was_just_checked(agent: Agent) -> bool:
-    recently = StoredWallet.objects.filter(agent=agent, checked_at__gt=clock.now() - WALLET_POLL)
-    is_cycle = agent.commands.filter(started=True, name__in=["cycle", "look"]).exists()
-    return is_cycle and not agent.wallet_problem and not agent.differences and recently.exists()
+def _was_just_checked(agent: Agent, command: str) -> bool:
+    if command not in WALLET_CHECK_SERVES or agent.wallet_problem or agent.differences:
+        return False
+    since = clock.now() - WALLET_CHECK_SERVES[command]
+    return StoredWallet.objects.filter(agent=agent, checked_at__gt=since).exists()
 
 
 def _claim_wallet(agent: Agent) -> str:

@@ -22,12 +22,11 @@ def approve(actor: User, trade: Trade, *, version: int | None = None) -> Trade:
     expire_if_due(trade)
     with locks.trade(trade) as trade:
         _require_pending(trade, seen)
-        _, created = Approval.objects.get_or_create(
-            trade=trade, user=actor, version=seen, defaults={"created_at": clock.now()}
-        )
-        if not created:
+        others = trade.approvals.filter(version=seen, user__is_active=True).values_list("user", flat=True)
+        if actor.pk in (agreed := set(others)):
             raise Refused(f"{actor} has already approved {trade}. It needs a second person.")
-        if trade.approvals.filter(version=seen, user__is_active=True).count() >= trade.approvals_needed:
+        Approval.objects.create(trade=trade, user=actor, version=seen, created_at=clock.now())
+        if len(agreed) + 1 >= trade.approvals_needed:
             return queue.grant(trade, actor)
         if trade.is_opening:
             queue.check_opening(trade)
@@ -88,13 +87,14 @@ def execute(actor: User, trade: Trade) -> Trade:
     return trade
 
 
-def expire_if_due(trade: Trade) -> None:
+def expire_if_due(trade: Trade) -> Trade:
     if trade.expires_at is None or trade.expires_at > clock.now():
-        return
+        return trade
     with locks.trade(trade) as trade:
         if trade.status in WAITING:
             late = "Nobody approved it" if trade.status == TradeStatus.PENDING else "No worker reached it"
             statuses.move(trade, TradeStatus.EXPIRED, f"{late} in time.")
+    return trade
 
 
 def _require_pending(trade: Trade, version: int) -> None:

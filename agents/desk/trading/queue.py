@@ -48,7 +48,7 @@ def opening(agent: Agent, quote: Quote, origin: Origin) -> Trade:
         markets = catalogue.rows(agent.feed, quote.basket.markets).values()
         fields = opening_terms(quote) | {"kind": Trade.Kind.OPEN, "title": title_of(quote.markets)}
         trade = _create(agent, markets, quote.terms, origin, fields)
-        trade.reviews.set(heard)
+        trade.reviews.add(*heard)
         return _route(trade, _why_a_person(agent, quote.terms, trade.max_cost, _doubt(trade)))
 
 

@@ -23,14 +23,16 @@ def move(trade: Trade, status: TradeStatus, reason: str = "", *, actor: User | N
     if status not in MOVES.get(trade.status, ()):
         raise Refused(f"{describe(trade)} It cannot become {status}.")
     before = trade.status
-    locks.update(trade, status=status, status_reason=reason)
+    locks.update(trade, status=status, status_reason=reason, due_at=clock.now())
     if trade.is_finished:
         ledger.release(trade)
         locks.update(trade, finished_at=clock.now())
         attempts.note(trade, before)
     if status in (TradeStatus.REJECTED, TradeStatus.FAILED):
         _cool_down(trade)
-    wake(trade)
+    # Only the worker that holds a trade starts it, and that one needs no message.
+    if (before, status) != (TradeStatus.APPROVED, TradeStatus.EXECUTING):
+        dispatch.after_commit("run_trade", trade_id=trade.pk)
     by = f" by {actor}" if actor else ""
     events.record(
         trade.agent,

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from agents.desk.accounting import adjustments, metrics
@@ -37,6 +39,16 @@ def test_a_trade_made_elsewhere_blocks_opening_until_a_person_books_it(live):
     book(live)
     assert (live.cash[Account.FREE], live.cash[Account.EXTERNAL]) == (600, 388)
     assert live.finish(waiting).status == "filled"
+
+
+@pytest.mark.parametrize(("seconds", "differences"), [(60, {}), (91, {"cash": "-12"})])
+def test_a_new_opportunity_relies_on_a_recent_comparison_only(live, seconds, differences):
+    live.account.cash -= millionths(12)
+    live.time += timedelta(seconds=seconds)
+    live.exchange.markets.race(size=50)
+    live.watch()
+    live.work()
+    assert (live.agent.last_run["command"], live.agent.differences) == ("look", differences)
 
 
 @pytest.mark.parametrize(("change", "free", "external"), [(250, 600, 650), (-300, 600, 100), (-550, 450, 0)])
