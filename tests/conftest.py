@@ -1,3 +1,4 @@
+import gc
 import ipaddress
 import os
 import sys
@@ -58,6 +59,19 @@ def pytest_configure():
 def pytest_sessionstart():
     # Roles use none of Django's permission rows, and making them again after each test is slow.
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+    if connection.vendor == "postgresql":
+        type(connection.ops).sql_flush = delete_every_row
+
+
+def delete_every_row(operations, style, tables, **options):
+    """On tables that are nearly empty, this is many times faster than Django's TRUNCATE."""
+    return ["; ".join(f'DELETE FROM "{table}"' for table in tables)] if tables else []
+
+
+def pytest_collection_finish():
+    """Most of the heap is libraries, which each full collection would walk again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(tryfirst=True)

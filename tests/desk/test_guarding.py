@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from agents.desk.policy import halting, pauses
 from agents.desk.staffing import commands
 from agents.desk.trading import decisions, requests
@@ -83,6 +85,7 @@ def test_a_lost_task_is_found_by_the_sweep(bench):
     assert Attempt.objects.get().action == "observe"
 
 
+@pytest.mark.sqlite_only
 def test_a_thousand_quiet_cycles_score_nothing(bench):
     bench.race("race", "0.49", "0.51")
     bench.watch()

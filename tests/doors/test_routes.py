@@ -3,6 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
+import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
@@ -66,6 +67,7 @@ def test_every_route_has_a_row():
     assert not missing, f"Say in tests/doors/routes.txt who may use {missing}."
 
 
+@pytest.mark.sqlite_only
 def test_each_route_admits_exactly_the_people_of_its_row(things, visitors):
     found = [
         fault
