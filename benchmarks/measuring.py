@@ -6,7 +6,6 @@ import math
 import os
 import platform
 import resource
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -55,8 +54,9 @@ def sizes(description: str | None, **defaults: int) -> argparse.Namespace:
 
 
 def resident_megabytes(*pids: int) -> float:
-    kilobytes = subprocess.check_output(["ps", "-o", "rss=", "-p", ",".join(map(str, pids))], text=True)
-    return sum(map(int, kilobytes.split())) * 1024 / 1e6
+    """Linux's proportional set size, which splits a shared page among the processes that share it."""
+    accounts = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
+    return sum(int(account.partition("\nPss:")[2].split()[0]) for account in accounts) * 1024 / 1e6
 
 
 def peak_gigabytes() -> float:

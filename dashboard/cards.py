@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from agents.arbitrage.basket import Basket, Leg
-from agents.desk.money import total
 from agents.desk.reviewing import reviews
 from agents.desk.sending import attention, orders
 from agents.desk.sending.attention import Situation
 from agents.markets.market import Market, Outcome
 from agents.models import Approval, Order, Review, Trade
+from agents.money import total
 from agents.relations.relation import Basis, Kind
 from dashboard.templatetags.figures import money
 

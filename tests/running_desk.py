@@ -18,12 +18,12 @@ MANAGE = (sys.executable, str(CHECKOUT / "manage.py"))
 PATIENCE_SECONDS = 120
 
 
-def wait_for(find, what, seconds=PATIENCE_SECONDS):
+def wait_for(find, what, seconds=PATIENCE_SECONDS, pause=0.1):
     """Call `find` until it returns something, and return that."""
     deadline = time.monotonic() + seconds
     while not (found := find()):
         assert time.monotonic() < deadline, f"Waited {seconds} s for {what}."
-        time.sleep(0.1)
+        time.sleep(pause)
     return found
 
 
@@ -109,7 +109,7 @@ class Desk:
         def find():
             return next((t for t in self.json("trades", "list", "--all") if t["status"] == status), None)
 
-        return wait_for(find, f"a trade that is {status}")
+        return wait_for(find, f"a trade that is {status}", pause=1)
 
     def children(self):
         """The command line of each process that `up` started, by process id."""

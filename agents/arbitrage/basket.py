@@ -6,7 +6,6 @@ from agents.markets.market import Outcome, Side
 from agents.relations.relation import Relation
 
 # The least sure profit that is worth a basket, and the step of a signed dollar amount.
-CENT = Decimal("0.01")
 # Cash is never counted as back sooner than this, so that a market past its end date ranks sanely.
 SHORTEST_LOCK_UP = timedelta(days=1)
 # Stands in where a market gives no end date.

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 
-from agents.arbitrage.basket import CENT, Basket
+from agents.arbitrage.basket import Basket
 from agents.arbitrage.solver import best_basket
 from agents.markets.book import Book
 from agents.markets.market import Market
+from agents.money import CENT
 from agents.relations.groups import Group
 
 # The daily returns between which the going rate is looked for, and how finely.

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from decimal import ROUND_CEILING, Decimal
 
-from agents.arbitrage.basket import CENT, Basket, Leg
+from agents.arbitrage.basket import Basket, Leg
 from agents.arbitrage.pricing import price_buy
 from agents.arbitrage.verifier import verify
 from agents.markets.book import Book
 from agents.markets.market import MINIMUM_BUY, Market, Side
+from agents.money import CENT
 
 
 def as_signed(basket: Basket, markets: Mapping[str, Market], books: Mapping[str, Book]) -> Basket | None:

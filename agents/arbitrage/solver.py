@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from agents.arbitrage.basket import CENT, Basket, Leg
+from agents.arbitrage.basket import Basket, Leg
 from agents.arbitrage.logic import Shape, shape_of
 from agents.arbitrage.offers import Offer, offers_in
 from agents.arbitrage.program import Program
@@ -12,6 +12,7 @@ from agents.arbitrage.verifier import verify
 from agents.arbitrage.worlds import ImpossibleRelations, TangledRelations, require_possible
 from agents.markets.book import Book
 from agents.markets.market import MINIMUM_BUY, Market
+from agents.money import CENT
 from agents.relations.groups import Group
 
 __all__ = ["ImpossibleRelations", "best_basket"]

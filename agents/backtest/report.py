@@ -7,7 +7,7 @@ from decimal import Decimal
 from django.template.loader import render_to_string
 
 from agents.backtest.results import Result, Sample, Trial
-from agents.desk.money import ZERO, dollars
+from agents.money import ZERO, dollars
 
 COLUMNS = (
     *("Delay", "Profit", "Realised", "Fees", "Peak locked", "Average locked"),

@@ -9,18 +9,17 @@ from django.contrib.auth.models import User
 from django.db.models import Min
 
 from agents import tasks
-from agents.arbitrage.basket import CENT
 from agents.backtest.results import Result, Sample, Trial
 from agents.desk import clock, dispatch, venues
 from agents.desk.accounting import ledger, reconciliation
 from agents.desk.errors import Refused
-from agents.desk.money import ZERO, total
 from agents.desk.policy import halting, rule_files
 from agents.desk.sending import attention
 from agents.desk.staffing import commands, hiring
 from agents.desk.trading import cycles, decisions, statuses
 from agents.desk.watching import catalogue
 from agents.models import Account, Agent, Fill, Order, Trade, TradeStatus
+from agents.money import CENT, ZERO, total
 from agents.venues.feed import FeedError
 from agents.venues.replay import ReplayFeed
 from agents.watcher.fast import FastPass

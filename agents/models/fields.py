@@ -5,8 +5,6 @@ import msgspec
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-MILLIONTH = Decimal("0.000001")
-
 T = TypeVar("T")
 Set = TypeVar("Set", contravariant=True)
 Get = TypeVar("Get", covariant=True)

@@ -11,7 +11,8 @@ from django.db import transaction
 from agents.markets.book import Book, Level
 from agents.markets.market import Market, Side
 from agents.models import CASH, Agent, PaperBalance, PaperOrder, TakenLiquidity
-from agents.models.fields import MILLIONTH, from_json, to_json
+from agents.models.fields import from_json, to_json
+from agents.money import MILLIONTH
 from agents.venues.broker import (
     NOTHING_OFFERED,
     FillReport,

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from agents.arbitrage.basket import CENT, Leg
-from agents.desk.money import ZERO, total
+from agents.arbitrage.basket import Leg
 from agents.markets.book import Book, Level
+from agents.money import CENT, ZERO, total
 
 
 @dataclass(frozen=True)

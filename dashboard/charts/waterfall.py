@@ -7,7 +7,7 @@ from itertools import accumulate
 from django.utils.translation import gettext as _
 
 from agents.desk.accounting.attribution import Attribution
-from agents.desk.money import ZERO
+from agents.money import ZERO
 
 
 @dataclass(frozen=True, slots=True)

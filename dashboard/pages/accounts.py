@@ -14,11 +14,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
-from agents.arbitrage.basket import CENT
 from agents.desk import access
 from agents.desk.accounting import exports, statements
 from agents.desk.errors import NotFound
 from agents.models import Agent
+from agents.money import CENT
 from dashboard.page import Page
 from dashboard.regions import Context, Region
 from dashboard.visits import Visit, visit_of

@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.utils.translation import gettext, gettext_lazy
 
-from agents.arbitrage.basket import CENT
 from agents.desk import access
 from agents.desk.errors import NotFound
 from agents.desk.trading import requests
@@ -16,6 +15,7 @@ from agents.desk.trading.quotes import Quote
 from agents.desk.watching import opportunities
 from agents.errors import DutchbookError
 from agents.models import Opportunity
+from agents.money import CENT
 from dashboard.actions import action, go_to, posted_amount
 from dashboard.cards import BASES
 from dashboard.page import Page

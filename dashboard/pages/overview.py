@@ -11,10 +11,10 @@ from django.utils.translation import gettext_lazy
 from agents.desk import access, clock
 from agents.desk.accounting import metrics, positions
 from agents.desk.accounting.metrics import Metrics
-from agents.desk.money import ZERO, total
 from agents.desk.operating import health
 from agents.desk.policy import halting
 from agents.models import Agent, Heartbeat
+from agents.money import ZERO, total
 from dashboard.charts import equity
 from dashboard.page import Page
 from dashboard.regions import Context, Region

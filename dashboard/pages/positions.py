@@ -14,10 +14,10 @@ from django.utils.translation import gettext as _
 
 from agents.desk import access
 from agents.desk.accounting import positions
-from agents.desk.money import total
 from agents.desk.trading import requests
 from agents.models import Agent, Position, Trade
 from agents.models.trades import UNFINISHED
+from agents.money import total
 from dashboard.actions import action, go_to
 from dashboard.cards import Line
 from dashboard.page import Page

@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 
 from agents.desk import access
 from agents.desk.accounting import attribution
-from agents.desk.money import total
 from agents.desk.sending import orders
 from agents.models import Account, LedgerEntry, Order, Trade
+from agents.money import total
 from dashboard.charts import waterfall
 from dashboard.page import Page
 from dashboard.regions import Context, Region

@@ -9,9 +9,8 @@ from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from agents.arbitrage.basket import CENT
 from agents.desk import clock
-from agents.desk.money import dollars, plain
+from agents.money import CENT, dollars, plain
 
 register = template.Library()
 

@@ -10,9 +10,8 @@ from agents.desk.accounting import ledger, positions, reconciliation
 from agents.desk.accounting.ledger import Move
 from agents.desk.errors import Refused
 from agents.desk.live import funding, wallet_requests
-from agents.desk.money import ZERO, dollars, plain, total
 from agents.models import CASH, Account, Agent, Fill, Holding, LedgerEntry, Position
-from agents.models.fields import MILLIONTH
+from agents.money import MILLIONTH, ZERO, dollars, plain, total
 
 Kind = LedgerEntry.Kind
 

@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 from agents.arbitrage.basket import Leg
-from agents.desk.money import ZERO, total
 from agents.models import Fill, Trade
-from agents.models.fields import MILLIONTH, from_json
+from agents.models.fields import from_json
+from agents.money import MILLIONTH, ZERO, total
 
 # Signing rounds each leg by itself, so legs that all filled still differ by a little.
 EVEN = Decimal("0.01")

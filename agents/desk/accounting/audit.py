@@ -8,11 +8,11 @@ from django.db.models import QuerySet, Sum
 
 from agents.desk import locks
 from agents.desk.accounting import reconciliation
-from agents.desk.money import ZERO, plain
 from agents.desk.sending import orders
 from agents.errors import DutchbookError
 from agents.models import CASH, Account, Agent, Fill, Holding, Order, Posting
 from agents.models.trades import UNFINISHED
+from agents.money import ZERO, plain
 
 Totals = Mapping[tuple[Any, ...], Decimal]
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from agents.desk.money import ZERO, total
 from agents.models import Account, Holding, LedgerEntry
-from agents.models.fields import MILLIONTH
+from agents.money import MILLIONTH, ZERO, total
 
 
 @dataclass(frozen=True, slots=True)

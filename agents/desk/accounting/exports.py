@@ -12,9 +12,8 @@ from typing import TypeVar
 from django.db.models import Model, Prefetch, QuerySet
 
 from agents.desk.accounting import attribution, disposals, statements
-from agents.desk.money import plain
 from agents.models import Agent, Approval, Fill, Holding, LedgerEntry, Trade
-from agents.models.fields import MILLIONTH
+from agents.money import MILLIONTH, plain
 from agents.spreadsheets import as_text
 
 BATCH = 500

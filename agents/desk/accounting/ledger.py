@@ -6,7 +6,6 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from agents.desk import clock, locks
-from agents.desk.money import ZERO, total
 from agents.models import (
     CASH,
     Account,
@@ -19,6 +18,7 @@ from agents.models import (
     Posting,
     Trade,
 )
+from agents.money import ZERO, total
 
 Kind = LedgerEntry.Kind
 

@@ -6,8 +6,8 @@ from django.db.models import Count, Q
 
 from agents.desk import clock
 from agents.desk.accounting import ledger
-from agents.desk.money import total
 from agents.models import Account, Agent, Trade, TradeStatus, Valuation
+from agents.money import total
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,10 +8,9 @@ from decimal import ROUND_FLOOR, Decimal
 from agents.desk import venues
 from agents.desk.accounting import ledger, positions
 from agents.desk.accounting.ledger import Move
-from agents.desk.money import ZERO, total
 from agents.markets.market import Market
 from agents.models import Account, Agent, LedgerEntry, Position, Trade
-from agents.models.fields import MILLIONTH
+from agents.money import MILLIONTH, ZERO, total
 
 
 @dataclass(frozen=True, slots=True)

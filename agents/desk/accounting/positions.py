@@ -8,14 +8,13 @@ from django.db.models import Prefetch, QuerySet
 from agents.arbitrage.verifier import worst_payout
 from agents.desk import clock, events, locks, venues
 from agents.desk.accounting import ledger
-from agents.desk.money import ZERO, dollars
 from agents.desk.policy import pauses
 from agents.desk.trading import sales
 from agents.desk.watching import catalogue
 from agents.markets.book import Book
 from agents.markets.market import Market, Outcome
 from agents.models import Agent, Holding, Position, StoredMarket
-from agents.models.fields import MILLIONTH
+from agents.money import MILLIONTH, ZERO, dollars
 
 
 def held(agent: Agent) -> QuerySet[Holding]:

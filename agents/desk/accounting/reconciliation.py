@@ -9,11 +9,11 @@ from django.db.models import Max, Q
 
 from agents.desk import events, locks, venues
 from agents.desk.accounting import ledger, metrics, payouts, positions
-from agents.desk.money import ZERO, dollars, plain, total
 from agents.desk.sending import orders
 from agents.desk.trading import statuses
 from agents.models import CASH, Agent, Holding, Order, Trade, TradeStatus
 from agents.models.trades import UNDER_WAY, WAITING
+from agents.money import ZERO, dollars, plain, total
 
 
 class Comparison(NamedTuple):

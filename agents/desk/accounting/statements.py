@@ -7,8 +7,8 @@ from decimal import Decimal
 from django.db.models import Q, Sum
 
 from agents.desk import clock
-from agents.desk.money import ZERO
 from agents.models import CASH, Account, Agent, Fill, LedgerEntry, Posting
+from agents.money import ZERO
 
 Kind = LedgerEntry.Kind
 

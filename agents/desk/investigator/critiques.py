@@ -12,10 +12,10 @@ from agents.desk.access import Role
 from agents.desk.errors import NotFound, Refused
 from agents.desk.investigator import refuting, runs, vouching
 from agents.desk.labels import in_english
-from agents.desk.money import dollars
 from agents.desk.trading import queue, requests
 from agents.desk.watching import catalogue, trust
 from agents.models import Critique, InvestigationStep, StoredMarket, Trade
+from agents.money import dollars
 from agents.relations.relation import Relation
 
 Decision = Critique.Decision

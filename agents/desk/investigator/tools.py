@@ -8,11 +8,11 @@ from typing import Any
 from django.db.models import Case, When
 
 from agents.desk.errors import NotFound, Refused
-from agents.desk.money import at_least, dollars
 from agents.desk.trading import quotes
 from agents.desk.watching import catalogue
 from agents.guard.embeddings import words_of
 from agents.models import Agent, StoredFeed, StoredMarket
+from agents.money import at_least, dollars
 
 MOST_LISTED = 10
 MOST_WORDS = 12

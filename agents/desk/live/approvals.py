@@ -12,10 +12,10 @@ from agents.desk import clock, events, locks, venues
 from agents.desk.errors import NotFound, Refused
 from agents.desk.live import funding, wallet_requests
 from agents.desk.live.wallet_requests import OPEN, Kind, Status
-from agents.desk.money import ZERO, dollars, total
 from agents.desk.staffing import commands
 from agents.models import Agent, Fill, StoredWallet, WalletRequest
 from agents.models.fields import to_json
+from agents.money import ZERO, dollars, total
 from agents.venues.broker import BrokerError
 from agents.venues.polymarket.contracts import GRANTS, GRANTS_BY_NAME, Grant
 

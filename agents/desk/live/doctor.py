@@ -12,10 +12,10 @@ from agents.desk import access, venues
 from agents.desk.access import Role
 from agents.desk.accounting import reconciliation
 from agents.desk.live import wallet_requests
-from agents.desk.money import dollars
 from agents.desk.operating import health
 from agents.errors import DutchbookError
 from agents.models import Agent, StoredWallet, WalletRequest
+from agents.money import dollars
 from agents.venues.polymarket import admission, portfolio
 from agents.venues.polymarket.contracts import UNLIMITED
 from agents.venues.polymarket.endpoints import Endpoints

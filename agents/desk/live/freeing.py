@@ -13,11 +13,11 @@ from agents.desk import events, locks
 from agents.desk.accounting import positions
 from agents.desk.errors import Refused
 from agents.desk.live import funding
-from agents.desk.money import dollars
 from agents.desk.policy import pauses
 from agents.desk.trading import queue, sales
 from agents.markets.market import Outcome, Side
 from agents.models import Agent, Holding, Operation, Position, StoredMarket, StoredWallet, Trade
+from agents.money import dollars
 
 # Fewer shares than this are not worth a transaction.
 LEAST_SHARES = Decimal(1)

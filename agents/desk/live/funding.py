@@ -6,16 +6,15 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 
-from agents.arbitrage.basket import CENT
 from agents.desk import access, events, locks, venues
 from agents.desk.access import Role
 from agents.desk.accounting import ledger
 from agents.desk.accounting.ledger import Move
 from agents.desk.errors import Refused
-from agents.desk.money import dollars
 from agents.desk.policy.rulebook import Rulebook
 from agents.desk.staffing import commands
 from agents.models import CASH, Account, Agent, LedgerEntry, Rule, StoredWallet
+from agents.money import CENT, dollars
 
 STARTING_LIMITS = {"max_trade": Decimal(100), "max_exposure": Decimal(500)}
 LARGEST_AMOUNT = Decimal(10**9)

@@ -10,9 +10,9 @@ from agents.desk import access, events, venues
 from agents.desk.access import Role
 from agents.desk.errors import Refused
 from agents.desk.live import funding
-from agents.desk.money import dollars
 from agents.desk.staffing import hiring
 from agents.models import Agent, StoredFeed, StoredWallet
+from agents.money import dollars
 from agents.venues.polymarket import admission
 from agents.venues.polymarket.endpoints import Endpoints
 

@@ -14,8 +14,8 @@ from agents.desk.access import Role
 from agents.desk.accounting import ledger, reconciliation
 from agents.desk.errors import Refused
 from agents.desk.live import approvals
-from agents.desk.money import ZERO
 from agents.models import Account, Agent, Fill, Holding, LedgerEntry, StoredWallet, WalletRequest
+from agents.money import ZERO
 from agents.venues.polymarket import portfolio
 from agents.venues.polymarket.contracts import GRANTS, LEAST_ALLOWANCE, UNLIMITED, Grant
 from agents.venues.polymarket.endpoints import Endpoints

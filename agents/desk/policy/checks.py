@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from agents.arbitrage.basket import Basket
-from agents.desk.money import dollars
 from agents.desk.policy.rulebook import Terms
 from agents.markets.book import Book
 from agents.markets.market import Market, Resolution
+from agents.money import dollars
 
 STALE_AFTER = timedelta(minutes=2)
 NEAR_END = timedelta(minutes=15)

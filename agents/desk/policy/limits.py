@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 from django.db.models import Sum
 
-from agents.arbitrage.basket import CENT
 from agents.desk import clock
 from agents.desk.accounting import ledger
-from agents.desk.money import ZERO, dollars, plain
 from agents.desk.policy.rulebook import Terms
 from agents.markets.market import Market
 from agents.models import Account, Agent, LedgerEntry, Position, Posting, Trade
 from agents.models.trades import UNFINISHED
+from agents.money import CENT, ZERO, dollars, plain
 
 
 class Room(NamedTuple):

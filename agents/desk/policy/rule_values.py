@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db import models
 
-from agents.desk.money import plain
 from agents.desk.policy.rulebook import FIELDS
 from agents.models import Rule
+from agents.money import plain
 from agents.spreadsheets.numbers import CellError, read_number
 
 ADDRESS = ("scope", "target", "feed", "agent")

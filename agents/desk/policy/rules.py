@@ -12,13 +12,13 @@ from django.db.models import Q, QuerySet
 from agents.desk import access, events
 from agents.desk.access import Role
 from agents.desk.errors import NotFound, Refused
-from agents.desk.money import at_least, dollars
 from agents.desk.policy import rule_values
 from agents.desk.policy.rulebook import FIELDS, Rulebook
 from agents.desk.trading import cycles, requests
 from agents.desk.trading.quotes import Quoter
 from agents.desk.watching import catalogue
 from agents.models import Agent, Opportunity, Rule, StoredFeed
+from agents.money import at_least, dollars
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from django.contrib.auth.models import User
 
-from agents.arbitrage.basket import CENT
 from agents.desk import access, clock, events, locks
 from agents.desk.access import Role
 from agents.desk.errors import Refused
@@ -19,6 +18,7 @@ from agents.markets.market import Outcome
 from agents.models import Trade, TradeStatus
 from agents.models.fields import from_json, to_json
 from agents.models.trades import UNDER_WAY
+from agents.money import CENT
 from agents.venues.feed import FeedError
 
 REFRESH = timedelta(seconds=10)

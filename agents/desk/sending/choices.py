@@ -11,12 +11,11 @@ from agents.arbitrage.signing import signed_buy
 from agents.arbitrage.verifier import worst_payout
 from agents.desk import venues
 from agents.desk.accounting import positions
-from agents.desk.money import ZERO, total
 from agents.desk.sending import orders
 from agents.markets.book import Book
 from agents.markets.market import MINIMUM_BUY, Market, Outcome
 from agents.models import Fill, Trade
-from agents.models.fields import MILLIONTH
+from agents.money import MILLIONTH, ZERO, total
 
 COMPLETE, UNWIND, KEEP = "complete", "unwind", "keep"
 

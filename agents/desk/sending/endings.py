@@ -3,13 +3,13 @@
 from agents.desk import clock, events, locks
 from agents.desk.accounting import positions
 from agents.desk.leases import Lease
-from agents.desk.money import dollars
 from agents.desk.policy import intents
 from agents.desk.sending import fill_rate, orders
 from agents.desk.sending.choices import Progress
 from agents.desk.trading import queue, quotes, sales, statuses
 from agents.errors import DutchbookError
 from agents.models import Position, Trade, TradeStatus
+from agents.money import dollars
 
 
 def finish(trade: Trade, lease: Lease, progress: Progress) -> None:

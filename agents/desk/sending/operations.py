@@ -11,11 +11,11 @@ from agents.desk.accounting.ledger import Move
 from agents.desk.errors import Refused
 from agents.desk.leases import Lease
 from agents.desk.live import freeing, wallet_requests
-from agents.desk.money import ZERO
 from agents.desk.policy import halting
 from agents.markets.market import Side
 from agents.models import Account, Agent, Holding, LedgerEntry, Operation, Position, StoredMarket, Trade
 from agents.models.fields import to_json
+from agents.money import ZERO
 from agents.venues.broker import BrokerError
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from agents.desk.sending import fills
 from agents.desk.trading import statuses
 from agents.markets.market import Market, Side
 from agents.models import Fill, Order, Trade, TradeStatus
-from agents.models.fields import MILLIONTH
+from agents.money import MILLIONTH
 from agents.venues.broker import BrokerError, OrderReport, OrderRequest, SignedOrder
 
 IN_FLIGHT = (Order.Status.UNKNOWN, Order.Status.WORKING)

@@ -5,11 +5,11 @@ from datetime import timedelta
 from agents.desk import locks, venues
 from agents.desk.accounting import payouts
 from agents.desk.leases import Lease
-from agents.desk.money import dollars, total
 from agents.desk.sending import operations
 from agents.desk.trading import statuses
 from agents.errors import DutchbookError
 from agents.models import Account, Operation, Posting, Trade, TradeStatus
+from agents.money import dollars, total
 from agents.venues.paper import PaperBroker
 
 POLL = timedelta(seconds=1)

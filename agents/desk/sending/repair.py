@@ -2,17 +2,15 @@
 
 from decimal import ROUND_CEILING, Decimal
 
-from agents.arbitrage.basket import CENT
 from agents.arbitrage.pricing import SHARE_STEP
 from agents.desk import events, locks
 from agents.desk.accounting import ledger
 from agents.desk.leases import Lease
-from agents.desk.money import ZERO, dollars
 from agents.desk.policy import halting, outages
 from agents.desk.sending import attention, endings, orders
 from agents.desk.sending.choices import KEEP, Choice, Progress
 from agents.models import Account, Trade
-from agents.models.fields import MILLIONTH
+from agents.money import CENT, MILLIONTH, ZERO, dollars
 from agents.venues.feed import FeedError
 
 MOST_REPAIRS = 3

@@ -9,7 +9,6 @@ from agents.arbitrage.basket import Leg
 from agents.desk import clock, locks, venues
 from agents.desk.errors import Refused
 from agents.desk.leases import Lease
-from agents.desk.money import at_least, dollars, total
 from agents.desk.policy import checks, halting, outages
 from agents.desk.policy.rulebook import Decision, Rulebook
 from agents.desk.sending import orders
@@ -20,6 +19,7 @@ from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.models import Trade, TradeStatus
 from agents.models.fields import to_json
+from agents.money import at_least, dollars, total
 from agents.relations.groups import Group
 from agents.venues.broker import BrokerError
 from agents.venues.feed import FeedError

@@ -9,10 +9,10 @@ from agents.desk.accounting import ledger, reconciliation
 from agents.desk.errors import Refused
 from agents.desk.labels import in_english
 from agents.desk.live import approvals, funding, wallet_requests
-from agents.desk.money import dollars
 from agents.desk.staffing import commands
 from agents.errors import DutchbookError
 from agents.models import Agent, StoredWallet, TradeStatus
+from agents.money import dollars
 from agents.venues.paper import PaperBroker
 
 Lifecycle = Agent.Lifecycle

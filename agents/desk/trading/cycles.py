@@ -3,12 +3,10 @@
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from agents.arbitrage.basket import CENT
 from agents.desk import clock, venues
 from agents.desk.accounting import positions
 from agents.desk.errors import Refused
 from agents.desk.live import freeing
-from agents.desk.money import dollars
 from agents.desk.policy import halting, pauses
 from agents.desk.policy.rulebook import Decision, Rulebook
 from agents.desk.trading import queue, sales
@@ -19,6 +17,7 @@ from agents.errors import DutchbookError
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.models import Agent, Operation, Opportunity, Position, Trade, TradeStatus
+from agents.money import CENT, dollars
 from agents.relations.groups import Group
 
 

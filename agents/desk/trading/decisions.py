@@ -7,12 +7,12 @@ from django.contrib.auth.models import User
 from agents.desk import access, clock, events, locks, venues
 from agents.desk.access import Role
 from agents.desk.errors import Refused
-from agents.desk.money import at_least, dollars
 from agents.desk.reviewing import reviews
 from agents.desk.trading import queue, quotes, statuses
 from agents.desk.watching import catalogue, relations
 from agents.models import Approval, Trade, TradeStatus
 from agents.models.trades import WAITING
+from agents.money import at_least, dollars
 
 
 def approve(actor: User, trade: Trade, *, version: int | None = None) -> Trade:

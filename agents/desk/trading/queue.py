@@ -11,7 +11,6 @@ from django.contrib.auth.models import User
 from agents.desk import clock, events, locks
 from agents.desk.accounting import ledger
 from agents.desk.errors import Refused
-from agents.desk.money import ZERO, at_least, dollars
 from agents.desk.policy import halting, limits, pauses
 from agents.desk.policy.rulebook import Rulebook, Terms
 from agents.desk.reviewing import reviews
@@ -21,8 +20,9 @@ from agents.desk.trading.sales import Sale
 from agents.desk.watching import catalogue, trust
 from agents.desk.watching.opportunities import title_of
 from agents.models import Agent, Opportunity, Position, StoredMarket, Trade, TradeStatus
-from agents.models.fields import MILLIONTH, to_json
+from agents.models.fields import to_json
 from agents.models.trades import UNFINISHED
+from agents.money import MILLIONTH, ZERO, at_least, dollars
 
 # How far the proceeds of a close that gives up profit may slip.
 CLOSING_SLIPPAGE = Decimal("0.01")

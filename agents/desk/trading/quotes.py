@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 
-from agents.arbitrage.basket import CENT, Basket
+from agents.arbitrage.basket import Basket
 from agents.arbitrage.pricing import price_sale
 from agents.arbitrage.signing import as_signed
 from agents.arbitrage.solver import best_basket
 from agents.desk import clock, venues
 from agents.desk.errors import Refused
-from agents.desk.money import ZERO, dollars, total
 from agents.desk.policy import checks, limits, pauses
 from agents.desk.policy.checks import Check
 from agents.desk.policy.rulebook import Decision, Rulebook, Terms
@@ -19,6 +18,7 @@ from agents.desk.watching import catalogue, relations
 from agents.markets.book import Book
 from agents.markets.market import Market, Outcome, Side
 from agents.models import Agent
+from agents.money import CENT, ZERO, dollars, total
 from agents.relations.groups import Group
 
 

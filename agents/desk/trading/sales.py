@@ -8,13 +8,12 @@ from agents.arbitrage.basket import Leg
 from agents.arbitrage.pricing import SHARE_STEP, price_sale
 from agents.desk import venues
 from agents.desk.errors import Refused
-from agents.desk.money import ZERO, total
 from agents.desk.trading import quotes
 from agents.desk.watching import relations
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.models import Holding, Position
-from agents.models.fields import MILLIONTH
+from agents.money import MILLIONTH, ZERO, total
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,8 @@ from agents.desk.staffing import commands
 from agents.desk.watching import catalogue
 from agents.markets.market import Market
 from agents.models import Agent, Opportunity, StoredFeed, Verdict
-from agents.models.fields import MILLIONTH, to_json
+from agents.models.fields import to_json
+from agents.money import MILLIONTH
 from agents.relations.groups import Group
 
 

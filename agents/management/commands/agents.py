@@ -1,13 +1,13 @@
 from decimal import Decimal
 
 from agents.desk import access, reports
-from agents.desk.money import dollars
 from agents.desk.policy import halting
 from agents.desk.staffing import commands, hiring
 from agents.management import base
 from agents.management.arguments import amount, duration
 from agents.management.base import Options, argument, verb
 from agents.models import Agent
+from agents.money import dollars
 
 AGENT = argument("agent", nargs="?", help="a name or an id; not needed while you have only one agent")
 ONE_OR_ALL = argument("agent", nargs="?", help="a name or an id (default: the whole desk)")

@@ -1,13 +1,13 @@
 from argparse import ArgumentTypeError
 from collections.abc import Sequence
-from decimal import ROUND_FLOOR, Decimal
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agents.arbitrage.basket import CENT, Basket, Leg
+from agents.arbitrage.basket import Basket, Leg
 from agents.arbitrage.scan import scan
 from agents.management import base
 from agents.management.output import printable
@@ -17,6 +17,7 @@ from agents.markets.files import read_documents
 from agents.markets.market import Market
 from agents.markets.numbers import NumberError, number
 from agents.markets.recording import Recording, read_recording, require_books
+from agents.money import at_least, dollars, total
 from agents.relations.discovery import discover
 from agents.relations.files import read_relations, relation_to_json
 from agents.relations.relation import Relation
@@ -24,7 +25,7 @@ from agents.relations.relation import Relation
 REASONS_SHOWN = 3
 
 
-def dollars(text: str) -> Decimal:
+def budget(text: str) -> Decimal:
     try:
         return number(text.strip().removeprefix("$"), "the amount")
     except NumberError as error:
@@ -38,7 +39,7 @@ class Command(base.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         add_path(parser)
         parser.add_argument("--relations", metavar="FILE", type=Path, help="use these, and discover none")
-        parser.add_argument("--budget", metavar="USD", type=dollars, help="the most to spend, fees included")
+        parser.add_argument("--budget", metavar="USD", type=budget, help="the most to spend, fees included")
 
     def handle(self, *args: Any, **options: Any) -> None:
         path, file = options["path"], options["relations"]
@@ -87,7 +88,7 @@ class Command(base.Command):
             title=f"{rank}. {_event_name(basket, recording)}",
             right=["Shares", "Limit", "Cost", "Fee"],
         )
-        self.stdout.write(f"Pays at least {_usd(basket.worst_payout)} for {_usd(basket.outlay)}.")
+        self.stdout.write(f"Pays at least {dollars(basket.worst_payout)} for {dollars(basket.outlay)}.")
         reasons = list(dict.fromkeys(relation.reason for relation in basket.relations if relation.reason))
         for reason in reasons[:REASONS_SHOWN]:
             self.stdout.write(f"Why: {printable(reason)}")
@@ -95,7 +96,7 @@ class Command(base.Command):
             self.stdout.write(f"And {counted(len(reasons) - REASONS_SHOWN, 'more reason')}: see --json.")
         if basket.cancelled_payout is not None and basket.loses_if_cancelled:
             self.stdout.write(
-                f"Warning: if the event is cancelled, it may pay only {_usd(basket.cancelled_payout)}."
+                f"Warning: if the event is cancelled, it may pay only {dollars(basket.cancelled_payout)}."
             )
         if any(recording.books[market].crossed for market in basket.markets):
             self.stdout.write("Warning: YES and NO together cost under $1. The books are probably stale.")
@@ -110,10 +111,10 @@ class Command(base.Command):
                 [_summary_row(rank, basket, recording) for rank, basket in enumerate(baskets, start=1)],
                 right=["#", "Outlay", "Sure profit", "Return", "A year"],
             )
-            profit = sum((basket.worst_case_profit for basket in baskets), Decimal(0))
-            outlay = sum((basket.outlay for basket in baskets), Decimal(0))
+            profit = total(basket.worst_case_profit for basket in baskets)
+            outlay = total(basket.outlay for basket in baskets)
             self.stdout.write(
-                f"\n{counted(len(baskets), 'basket')}: at least {_gain(profit)} on {_usd(outlay)}."
+                f"\n{counted(len(baskets), 'basket')}: at least {at_least(profit)} on {dollars(outlay)}."
             )
         else:
             self.stdout.write("No arbitrage: no basket guarantees a cent after fees.")
@@ -173,8 +174,8 @@ def _leg_row(leg: Leg, market: Market) -> list[str]:
         buy,
         f"{leg.shares:,.2f}",
         f"{leg.limit:f}",
-        _usd(leg.cost),
-        _usd(leg.fee),
+        dollars(leg.cost),
+        dollars(leg.fee),
     ]
 
 
@@ -182,8 +183,8 @@ def _summary_row(rank: int, basket: Basket, recording: Recording) -> list[object
     return [
         rank,
         _event_name(basket, recording),
-        _usd(basket.outlay),
-        _gain(basket.worst_case_profit),
+        dollars(basket.outlay),
+        at_least(basket.worst_case_profit),
         f"{basket.rate_of_return:.2%}",
         f"{basket.annualised_return(recording.at):,.0%}",
         basket.returns_at.date() if basket.returns_at else "unknown",
@@ -194,12 +195,3 @@ def _event_name(basket: Basket, recording: Recording) -> str:
     first, *others = dict.fromkeys(recording.markets[market].event for market in basket.markets)
     name = first.title or first.slug or first.id
     return f"{name} (and {counted(len(others), 'more event')})" if others else name
-
-
-def _usd(amount: Decimal) -> str:
-    return f"${amount:,.2f}"
-
-
-def _gain(amount: Decimal) -> str:
-    """A guarantee is never rounded up."""
-    return _usd(amount.quantize(CENT, ROUND_FLOOR))

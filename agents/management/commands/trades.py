@@ -4,7 +4,6 @@ from django.db.models import QuerySet
 
 from agents.desk import access, reports
 from agents.desk.errors import Refused
-from agents.desk.money import at_least, dollars, plain
 from agents.desk.sending import attention, orders
 from agents.desk.sending.choices import COMPLETE, KEEP, UNWIND
 from agents.desk.trading import decisions, requests, statuses
@@ -15,6 +14,7 @@ from agents.management.base import Options, argument, verb
 from agents.management.output import printable
 from agents.models import Trade, TradeStatus
 from agents.models.trades import UNFINISHED
+from agents.money import at_least, dollars, plain
 
 ID = argument("id", type=int)
 IDS = argument("ids", type=int, nargs="+", metavar="ID")

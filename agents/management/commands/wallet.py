@@ -6,12 +6,12 @@ from agents.desk import access
 from agents.desk.accounting import adjustments, reconciliation
 from agents.desk.errors import NotFound, Refused
 from agents.desk.live import approvals, freeing, funding, going_live, wallet_reports
-from agents.desk.money import dollars, plain
 from agents.management import base
 from agents.management.arguments import amount
 from agents.management.base import Options, argument, verb
 from agents.management.output import printable
 from agents.models import Agent
+from agents.money import dollars, plain
 
 AGENT = argument("--agent", help="a name or an id; not needed while you have only one live agent")
 

@@ -7,10 +7,10 @@ from decimal import Decimal
 from polymarket import ClobTrade, OpenOrder, RequestRejectedError, SecureClient
 from polymarket._internal.actions.account import build_get_order_request, parse_open_order
 
+from agents.money import MILLIONTH
 from agents.venues.broker import NOTHING_OFFERED, FillReport, OrderReport, OrderRequest, SignedOrder
 from agents.venues.polymarket import receipts, sdk, signing
 
-MILLIONTH = Decimal("0.000001")
 # The venue's records round sizes, to hundredths at worst.
 ROUNDING = Decimal("0.01")
 # How far this machine's clock may run ahead of the venue's.

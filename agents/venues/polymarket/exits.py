@@ -6,7 +6,7 @@ from decimal import ROUND_FLOOR, Decimal
 from typing import Literal
 
 from agents.markets.market import Market, Side
-from agents.models.fields import MILLIONTH
+from agents.money import MILLIONTH
 from agents.venues.polymarket import calls
 from agents.venues.polymarket.calls import Call, call, raw
 from agents.venues.polymarket.chain import Chain

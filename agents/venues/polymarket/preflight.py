@@ -11,6 +11,7 @@ from polymarket.models.types import TokenId
 
 from agents.markets.fees import FeeSchedule
 from agents.markets.market import Market
+from agents.money import ZERO, dollars, total
 from agents.venues.broker import OrderRequest
 from agents.venues.polymarket import sdk, signing
 
@@ -50,11 +51,11 @@ def _terms(client: SecureClient, market: Market) -> MarketInfo:
 def _shortfall(client: SecureClient, spending: Mapping[str, Decimal]) -> str:
     """The ledger has reserved the cash, but the wallet's owner may have moved it since the last look."""
     funds = client.get_balance_allowance(asset_type="COLLATERAL")
-    cash, needed = Decimal(funds.balance).scaleb(-6), sum(spending.values())
+    cash, needed = Decimal(funds.balance).scaleb(-6), total(spending.values())
     if cash < needed:
-        return f"The venue sees ${cash:,.2f} in the wallet, and the orders need ${needed:,.2f}."
+        return f"The venue sees {dollars(cash)} in the wallet, and the orders need {dollars(needed)}."
     for spender, millionths in funds.allowances.items():
-        allowed, needed = Decimal(millionths).scaleb(-6), spending.get(spender.lower(), 0)
+        allowed, needed = Decimal(millionths).scaleb(-6), spending.get(spender.lower(), ZERO)
         if allowed < needed:
-            return f"{spender} may spend ${allowed:,.2f} of the wallet, and the orders need ${needed:,.2f}."
+            return f"{spender} may spend {dollars(allowed)}, and the orders need {dollars(needed)}."
     return ""

@@ -1,9 +1,9 @@
 from collections.abc import Iterable
 from decimal import ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
-from agents.arbitrage.basket import CENT
-
 ZERO = Decimal(0)
+CENT = Decimal("0.01")
+MILLIONTH = Decimal("0.000001")
 
 
 def total(amounts: Iterable[Decimal]) -> Decimal:
