@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.conf import settings
@@ -30,15 +32,21 @@ logger = logging.getLogger(__name__)
 PAUSE_SECONDS = 0.25
 # But these wait for a person, so the page of their agent is drawn at once.
 URGENT = ("trade.pending", "trade.needs_attention")
-# Redis may lose a message, and a process that dies sends none, so every region is checked this often.
-SWEEP_SECONDS = 10
+# A page hears from the server at least this often, and takes a longer silence for a lost socket.
+PULSE_SECONDS = 10
+# Redis may lose a message, and a process that dies sends none, so each pulse checks every region. With so
+# many pages open that this would keep the server busy, each does so less often.
+SWEEPS_A_SECOND = 4
 # The close code that tells the page to load again, because its user may no longer see it.
 SHUT_OUT = 4403
+# One thread draws all pages in turn. Inboxes have another, so that a card never waits behind charts.
+_FAST_LANE = ThreadPoolExecutor(1, thread_name_prefix="inboxes")
 
 
 class PageConsumer(AsyncJsonWebsocketConsumer):
     groups = [events.GROUP]
     pusher: asyncio.Task[None] | None = None
+    open_pages = 0
 
     async def connect(self) -> None:
         asked = QueryDict(self.scope["query_string"])
@@ -46,13 +54,13 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
         self.agent_id = whole_number(asked.get("agent", ""))
         self.language = asked.get("language", "")
         self.query = QueryDict(address.query)
-        self.regions: tuple[Region, ...] = (shell.BAR,)
+        self.regions: tuple[Region, ...] = shell.REGIONS
         self.arguments: dict[str, Any] = {}
         with suppress(Resolver404):
             match = resolve(unquote(address.path))
             # A view that renders a Page itself names it in its `page` attribute.
             if isinstance(page := getattr(match.func, "page", match.func), Page):
-                self.regions, self.arguments = (shell.BAR, *page.regions), match.kwargs
+                self.regions, self.arguments = (*shell.REGIONS, *page.regions), match.kwargs
         self.sent: dict[str, str] = {}
         self.stale: set[Region] = set()
         self.woken, self.hurried = asyncio.Event(), asyncio.Event()
@@ -69,22 +77,22 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
         self.woken.set()
 
     async def dispatch(self, message: dict[str, Any]) -> None:
-        # Channels would first visit the one thread that draws, for every message to every socket.
-        if message["type"] == "desk.changed":
-            self.desk_changed(message)
-        else:
-            await super().dispatch(message)
+        # Channels would first visit the one thread that draws, where a handshake can wait until it times out.
+        await getattr(self, get_handler_name(message))(message)
 
-    def desk_changed(self, message: dict[str, Any]) -> None:
+    async def desk_changed(self, message: dict[str, Any]) -> None:
+        """What other agents do waits for the next push, or each of their trades would redraw every page."""
         ours = message.get("agent") in (None, self.agent_id)
         for region in self.regions:
             if region.follows(message["kind"]) and (ours or region.all_agents):
                 self.stale.add(region)
-                self.woken.set()
+                if ours:
+                    self.woken.set()
                 if ours and message["kind"] in URGENT:
                     self.hurried.set()
 
     async def keep_pushing(self) -> None:
+        PageConsumer.open_pages += 1
         try:
             await self._push_until_shut_out()
         except (NotFound, Forbidden):
@@ -93,19 +101,23 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
             # The page must not pass for current. It shows its banner, and connects again.
             logger.exception("Could not draw a live page")
             await self.close()
+        finally:
+            PageConsumer.open_pages -= 1
 
     async def _push_until_shut_out(self) -> None:
-        now, sweep_at = asyncio.get_running_loop().time, 0.0
+        now, pulse_at, sweep_at = asyncio.get_running_loop().time, 0.0, 0.0
         while True:
-            if sweeping := now() >= sweep_at:
+            if pulsing := now() >= pulse_at:
+                pulse_at = now() + PULSE_SECONDS
+            if pulsing and now() >= sweep_at:
                 self.stale.update(self.regions)
-                sweep_at = now() + SWEEP_SECONDS
-            stale = self._take_stale(everything=sweeping)
-            changed = await database_sync_to_async(self._draw)(stale)
-            if changed or sweeping:
+                sweep_at = now() + self.open_pages / SWEEPS_A_SECOND
+            stale = self._take_stale(everything=pulsing)
+            changed = await self._draw_in_turn(stale)
+            if changed or pulsing:
                 await self.send_json({"regions": changed, "now": clock.now().isoformat()})
             with suppress(TimeoutError):
-                async with asyncio.timeout_at(sweep_at):
+                async with asyncio.timeout_at(pulse_at):
                     await self.woken.wait()
                     async with asyncio.timeout(PAUSE_SECONDS):
                         await self.hurried.wait()
@@ -120,6 +132,10 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
         self.woken.clear()
         self.hurried.clear()
         return stale
+
+    async def _draw_in_turn(self, regions: set[Region]) -> dict[str, str]:
+        lane = _FAST_LANE if any(region.urgent for region in regions) else None
+        return await database_sync_to_async(self._draw, thread_sensitive=not lane, executor=lane)(regions)
 
     def _draw(self, regions: set[Region]) -> dict[str, str]:
         visit = Visit(self._user(), self.agent_id, self.arguments, self.query)

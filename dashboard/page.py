@@ -72,7 +72,7 @@ class Page:
             "socket": f"/live/?{urlencode(socket)}",
             "served_at": clock.now(),
             **(self.context(visit) if self.context else {}),
-            "regions": {region.name: _placed(region, visit) for region in (shell.BAR, *self.regions)},
+            "regions": {region.name: _placed(region, visit) for region in (*shell.REGIONS, *self.regions)},
         }
         response = render(request, self.template, context | extra)
         # The Back button must not bring back a card whose terms are gone.

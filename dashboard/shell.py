@@ -2,33 +2,38 @@
 
 from collections import Counter
 
-from django.db.models import Count
-
 from agents.desk.operating import health
 from agents.desk.policy import halting
-from agents.models import Critique, Trade, TradeStatus
+from agents.models import Agent, Critique, Trade, TradeStatus
 from dashboard.regions import Context, Region
 from dashboard.visits import Visit
 
 FOR_A_PERSON = (TradeStatus.PENDING, TradeStatus.NEEDS_ATTENTION)
 
 
-def waiting_by_agent(visit: Visit) -> dict[int, int]:
-    trades = Trade.objects.filter(agent__in=visit.agents, status__in=FOR_A_PERSON)
-    return dict(trades.values_list("agent").annotate(Count("pk")))
+def _waiting(agents: list[Agent]) -> Counter[int]:
+    trades = Trade.objects.filter(agent__in=agents, status__in=FOR_A_PERSON).values_list("agent", flat=True)
+    undecided = Critique.objects.filter(decision="", step__investigation__agent__in=agents)
+    return Counter(trades) + Counter(undecided.values_list("step__investigation__agent", flat=True))
+
+
+def _switcher(visit: Visit) -> Context:
+    waiting = _waiting(visit.agents)
+    return {"agents": [(agent, waiting[agent.pk]) for agent in visit.agents]}
 
 
 def _bar(visit: Visit) -> Context:
-    suggested = Critique.objects.filter(decision="").values_list("step__investigation__agent", flat=True)
-    waiting = Counter(waiting_by_agent(visit)) + Counter(suggested)
-    return {
-        "agents": [(agent, waiting.get(agent.pk, 0)) for agent in visit.agents],
-        "waiting": waiting.get(visit.agent.pk, 0) if visit.chosen else 0,
-        "kill_switch": halting.kill_switch(),
-        "problems": health.process_problems(),
-    }
+    waiting = _waiting([visit.agent]).total() if visit.chosen else 0
+    return {"waiting": waiting, "kill_switch": halting.kill_switch()}
 
 
-BAR = Region(
-    "bar", "shell/bar.html", _bar, ("agent", "trade", "investigation", "feed.problem"), all_agents=True
+def _banners(visit: Visit) -> Context:
+    return {"kill_switch": halting.kill_switch(), "problems": health.process_problems()}
+
+
+REGIONS = (
+    # It lists every agent, so it follows no trade. The page asks for it when its menu opens.
+    Region("switcher", "shell/switcher.html", _switcher, ("agent",), all_agents=True),
+    Region("bar", "shell/bar.html", _bar, ("agent", "trade", "investigation")),
+    Region("banners", "shell/banners.html", _banners, ("agent", "feed.problem", "desk")),
 )

@@ -35,11 +35,9 @@ class Visit:
     @cached_property
     def chosen(self) -> Agent | None:
         """The agent that was asked for, else the newest one that runs. None where the user has none."""
-        return max(
-            self.agents,
-            key=lambda agent: (agent.pk == self.agent_id, agent.is_running, agent.pk),
-            default=None,
-        )
+        if self.agent_id and (asked := access.visible_agents(self.user).filter(pk=self.agent_id).first()):
+            return asked
+        return max(self.agents, key=lambda agent: (agent.is_running, agent.pk), default=None)
 
     @property
     def agent(self) -> Agent:

@@ -3,7 +3,7 @@
 import re
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -19,7 +19,7 @@ from agents.models.trades import UNFINISHED
 from benchmarks.desk.stage import RealDesk, real_desk
 from benchmarks.desk.venue import Race
 from benchmarks.measuring import Report, percentile, sizes
-from dashboard.consumers import SWEEP_SECONDS
+from dashboard.consumers import PULSE_SECONDS
 from tests.exchange.server import Exchange
 from tests.running_desk import wait_for
 
@@ -50,8 +50,8 @@ class OpenPage:
 
     @property
     def shown(self) -> dict[str, str]:
-        """Without the text of times, such as "5 s ago", which the browser keeps up by itself."""
-        return {name: re.sub(r"(<time[^>]*>)[^<]*", r"\1", html) for name, html in self.regions.items()}
+        """Without times, such as a heartbeat's, which differ between any two looks."""
+        return {name: re.sub(r"<time[^>]*>[^<]*", "", html) for name, html in self.regions.items()}
 
     def longest_silence(self) -> float:
         return max(after - before for before, after in pairwise([*self.heard_at, time.time()]))
@@ -126,19 +126,19 @@ def come_to_rest(desk: RealDesk, agents: list[Agent]) -> None:
         hiring.fire(desk.admin, agent)
     unfinished = Trade.objects.filter(status__in=UNFINISHED)
     wait_for(lambda: not unfinished.exists() and not AgentCommand.objects.exists(), "the desk to rest")
-    time.sleep(SWEEP_SECONDS)
+    time.sleep(2 * PULSE_SECONDS)
 
 
-def count_stale(desk: RealDesk, cookies: dict[str, str], pages: list[OpenPage]) -> int:
-    """How many differ from the same page opened anew."""
+def stale_regions(desk: RealDesk, cookies: dict[str, str], pages: list[OpenPage]) -> Counter[str]:
+    """Those that differ from the same page opened anew."""
     shown = [page.shown for page in pages]
     for page in pages:
         page.socket.close()
-    stale = 0
+    stale = Counter[str]()
     for page, regions in zip(pages, shown, strict=True):
         fresh = OpenPage(desk, cookies, page.page, page.agent)
         fresh.socket.close()
-        stale += fresh.shown != regions
+        stale.update(name for name, html in fresh.shown.items() if html != regions[name])
     return stale
 
 
@@ -159,8 +159,8 @@ def main() -> None:
             judge_cycles(run(agents, races), report)
             judge_trades(pages, len(agents) * len(races), report)
             come_to_rest(desk, agents)
-            stale = count_stale(desk, cookies, pages)
-            report.check("Pages left stale", str(stale), target="none", met=not stale)
+            stale = stale_regions(desk, cookies, pages)
+            report.check("Regions left stale", str(dict(stale) or 0), target="none", met=not stale)
     report.finish()
 
 

@@ -3,8 +3,9 @@
 from django.db.models import Case, Count, Max, When
 from django.urls import path
 
+from agents.desk import access
 from agents.desk.policy import pauses
-from agents.models import TradeStatus
+from agents.models import Trade, TradeStatus
 from dashboard import shell
 from dashboard.cards import cards_of
 from dashboard.page import Page
@@ -20,13 +21,14 @@ def queue(visit: Visit) -> Context:
     # Oldest first, so that a new card never pushes the others down.
     urgent_first = Case(When(status=TradeStatus.NEEDS_ATTENTION, then=0), default=1)
     trades = visit.agent.trades.filter(status__in=shell.FOR_A_PERSON).order_by(urgent_first, "pk")
-    cards, waiting = cards_of(trades[:MOST_CARDS]), shell.waiting_by_agent(visit)
-    others = (agent for agent in visit.agents if agent != visit.agent and agent.pk in waiting)
-    return {
-        "cards": cards,
-        "more": max(waiting.get(visit.agent.pk, 0) - len(cards), 0),
-        "elsewhere": [(agent, waiting[agent.pk]) for agent in others],
-    }
+    cards = cards_of(trades[:MOST_CARDS])
+    return {"cards": cards, "more": max(trades.count() - len(cards), 0)}
+
+
+def elsewhere(visit: Visit) -> Context:
+    others = access.visible_agents(visit.user).exclude(pk=visit.agent.pk)
+    waiting = Trade.objects.filter(agent__in=others, status__in=shell.FOR_A_PERSON).order_by("agent")
+    return {"elsewhere": waiting.values_list("agent", "agent__name").annotate(Count("pk"))[:MOST_LISTED]}
 
 
 def recent(visit: Visit) -> Context:
@@ -52,9 +54,9 @@ inbox = Page(
             "inbox/queue.html",
             queue,
             ("trade", "agent", "opportunity", "review.finished"),
-            all_agents=True,
             urgent=True,
         ),
+        Region("elsewhere", "inbox/elsewhere.html", elsewhere, ("trade", "agent"), all_agents=True),
         critiques.REGION,
         Region("recent", "inbox/recent.html", recent, ("trade",)),
         Region("restraints", "inbox/restraints.html", restraints, ("trade", "rule", "position")),

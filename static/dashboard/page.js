@@ -69,6 +69,7 @@ document.addEventListener("keydown", ({ key }) => {
 });
 document.addEventListener("toggle", ({ target }) => {
   if (target.matches(".menu[open]")) target.querySelector('input:not([type="hidden"])')?.focus();
+  if (target.matches("#switcher[open]")) socket.lookAgain();
 }, true);
 
 new MutationObserver((changes) => {

@@ -7,6 +7,7 @@ from channels.testing import WebsocketCommunicator
 from django.contrib.auth.models import User
 
 from agents.desk import events
+from agents.desk.staffing import hiring
 from agents.models import AgentEvent
 from dashboard import consumers
 from project.asgi import application
@@ -73,12 +74,28 @@ async def test_a_burst_of_changes_is_drawn_once(bench, viewer, open_page):
 
 
 async def test_a_change_whose_message_was_lost_still_arrives(bench, viewer, open_page, monkeypatch):
-    monkeypatch.setattr(consumers, "SWEEP_SECONDS", 0.2)
+    monkeypatch.setattr(consumers, "PULSE_SECONDS", 0.2)
     async with open_page("/overview/") as socket:
         await regions_from(socket)
         await AgentEvent.objects.acreate(agent=bench.agent, message="Unannounced.", created_at=bench.time)
         logs = [(await regions_from(socket)).get("log", "") for _ in range(2)]
         assert "Unannounced." in "".join(logs)
+
+
+async def test_another_agents_proposal_comes_with_the_next_pulse(bench, viewer, open_page, monkeypatch):
+    def propose_elsewhere():
+        hiring.adjust(bench.admin, bench.agent, mode="manual")
+        bench.hire("other").shared_with.add(viewer)
+        bench.race()
+        bench.cycle()
+
+    monkeypatch.setattr(consumers, "PULSE_SECONDS", 0.2)
+    monkeypatch.setattr(consumers, "SWEEPS_A_SECOND", 0.001)
+    async with open_page("/") as socket:
+        await regions_from(socket)
+        await sync_to_async(propose_elsewhere)()
+        notices = [(await regions_from(socket)).get("elsewhere", "") for _ in range(3)]
+        assert "1 trade waits in the inbox of other" in "".join(notices)
 
 
 ENDINGS = {
