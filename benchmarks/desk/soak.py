@@ -28,6 +28,7 @@ INTERVAL = timedelta(seconds=15)
 # In seconds: how often a race goes out of line, and the silence after which a page gives up its socket.
 RACE_EVERY = 30
 SILENCE = 25
+MOVES_WITH_TIME = r'<time[^>]*>[^<]*|<path class="(?:area|line)"[^>]*>'
 
 
 class OpenPage:
@@ -50,8 +51,8 @@ class OpenPage:
 
     @property
     def shown(self) -> dict[str, str]:
-        """Without times, such as a heartbeat's, which differ between any two looks."""
-        return {name: re.sub(r"<time[^>]*>[^<]*", "", html) for name, html in self.regions.items()}
+        """Without times and the equity curve's line, which differ between any two looks."""
+        return {name: re.sub(MOVES_WITH_TIME, "", html) for name, html in self.regions.items()}
 
     def longest_silence(self) -> float:
         return max(after - before for before, after in pairwise([*self.heard_at, time.time()]))

@@ -16,6 +16,13 @@ def redeem(bench):
     bench.work()
 
 
+def test_a_new_position_is_valued_by_the_next_cycle(bench):
+    position = bench.hold()
+    bench.cycle()
+    position.refresh_from_db()
+    assert ("sync_positions" in str(bench.agent.last_run), position.sale_value) == (False, 98)
+
+
 def test_an_opportunity_that_has_merely_gone_closes_nothing(bench):
     bench.hold()
     assert bench.cycle() == []

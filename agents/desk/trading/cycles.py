@@ -81,6 +81,8 @@ def rank(cycle: Cycle) -> None:
 def review_holdings(cycle: Cycle) -> None:
     """Queue a close or a roll for each position that calls for one."""
     agent = cycle.agent
+    # A new position need not wait for the next sync to show what it would sell for.
+    positions.revalue((each for each in cycle.positions if each.sale_value is None), cycle.books)
     if not cycle.positions or halting.why_halted(agent) or not agent.is_running:
         return
     rules, held_up = Rulebook(agent), pauses.cooling_down(agent) | pauses.busy(agent)
