@@ -59,15 +59,15 @@ def spells(visit: Visit) -> Context:
     agent, filters = visit.agent, OpportunityFilters(visit.query)
     page = Paginator(_matching(visit, filters), PAGE_SIZE).get_page(visit.query.get("page"))
     shown = list(page)
-    reasons = dict(agent.verdicts.filter(opportunity__in=shown).values_list("opportunity", "reason"))
+    verdicts = {verdict.opportunity_id: verdict for verdict in agent.verdicts.filter(opportunity__in=shown)}
     # Naming the agent in the query would have SQLite walk all its trades.
-    trades = Trade.objects.filter(opportunity__in=shown).only("agent", "opportunity", "status").order_by("pk")
-    latest = {trade.opportunity_id: trade for trade in trades if trade.agent_id == agent.pk}
+    trades = Trade.objects.filter(opportunity__in=shown).only("agent", "opportunity", "status", "finished_at")
+    latest = {trade.opportunity_id: trade for trade in trades.order_by("pk") if trade.agent_id == agent.pk}
     return {
         "page": page,
         "filtered": filters.has_changed(),
         "rows": [
-            (spell, spell.last_seen_at - spell.first_seen_at, reasons.get(spell.pk), latest.get(spell.pk))
+            (spell, spell.last_seen_at - spell.first_seen_at, verdicts.get(spell.pk), latest.get(spell.pk))
             for spell in shown
         ],
     }

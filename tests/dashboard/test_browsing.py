@@ -1,6 +1,7 @@
 """Opportunities, markets, relations and the basket, as a person uses them."""
 
 import re
+from datetime import timedelta
 
 import pytest
 
@@ -30,6 +31,16 @@ def test_an_opportunity_says_why_it_was_not_proposed(admin, bench):
     assert "+$10.00" in text_of(admin.get("/opportunities/?q=RACE+event&verdict=passed&profit=10"))
     for query in ("q=regatta", "verdict=proposed", "profit=10.01", "when=ended"):
         assert "Nothing matches" in text_of(admin.get(f"/opportunities/?{query}"))
+
+
+def test_a_verdict_from_before_its_trade_ended_is_not_shown(admin, bench):
+    bench.race()
+    [trade] = bench.cycle()
+    bench.time += timedelta(seconds=1)
+    bench.approve(trade)
+    assert "Since then" not in text_of(admin.get("/opportunities/"))
+    bench.cycle()
+    assert f"Since then: {bench.verdict}" in text_of(admin.get("/opportunities/"))
 
 
 def test_with_nothing_out_of_line_it_shows_the_nearest_miss(admin, bench):
