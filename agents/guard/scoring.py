@@ -7,7 +7,7 @@ from typing import Any
 
 from agents.guard import embeddings
 from agents.guard.detectors import SEMANTIC_WINDOW, Finding, detect
-from agents.guard.steps import GuardError, Outcome, Step, as_text, digest, excerpt, quantised
+from agents.guard.steps import ALL_CLEAR, GuardError, Outcome, Step, as_text, digest, excerpt, quantised
 
 # Two laps of four agents, at four steps a turn.
 HISTORY = 32
@@ -91,7 +91,7 @@ class Guard:
             state_hash="" if state is None else digest(state),
             agent_id=agent_id or self.agent_id,
             outcome=Outcome(outcome) if outcome else Outcome.of(result),
-            result_hash=digest([tool, args, answer] if _is_terse(answer) else answer),
+            result_hash=digest([tool, args, answer] if _is_stock(answer) else answer),
             args_text=excerpt(args),
             result_text=excerpt(answer),
         )
@@ -143,8 +143,9 @@ class Guard:
         return Verdict(action, self.loop_score, self.nudge_count, findings, nudge, self.stop_reason)
 
 
-def _is_terse(answer: str) -> bool:
-    return len(answer) < 30 and len(answer.split()) <= TERSE_WORDS
+def _is_stock(answer: str) -> bool:
+    """Whether different calls that all went well would get these same words."""
+    return (len(answer) < 30 and len(answer.split()) <= TERSE_WORDS) or bool(ALL_CLEAR.match(answer))
 
 
 def _what_came(step: Step) -> str:

@@ -21,6 +21,13 @@ _EMPTY = re.compile(
     r"(\W*|none|null)$|\W*(nothing\b|not found|(no|0) (\w+ )?(results?|match(es)?|changes?|found)\b)",
     re.IGNORECASE,
 )
+# Finding no faults is what a check hopes for, unlike a search that finds no results.
+ALL_CLEAR = re.compile(
+    r"\W*(success\W+)?(found )?((no|0|zero) ((?!results? |match)\w+ ){0,2}"
+    r"(error|warning|issue|problem|violation|failure|conflict|vulnerabilit(y|ie))(s| found| detected)"
+    r"|nothing to (fix|report))\b",
+    re.IGNORECASE,
+)
 
 
 class GuardError(DutchbookError):
@@ -38,6 +45,8 @@ class Outcome(StrEnum):
         text = str(result).strip()
         if isinstance(result, BaseException) or _ERROR.match(text):
             return cls.ERROR
+        if ALL_CLEAR.match(text):
+            return cls.SUCCESS
         return cls.EMPTY if result is not None and _EMPTY.match(text) else cls.SUCCESS
 
 

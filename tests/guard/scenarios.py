@@ -93,6 +93,10 @@ LOOPING = {
         "phantom progress",
         for_ever(step("place", 7, "placed", state={"held": 0}), step("cancel", 7, "gone", state={"held": 0})),
     ),
+    "coding: lints one clean file for ever": (
+        "stutter",
+        for_ever(step("lint", "cart.py", "No errors found")),
+    ),
     "coding: coder and reviewer": ("ping-pong", handing_round("coder", "reviewer")),
     "shopping: sales, billing and support": ("ping-pong", handing_round("sales", "billing", "support")),
     "trading: four desks": ("ping-pong", handing_round("analyst", "risk", "legal", "trader")),
@@ -115,6 +119,9 @@ HEALTHY = {
         step("install", "numpy", "Installed"),
     ],
     "coding: saves many files, each with an ok": counting(lambda n: step("save", f"{FILES[n]}.py", "ok")),
+    "coding: lints many files, all of them clean": counting(
+        lambda n: step("lint", f"{FILES[n]}.py", "No errors found in this file", thought="Lint the next file")
+    ),
     "coding: tests pass after each edit": [
         each
         for name in FILES

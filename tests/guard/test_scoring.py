@@ -101,6 +101,8 @@ def test_equal_values_hash_alike():
         ("error", ["Error: no", "ValueError('x')", KeyError("x"), "Failed to connect"]),
         ("empty", ["", [], "{}", "null", "No results for boots", "Nothing changed", "no items found"]),
         ("success", ["no", 0, "Errors are listed below", "None of the tests failed", None]),
+        ("empty", ["No results in the error log", "No matches for warnings"]),
+        ("success", ["No errors found", "0 problems found", "no type errors found", "Nothing to fix"]),
     ],
 )
 def test_outcomes_are_read_from_results(outcome, results):
