@@ -25,7 +25,7 @@ def recording(tmp_path):
 
 @pytest.mark.parametrize(
     ("ids", "verdict", "eliminated"),
-    [("1,2,3", "sound", []), ("1, 2,3,4,4", "unsound", ["4"]), ("4,5", "unsound", ["4"])],
+    [("1,2,3", "sound", []), ("1, 2,3,4", "unsound", ["4"]), ("4,5", "unsound", ["4"])],
 )
 def test_it_prints_the_verdict_and_the_eliminated(recording, ids, verdict, eliminated):
     report = json.loads(run("review", recording, "--markets", ids, "--json"))
@@ -36,7 +36,15 @@ def test_a_person_is_shown_the_words_that_differ(recording):
     assert "time: “UTC” against “ET”" in run("review", recording, "--markets", "4")
 
 
-@pytest.mark.parametrize(("ids", "complaint"), [("1,99", "has no market 99"), (",", "needs market ids")])
+@pytest.mark.parametrize(
+    ("ids", "complaint"),
+    [
+        ("1,99", "has no market 99"),
+        (",", "needs market ids"),
+        ("1,1", "1 is named more than once"),
+        ("1,2,3,2", "2 is named more than once"),
+    ],
+)
 def test_bad_ids_are_named(recording, ids, complaint):
     with pytest.raises(CommandError, match=complaint):
         run("review", recording, "--markets", ids)

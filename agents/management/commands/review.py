@@ -1,3 +1,4 @@
+from argparse import ArgumentTypeError
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -17,7 +18,7 @@ class Command(base.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         add_path(parser)
         parser.add_argument(
-            "--markets", metavar="ID,ID,...", type=market_ids, required=True, help="the markets to compare"
+            "--markets", metavar="ID,ID,...", type=_distinct_ids, required=True, help="the markets to compare"
         )
         add_panel_options(parser)
 
@@ -50,6 +51,14 @@ class Command(base.Command):
             Verdict.UNDECIDED: "the panel could not settle it. Read these rules yourself.",
         }
         self.stdout.write(f"{report.verdict.capitalize()}: {meanings[report.verdict]}")
+
+
+def _distinct_ids(text: str) -> list[str]:
+    """A repeat is most likely a slip for another market, which would then go unreviewed."""
+    given, ids = text.replace(",", " ").split(), market_ids(text)
+    if repeated := [key for key in ids if given.count(key) > 1]:
+        raise ArgumentTypeError(f"{', '.join(repeated)} is named more than once. Name each market once.")
+    return ids
 
 
 def _report_json(report: Report) -> dict[str, Any]:
