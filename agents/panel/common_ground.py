@@ -5,16 +5,15 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from agents.panel.differences import Difference
+from agents.panel.sources import SITE, site_name
 from agents.panel.tokens import Value, values
 from agents.panel.wording import Wording
 from agents.relations import dates
 from agents.relations.claims import Term
 from agents.relations.dates import Period
 
-_SITE = re.compile(r"https?://[a-z0-9.-]+\w|\b(?:[a-z0-9-]+\.)+(?:com|org|net|gov|io|gg|tv)\b")
-_SUFFIXES = {"com", "org", "net", "gov", "co"}
 _PATTERNS: dict[str, tuple[Term, re.Pattern[str]]] = {
-    "site": ("source", _SITE),
+    "site": ("source", SITE),
     "zone": ("time", re.compile(rf"\be[sd]?t\b|{dates.OTHER_ZONE.pattern}")),
     "hour": ("time", dates.ANY_TIME),
     "fixture": ("time", re.compile(rf"(?<=scheduled for ){dates.DAY}")),
@@ -52,8 +51,7 @@ def _stated(wording: Wording, fact: str) -> dict[tuple[Value, ...], str]:
 def _meaning(fact: str, words: str) -> tuple[Value, ...]:
     match fact:
         case "site":
-            names = words.rpartition("/")[2].split(".")[:-1]
-            return tuple(name for name in names if name not in _SUFFIXES)[-1:]
+            return site_name(words)
         case "zone":
             return (re.sub(r"(?<=^[epcm])[sd](?=t$)", "", words),)
         case "fixture":
