@@ -7,8 +7,10 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
+from agents.panel.calendar_words import without_implied
 from agents.panel.excuses import Asked, explained
-from agents.panel.tokens import Token, sentence_around, sentences, values
+from agents.panel.sources import is_named_in
+from agents.panel.tokens import Token, passages, sentence_around, values
 from agents.panel.wording import Wording
 from agents.relations.claims import Term
 from agents.relations.dates import OTHER_ZONE, Period
@@ -51,9 +53,16 @@ def differences(mine: Wording, theirs: Wording) -> tuple[Difference, ...]:
         _describe(mine.rules, own, theirs.rules, other)
         for own, other in _unexplained(mine.rules, theirs.rules, mine, theirs)
     ]
-    if mine.source and theirs.source and _unexplained(mine.source, theirs.source, mine, theirs):
+    if _sources_differ(mine, theirs):
         found.append(Difference("source", mine.source, theirs.source))
     return tuple(found)
+
+
+def _sources_differ(mine: Wording, theirs: Wording) -> bool:
+    if mine.source and theirs.source:
+        return bool(_unexplained(mine.source, theirs.source, mine, theirs))
+    # The field is often left empty, so a lone one counts only where it says something new.
+    return not all(is_named_in(each.source, each.rules) for each in (mine, theirs) if each.source)
 
 
 class _Stretch(NamedTuple):
@@ -67,16 +76,16 @@ def _unexplained(text: str, other: str, mine: Wording, theirs: Wording) -> list[
         return []
     asked = Asked(mine, theirs), Asked(theirs, mine)
     teams = {value for value in asked[0].labels & asked[1].labels if isinstance(value, str)}
-    changes = _changes(text, other, teams)
+    changes = _changes(text, other, teams, {*asked[0].years, *asked[1].years})
     return [pair for pair in changes if not explained(pair[0].tokens, pair[1].tokens, *asked)]
 
 
-def _changes(text: str, other: str, teams: set[str]) -> Iterator[tuple[_Stretch, _Stretch]]:
+def _changes(text: str, other: str, teams: set[str], years: set[int]) -> Iterator[tuple[_Stretch, _Stretch]]:
     # The alignment depends on which text comes first, and two seats must agree on whether they differ.
     if text > other:
-        yield from ((own, theirs) for theirs, own in _changes(other, text, teams))
+        yield from ((own, theirs) for theirs, own in _changes(other, text, teams, years))
         return
-    own, theirs = _unshared(text, other), _unshared(other, text)
+    own, theirs = without_implied([_unshared(text, other), _unshared(other, text)], years)
     # Two sides of a game name the same teams in opposite places, so a name must not anchor the alignment.
     matcher = SequenceMatcher(
         lambda value: value in teams,
@@ -90,9 +99,9 @@ def _changes(text: str, other: str, teams: set[str]) -> Iterator[tuple[_Stretch,
 
 
 def _unshared(text: str, other: str) -> list[Token]:
-    """The tokens of the sentences that the other text lacks. Their order alone is no difference."""
-    shared = {sentence.values for sentence in sentences(other)}
-    return [token for each in sentences(text) if each.values not in shared for token in each.tokens]
+    """The tokens of the passages that the other text lacks. Their order alone is no difference."""
+    shared = {passage.values for passage in passages(other)}
+    return [token for each in passages(text) if each.values not in shared for token in each.tokens]
 
 
 def _stretch(tokens: list[Token], start: int, end: int, text: str) -> _Stretch:

@@ -1,18 +1,26 @@
 """Whether two questions explain a difference in their rules: a ladder's strike, line, date or team."""
 
+import re
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
+from itertools import takewhile
 from math import floor
 
 from agents.panel.tokens import Token, Value, values
-from agents.panel.wording import Wording
+from agents.panel.wording import YEAR_END, Wording
 from agents.relations.dates import Period
 
 # How rules point to the title instead of repeating it.
 _POINTERS = set(values("listed specified stated in title date price value amount"))
 # A title may count in thousands, or in percent, where its rules do not.
 _SCALES = (-9, -6, -3, -2, 2, 3, 6, 9)
+_BEFORE = re.compile(r"\b(?:before|prior to)\b", re.IGNORECASE)
+_BY = re.compile(r"\b(?:by|until)\b(?! (?:the )?end)", re.IGNORECASE)
+# What may end a full name without making it another's.
+_NAME_ENDINGS = set(
+    values("inc corp corporation co company ltd plc group holdings fc cf sc afc jr sr ii iii")
+)
 
 
 class Asked:
@@ -33,6 +41,10 @@ class Asked:
         years = {Period(int(number)) for number in self.numbers if number in range(2000, 2100)}
         self.numbers |= {Decimal(period.year) for period in self.periods if period.year}
         self.periods |= years
+        names = " ".join(wording.names)
+        if YEAR_END.search(names) and not YEAR_END.search(" ".join(other.names)):
+            self.periods.add(Period(None))
+        self.before, self.by = bool(_BEFORE.search(names)), bool(_BY.search(names))
 
     def roles(self, value: Value) -> set[object]:
         """The ways in which a value restates the question. "3" is half a goal over "O/U 2.5"."""
@@ -49,7 +61,16 @@ class Asked:
             for its_year in (year - 1, year, year + 1):
                 if span and (days := written.in_year(its_year).days()):
                     roles |= _day_roles(days, span)
+                    if days[1] in self._deadlines(*span):
+                        roles.add("deadline")
         return roles
+
+    def _deadlines(self, opens: date, closes: date) -> set[date]:
+        """The last days it can mean. "Before July" ends on June 30, and "by July" may."""
+        eve = opens - timedelta(days=1)
+        if self.before:
+            return {eve, closes} if opens == closes else {eve}
+        return {eve, closes} if self.by and opens.day == 1 else {closes}
 
 
 def explained(mine: Sequence[Token], theirs: Sequence[Token], asked: Asked, other: Asked) -> bool:
@@ -63,7 +84,11 @@ def explained(mine: Sequence[Token], theirs: Sequence[Token], asked: Asked, othe
             left.remove(token)
             right.remove(partner)
             paired = True
-    named = _names_its_own(mine, asked) and _names_its_own(theirs, other)
+    named = (
+        _names_its_own(mine, asked)
+        and _names_its_own(theirs, other)
+        and _is_qualified(mine, asked) == _is_qualified(theirs, other)
+    )
     if all(_follows(token, asked, named) for token in left) and all(
         _follows(token, other, named) for token in right
     ):
@@ -98,6 +123,13 @@ def _names_its_own(tokens: Sequence[Token], asked: Asked) -> bool:
     return any(isinstance(token.value, str) and token.value in asked.own for token in tokens)
 
 
+def _is_qualified(tokens: Sequence[Token], asked: Asked) -> bool:
+    """Whether new words follow the name. A first name or a team's city would stand before it."""
+    after = takewhile(lambda token: token.value not in asked.own, reversed(tokens))
+    words = {token.value for token in after if isinstance(token.value, str)}
+    return bool(words - asked.said - _NAME_ENDINGS)
+
+
 def _follows(token: Token, asked: Asked, in_a_name: bool) -> bool:
     """Rules may give in full a name that the question shortens."""
     if token.value in asked.own or token.value in asked.labels:
@@ -116,12 +148,17 @@ def _points_to(pointer: Sequence[Token], written: Sequence[Token], asked: Asked)
         len(pointer) > 1
         and len(written) == 1
         and all(token.value in _POINTERS for token in pointer)
-        and (written[0].value in asked.said or "last" in asked.roles(written[0].value))
+        and (written[0].value in asked.said or "deadline" in asked.roles(written[0].value))
     )
 
 
 def _number_roles(value: Decimal, level: Decimal) -> set[object]:
-    value, level = abs(value), abs(level)
+    """A spread of -1.5 is "2 or more", so a sign may turn, but only if the other market's turns too."""
+    turned = {value * level < 0} if value and level else {True, False}
+    return {(role, turn) for role in _size_roles(abs(value), abs(level)) for turn in turned}
+
+
+def _size_roles(value: Decimal, level: Decimal) -> set[object]:
     roles: set[object] = {("scaled", scale) for scale in _SCALES if value == level.scaleb(scale)}
     if abs(value - level) <= 1:
         roles.add(value - level)
@@ -136,8 +173,8 @@ def _number_roles(value: Decimal, level: Decimal) -> set[object]:
 def _day_roles(days: tuple[date, date], asked: tuple[date, date]) -> set[object]:
     (first, last), (opens, closes) = days, asked
     tests = {
-        # "Before July" ends on June 30.
-        "last": last == closes or (opens - last).days == 1,
+        "last": last == closes,
+        "day before": (opens - last).days == 1,
         "first": first == opens,
         "day after": (first - closes).days == 1,
         "within the month": opens < first and last < closes and opens.month == closes.month,

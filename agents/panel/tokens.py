@@ -21,12 +21,21 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(r".+?(?:[.!?。][\"\u201d]?(?= [A-Z\"\u201c])|$)", re.MULTILINE)
+# "Otherwise, No." and a bare "This market resolves 50-50." mean nothing without the sentence before.
+_LEANS_BACK = re.compile(
+    r"\W*(?:(?:it|they|otherwise|then|if (?:so|not)|in (?:that|this|such))\b"
+    r"|th(?:is|e) market (?:will )?(?:then )?resolves? (?:to |as )?\S+$)",
+    re.IGNORECASE,
+)
 # Each replacement keeps the length, so that a token's place is its place in the original.
 _DASHES = str.maketrans("\u2010\u2011\u2013\u2014\u2212", "-----")
 _ARTICLES = {"the", "The", "a", "an", "An"}
 _COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_SPELLINGS: dict[str, Value] = {"cancelled": "canceled"} | {
-    word: Decimal(count) for count, word in enumerate(_COUNTS)
+_SINGULARS = {"are": "is", "were": "was", "have": "has", "does": "do", "people": "person"}
+_SPELLINGS: dict[str, Value] = {
+    "cancelled": "canceled",
+    **_SINGULARS,
+    **{word: Decimal(count) for count, word in enumerate(_COUNTS)},
 }
 
 
@@ -37,16 +46,22 @@ class Token(NamedTuple):
     capitalised: bool
 
 
-class Sentence(NamedTuple):
+class Passage(NamedTuple):
+    """A sentence, with those after it that lean on it."""
+
     values: tuple[Value, ...]
     tokens: tuple[Token, ...]
 
 
 @lru_cache(maxsize=512)
-def sentences(text: str) -> tuple[Sentence, ...]:
+def passages(text: str) -> tuple[Passage, ...]:
     text = text.translate(_DASHES)
-    split = (_tokens(text, *found.span()) for found in _SENTENCE.finditer(text))
-    return tuple(Sentence(tuple(token.value for token in each), each) for each in split if each)
+    split: list[list[Token]] = []
+    for found in _SENTENCE.finditer(text):
+        if not split or not _LEANS_BACK.match(found[0]):
+            split.append([])
+        split[-1] += _tokens(text, *found.span())
+    return tuple(Passage(tuple(token.value for token in each), tuple(each)) for each in split if each)
 
 
 @lru_cache(maxsize=2048)
@@ -80,7 +95,13 @@ def _value(found: re.Match[str]) -> Value:
 
 @lru_cache(maxsize=8192)
 def _word(text: str) -> Value:
-    """Accents, the stops of "U.S." and a plural's "s" make no difference."""
+    """Accents, the stops of "U.S." and a plural make no difference."""
     letters = unicodedata.normalize("NFKD", text.replace(".", ""))
     word = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return _SPELLINGS.get(word, word.removesuffix("s") if len(word) > 3 else word)
+    return _SPELLINGS.get(word, _stem(word) if len(word) > 3 else word)
+
+
+def _stem(word: str) -> str:
+    """What a singular and its plural share: "country" and "countries", "launch" and "launches"."""
+    word = re.sub(r"(?<=\w\w)ies?$", "y", word)
+    return re.sub(r"(?:(?<=ch|sh|ss)|(?<=x))es?$", "", word).removesuffix("s")

@@ -1,11 +1,15 @@
 """All that the panel may know of a market: its words, and never a price or a result."""
 
+import re
+from datetime import timedelta
 from typing import NamedTuple
 
 from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.discovery import LONGEST_QUESTION
 from agents.relations.text import plain
+
+YEAR_END = re.compile(r"\b(?:end of (?:the )?year|year.end|eoy|this year)\b", re.IGNORECASE)
 
 
 class Wording(NamedTuple):
@@ -44,4 +48,7 @@ def _years(market: Market) -> str:
     if None in meant:
         return ""
     years = {each.year for each in (*meant, market.ends_at) if each and each.year}
+    if market.ends_at and YEAR_END.search(f"{market.question} {market.title}"):
+        # New Year's Eve in New York ends in January by the venue's clock.
+        years.add((market.ends_at - timedelta(days=1)).year)
     return " ".join(map(str, sorted(years)))
