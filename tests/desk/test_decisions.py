@@ -147,3 +147,11 @@ def test_a_person_can_still_close_while_the_desk_is_halted(bench):
     halting.halt(bench.admin)
     assert bench.approve(requests.close(bench.admin, position)).status == "filled"
     assert bench.cash["free"] == 10_008
+
+
+def test_a_two_person_amount_reaches_a_trade_that_already_waits(bench):
+    bench.race()
+    [trade] = bench.cycle()
+    bench.rule(two_person_amount=10)
+    assert bench.approve(trade).status == "pending"
+    assert bench.approve(trade, bench.person("second")).status == "filled"

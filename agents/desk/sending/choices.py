@@ -12,6 +12,7 @@ from agents.arbitrage.verifier import worst_payout
 from agents.desk import venues
 from agents.desk.accounting import positions
 from agents.desk.sending import orders
+from agents.desk.trading.sales import Sale
 from agents.markets.book import Book
 from agents.markets.market import MINIMUM_BUY, Market, Outcome
 from agents.models import Fill, Trade
@@ -119,7 +120,7 @@ class Progress:
                     continue
             legs.append(leg)
             held[outcome] += leg.shares if is_buy else -leg.shares
-        cash = Choice(name, ZERO, tuple(legs), is_buy).cash
+        cash = Choice(name, ZERO, tuple(legs), is_buy).cash if is_buy else Sale(tuple(legs)).at_limits
         return Choice(name, self._result(held, self.cash + cash), tuple(legs), is_buy) if legs else None
 
     def _result(self, held: Mapping[Outcome, Decimal], cash: Decimal) -> Decimal:

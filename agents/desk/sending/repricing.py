@@ -74,13 +74,16 @@ def _checked_plan(trade: Trade) -> tuple[list[Leg], str]:
 def _plan_sale(trade: Trade, markets: Mapping[str, Market]) -> list[Leg]:
     if not trade.position or (trade.kind == Trade.Kind.ROLL and sales.price_roll(trade.position) is None):
         return []
-    holdings = [held for held in sales.holdings_of(trade.position) if held.market.venue_id in markets]
+    approved = {leg.outcome for leg in trade.sale_legs}
+    holdings = [held for held in sales.holdings_of(trade.position) if held.outcome in approved]
     books = venues.fresh_books(trade.agent, markets.values())
     sale = sales.price(holdings, books)
     if sale.proceeds < trade.min_proceeds:
         raise Refused(
             f"It would now bring {dollars(sale.proceeds)}, not the {at_least(trade.min_proceeds)} approved."
         )
+    if sale.at_limits + trade.repair_allowance < trade.min_proceeds:
+        raise Refused(f"The books have thinned: its orders could now bring only {at_least(sale.at_limits)}.")
     return _riskiest_first(sale.legs, markets, books, is_buy=False)
 
 

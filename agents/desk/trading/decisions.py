@@ -22,6 +22,7 @@ def approve(actor: User, trade: Trade, *, version: int | None = None) -> Trade:
     expire_if_due(trade)
     with locks.trade(trade) as trade:
         _require_pending(trade, seen)
+        queue.require_second_person_if_due(trade)
         others = trade.approvals.filter(version=seen, user__is_active=True).values_list("user", flat=True)
         if actor.pk in (agreed := set(others)):
             raise Refused(f"{actor} has already approved {trade}. It needs a second person.")

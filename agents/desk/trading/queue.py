@@ -90,20 +90,20 @@ def opening_terms(quote: Quote) -> dict[str, Any]:
 def closing(position: Position, sale: Sale | None, origin: Origin, kind: str = Trade.Kind.CLOSE) -> Trade:
     """Queue a close or a roll. A roll without a sale renews the position and trades nothing."""
     with locks.account(position.agent) as agent:
-        position = Position.objects.get(pk=position.pk)
+        priced, position = position, Position.objects.get(pk=position.pk)
         if position.closed_at:
             raise Refused(f"Position {position.pk} is closed.")
         if other := position.trades.filter(status__in=UNFINISHED).first():
             raise Refused(f"{other} of this position has not finished.")
+        if (priced.invested, priced.guaranteed) != (position.invested, position.guaranteed):
+            raise Refused(f"Position {position.pk} changed while it was being priced. Ask again.")
         markets = list(StoredMarket.objects.filter(holdings__position=position, holdings__shares__gt=0))
         terms = Rulebook(agent).terms((row.market for row in markets), held=True)
         fields: dict[str, Any] = {"kind": kind, "title": position.title, "position": position}
         trade = _create(
             agent, markets, terms, origin, fields | (_sale_terms(position, sale, terms) if sale else {})
         )
-        doubt = (
-            f"It realises a loss of {dollars(-trade.expected_profit)}." if trade.expected_profit < 0 else ""
-        )
+        doubt = _doubt_of_sale(trade, sale) if sale else ""
         return _route(trade, _why_a_person(agent, terms, sale.proceeds if sale else ZERO, doubt))
 
 
@@ -143,6 +143,14 @@ def grant(trade: Trade, actor: User | None) -> Trade:
     locks.update(trade, decided_by=actor, decided_at=clock.now())
     statuses.move(trade, TradeStatus.APPROVED, actor=actor)
     return trade
+
+
+def require_second_person_if_due(trade: Trade) -> None:
+    """A two-person amount that was set or lowered after the trade was queued holds for it too."""
+    amount = trade.max_cost if trade.is_opening else Sale(tuple(trade.sale_legs)).proceeds
+    needed = _approvals_needed(Rulebook(trade.agent).terms(), amount)
+    if needed > trade.approvals_needed:
+        locks.update(trade, approvals_needed=needed)
 
 
 def check_opening(trade: Trade) -> None:
@@ -201,6 +209,13 @@ def _doubt(opening: Trade) -> str:
     return f"{cancelled} {reviews.why_a_person(opening)}".strip()
 
 
+def _doubt_of_sale(trade: Trade, sale: Sale) -> str:
+    loss = f"It realises a loss of {dollars(-trade.expected_profit)}." if trade.expected_profit < 0 else ""
+    thin = f"The books are thin: at its limit prices it brings only {at_least(sale.at_limits)}."
+    is_thin = sale.at_limits + trade.repair_allowance <= trade.min_proceeds < sale.proceeds
+    return f"{loss} {thin if is_thin else ''}".strip()
+
+
 def _why_a_person(agent: Agent, terms: Terms, amount: Decimal, doubt: str) -> str:
     if _approvals_needed(terms, amount) > 1:
         return f"{doubt} At this size, two people must approve it.".strip()
@@ -222,10 +237,11 @@ def _sale_terms(position: Position, sale: Sale, terms: Terms) -> dict[str, Any]:
     slack = gain * (100 - terms.profit_floor) / 100 if gain > 0 else sale.proceeds * CLOSING_SLIPPAGE
     # A close that was approved as a gain must not slip into a loss.
     slack = min(slack, profit) if profit >= 0 else slack
+    least = min(sale.proceeds - slack, sale.at_limits + terms.repair_allowance)
     return {
         "sale": to_json(sale.legs),
         "expected_profit": profit,
-        "min_proceeds": (sale.proceeds - slack).quantize(MILLIONTH, ROUND_FLOOR),
+        "min_proceeds": least.quantize(MILLIONTH, ROUND_FLOOR),
         "repair_allowance": terms.repair_allowance,
         "approvals_needed": _approvals_needed(terms, sale.proceeds),
     }

@@ -24,6 +24,11 @@ class Sale:
     def proceeds(self) -> Decimal:
         return total(leg.cost - leg.fee for leg in self.legs).quantize(MILLIONTH, ROUND_FLOOR)
 
+    @property
+    def at_limits(self) -> Decimal:
+        """An order has one price, that of its deepest level. All of it can go there if the others vanish."""
+        return total(leg.shares * leg.limit - leg.fee for leg in self.legs).quantize(MILLIONTH, ROUND_FLOOR)
+
 
 def holdings_of(position: Position) -> list[Holding]:
     return list(position.holdings.filter(shares__gt=0).select_related("market"))
