@@ -1,7 +1,7 @@
 """How Celery and Channels reach Redis.
 
-Without an address no desk is running, so nobody is listening. A command then keeps its messages in
-memory, and the next sweep finds its work in the database.
+Without an address no desk is running, so nobody is listening. The first sweep of the next one finds
+any work in the database.
 """
 
 from typing import Any

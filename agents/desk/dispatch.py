@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from django.conf import settings
 from django.db import transaction
 
 logger = logging.getLogger(__name__)
@@ -12,6 +13,8 @@ Sender = Callable[[str, dict[str, int]], None]
 
 
 def _to_celery(task: str, kwargs: dict[str, int]) -> None:
+    if not settings.REDIS_URL:
+        return  # No desk is running. Its first sweep will find the work.
     from celery import current_app
     from kombu.exceptions import OperationalError
 

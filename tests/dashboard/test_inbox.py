@@ -19,6 +19,13 @@ def status_of(trade):
     return Trade.objects.get(pk=trade.pk).status
 
 
+def test_a_close_into_thin_books_says_so_on_its_card(admin, bench):
+    bench.hold()
+    bench.price("race-a", "0.38", {"0.40": 99, "0.99": 1000})
+    bench.cycle()
+    assert "The books are thin" in text_of(admin.get("/"))
+
+
 def test_a_card_shows_all_that_a_decision_needs(admin, trade):
     text = text_of(admin.get("/"))
     assert "Simulated prices Paper funds" in text

@@ -17,6 +17,7 @@ def queries_by_page(client, addresses):
 
 def test_no_page_makes_more_queries_as_the_history_grows(client, bench):
     client.force_login(bench.admin)
+    client.get("/", {"agent": bench.agent.pk})
     trade_five_times(bench)
     addresses = every_page(bench, Trade.objects.earliest("pk"), "closed-a")
     short = queries_by_page(client, addresses)

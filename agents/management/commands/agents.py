@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 from agents.desk import access, reports
+from agents.desk.operating import health
 from agents.desk.policy import halting
 from agents.desk.staffing import commands, hiring
 from agents.management import base
@@ -53,7 +54,8 @@ class Command(base.Command):
         else:
             feed = options["feed"] or "demo"
             agent = hiring.hire(actor, options["name"], feed, capital=options["bankroll"], **settings)
-        self._done(options, agent, f"Hired {agent}.")
+        later = "" if health.is_alive("cycles") else " It stays disabled until the desk is running."
+        self._done(options, agent, f"Hired {agent}.{later}")
 
     @verb("fire", "Stop an agent. Its waiting trades are canceled, and its positions stay.", AGENT)
     def fire(self, options: Options) -> None:

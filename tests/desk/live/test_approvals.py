@@ -5,7 +5,6 @@ from eth_account import Account
 
 from agents.desk.errors import Forbidden, Refused
 from agents.desk.live import approvals, browser_signing
-from agents.desk.policy import limits
 from agents.desk.staffing import commands
 from agents.models import AgentEvent
 from agents.venues.broker import BrokerError
@@ -80,7 +79,7 @@ def test_a_basket_and_its_repair_fit_in_the_allowance_and_more_is_asked_for_in_t
 
     desk.finish(trade)
     left = Decimal(desk.account.allowances[NEG_RISK_EXCHANGE]).scaleb(-6)
-    assert limits.standing(desk.agent).allowance == left < 30
+    assert desk.agent.allowance == left < 30
 
     desk.account.allowances[NEG_RISK_EXCHANGE] = millionths(19)
     assert check(desk).grants == ["pUSD to Neg Risk Exchange"]
