@@ -1,8 +1,9 @@
 """Relations as JSON: what `relations --json` prints and `scan --relations` reads."""
 
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from decimal import Decimal, InvalidOperation
+from difflib import get_close_matches
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +14,8 @@ from agents.markets.market import Outcome, Side
 from agents.relations.relation import Basis, Kind, Relation
 
 Choice = TypeVar("Choice", bound=StrEnum)
+
+_KEYS = ("kind", "outcomes", "basis", "trusted", "reason", "reader", "if_cancelled", "cancellation_differs")
 
 
 class RelationError(DutchbookError):
@@ -71,6 +74,7 @@ def read_relations(path: Path | str, known_markets: Container[str]) -> list[Rela
 def _relation(entry: object, known_markets: Container[str]) -> Relation:
     if not isinstance(entry, dict) or not isinstance(entry.get("outcomes"), list):
         raise RelationError('Expected an object with a "kind" and a list of "outcomes".')
+    _refuse_misspelt(entry)
     kind = _choice(Kind, entry.get("kind"), "kind")
     outcomes = tuple(parse_outcome(text) for text in entry["outcomes"])
     validate(kind, outcomes)
@@ -91,6 +95,13 @@ def _relation(entry: object, known_markets: Container[str]) -> Relation:
         reader=str(entry.get("reader") or ""),
         if_cancelled=_payouts(entry.get("if_cancelled"), len(outcomes)),
     )
+
+
+def _refuse_misspelt(keys: Iterable[str]) -> None:
+    """Other keys are free for notes, but an ignored "Trusted": false would leave the relation traded on."""
+    for key in keys:
+        if key not in _KEYS and (meant := get_close_matches(key.strip().lower(), _KEYS, n=1, cutoff=0.7)):
+            raise RelationError(f'{_shown(key)} is not a field of a relation. Did you mean "{meant[0]}"?')
 
 
 def _payouts(values: object, count: int) -> tuple[Decimal | None, ...]:

@@ -57,3 +57,19 @@ def test_a_faulty_relation_is_named_with_its_fault(read, change, message):
 def test_a_file_of_something_else_is_refused(read):
     with pytest.raises(DutchbookError, match="not a relations file"):
         read({"events": []})
+
+
+@pytest.mark.parametrize(
+    ("key", "meant"),
+    [
+        ("Trusted", "trusted"),
+        ("trust", "trusted"),
+        ("untrusted", "trusted"),
+        ("BASIS", "basis"),
+        ("ifCanceled", "if_cancelled"),
+    ],
+)
+def test_a_misspelt_field_is_refused_and_a_note_is_not(read, key, meant):
+    assert read([GOOD | {"note": "Checked in March.", "id": 7}])
+    with pytest.raises(DutchbookError, match=f"relation 1: '{key}' is not a field.*{meant}"):
+        read([GOOD | {key: False}])
