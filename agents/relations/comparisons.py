@@ -8,7 +8,7 @@ from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.amounts import AMOUNT, amount, amounts
 from agents.relations.ranges import Range, downwards, upwards
-from agents.relations.text import cached, has_digit, plain, yes_clause
+from agents.relations.text import cached, has_digit, is_yes_by_default, plain, yes_clause
 
 _UP_BEFORE = r"above|over|at least|(?:more|greater|higher) than|exceeds?|surpass(?:es)?|(?:rise|climb)s? to"
 _DOWN_BEFORE = r"below|under|at most|(?:less|fewer|lower) than|(?:dip|fall|drop|sink)s? to"
@@ -25,6 +25,16 @@ _CONFOUNDS = re.compile(
     r"\b(?:no|not|never|neither|without|fails?|exactly|but|rank\w*|seed\w*|place|position|pick)\b|n't\b"
     r"|\d[%kmb]? ?(?:-|to|and) ?\$?\d"
 )
+# Getting further does not help to stay away from a level, to win a race to it, or to be alone there.
+_NOT_MONOTONE = re.compile(
+    r"\b(?:avoid\w*|prevent\w*|unable|refrain\w*|(?:keep|stop|hold)s? .*\bfrom \w+ing|\d in \d+)\b"
+    r"|\b(?:be|is|are|becomes?) (?:the )?(?:first|last|next|only)\b|\bfirst(?: to\b|\?)"
+)
+_BEFORE_A_RIVAL = re.compile(rf"\bbefore (?!(?:the )?(?:end of )?(?:~|{dates.DATE}))")
+# "5 or higher" is a place in a list, where higher is less, unless something says what it measures.
+_BARE_NUMBER = re.compile(r"(?<![\w$€£.,-])\d{1,3} or (?:higher|lower|above|below)\b")
+_MEASURE = re.compile(r"\b(?:scores?|rat(?:e|ing)|magnitude|index|price|value|temperature|category|level)\b")
+_RANK = re.compile(r"(?:#|\bno\. ?|\bnumber )\d|\b(?:listed|specified) (?:spot|place|position|rank)")
 _LEVEL = r"(?= (?:[$€£]?-?\d|the (?:\w+ )?(?:listed|specified|stated|given|named|shown)|that\b|_))"
 _UP_IN_RULES = re.compile(
     rf"\b(?:{_UP_AFTER}|at least|(?:more|greater|higher) than|exceeds?|surpass(?:es)?|high price"
@@ -69,6 +79,8 @@ def read_comparison(market: Market) -> Comparison | None:
     rises = _direction(found, plain(market.title), clause)
     if rises is None or _NEGATED.search(clause.partition("otherwise")[0]):
         return None
+    if is_yes_by_default(market.rules) or _may_run_backwards(found.string, clause):
+        return None
     level = amount(found["level"])
     named = amounts(_without_dates(plain(market.title)))
     # A short name with the level rounded or in halves is usual. One with another level is a warning.
@@ -91,6 +103,16 @@ def _threshold_in(question: str) -> re.Match[str] | None:
     cues = ("up", "down", "touch", "up_after", "down_after")
     found = [match for match in _IN_QUESTION.finditer(undated) if any(match.group(*cues))]
     return found[0] if len(found) == 1 and not _CONFOUNDS.search(undated) else None
+
+
+def _may_run_backwards(question: str, clause: str) -> bool:
+    wording = f"{question} {clause}"
+    return bool(
+        _NOT_MONOTONE.search(wording)
+        or _BEFORE_A_RIVAL.search(question)
+        or _RANK.search(wording)
+        or (_BARE_NUMBER.search(question) and not _MEASURE.search(wording))
+    )
 
 
 def _without_dates(text: str) -> str:

@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+from decimal import Decimal
 from functools import lru_cache
 
 from agents.markets.market import Market
+from agents.relations.amounts import ANY_AMOUNT, amounts
 
 _PUNCTUATION = {
     "\N{LEFT SINGLE QUOTATION MARK}": "'",
@@ -29,12 +31,14 @@ _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d_]+")
 _RESOLVES_YES = re.compile(r"\bresolve[sd]? (?:immediately )?(?:to |as )?'?yes\b")
 _RESOLVES_TO = re.compile(r"(?:this market|the market|each market|\bit) (?:will resolve|resolves) to ")
-# What a short name may hold without naming a subject of its own: units, dates and comparisons.
+# What a short name may hold without naming a subject of its own: units and comparisons.
 _FILLER = re.compile(
     r"[kmbt]|bn|thousand|[mb]illion|trillion|by|before|in|end|of|the|or|more|less|over|under|above|below"
-    r"|o|u|q|times?|st|nd|rd|th|(?:jan|febr)(?:uary)?|feb|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sept?|oct(?:ober)?|nov|dec|(?:sept|nov|dec)ember"
+    r"|o|u|times?|st|nd|rd|th"
 )
+_BY_DEFAULT = re.compile(r"^(?:otherwise|if not\b)|\byes'?,? (?:unless|otherwise)\b")
+_POINTS_TO_EVENT = re.compile(r"\bthis event\b|\bevent(?:'s)? (?:title|name)\b|\btitle of the event\b")
+_POINTS_ELSEWHERE = re.compile(r"\bthis (?!market|date|year|time)|(?<!\bin )\bthe event\b")
 
 # Siblings mostly share their rules and arrive together, so a small cache serves.
 cached = lru_cache(maxsize=512)
@@ -63,6 +67,21 @@ def yes_clause(rules: str) -> str:
         (sentence for sentence in sentences(rules) if "yes" in sentence and _RESOLVES_YES.search(sentence)),
         "",
     )
+
+
+def is_yes_by_default(rules: str) -> bool:
+    """Whether YES is what is left when nothing happens, which turns every ladder round."""
+    return bool(_BY_DEFAULT.search(yes_clause(rules)))
+
+
+def leans_on_event(market: Market) -> bool:
+    """Whether it says "this event" or the like, and so means something else in another event."""
+    wording = f"{plain(market.question)} {yes_clause(market.rules)}"
+    return bool(_POINTS_ELSEWHERE.search(wording) or _POINTS_TO_EVENT.search(plain(market.rules)))
+
+
+def words(text: str) -> set[str]:
+    return set(_WORD.findall(text))
 
 
 def condition_for(label: str, rules: str) -> str:
@@ -96,10 +115,17 @@ def fingerprint(text: str) -> bytes:
     return hashlib.blake2b(words.encode(errors="replace"), digest_size=16).digest()
 
 
-def words_only_in_title(market: Market) -> frozenset[str]:
-    """What the short name adds to the question. Two markets may differ in nothing else."""
-    added = set(_WORD.findall(plain(market.title))) - set(_WORD.findall(plain(market.question)))
-    return frozenset(word for word in added if not _FILLER.fullmatch(word))
+def words_only_in_title(market: Market, title: str | None = None) -> frozenset[str | Decimal]:
+    """The words and numbers that the short name adds to the question. Related markets share them.
+
+    A reader that has accounted for part of the plain short name passes the rest as `title`.
+    """
+    title, question = plain(market.title) if title is None else title, plain(market.question)
+    added = {word for word in words(title) - words(question) if not _FILLER.fullmatch(word)}
+    written = set(_TOKEN.findall(question))
+    new = (text for text in ANY_AMOUNT.findall(title) if text not in written)
+    numbers = set(amounts(" ".join(new)))
+    return frozenset(added | (numbers and numbers - set(amounts(question))))
 
 
 def blank(text: str, span: tuple[int, int], mark: str) -> str:

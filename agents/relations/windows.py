@@ -105,8 +105,11 @@ class Timing:
     window: Window
     question: str
     rules: str
+    title: str
     # Whether the question or the rules say "by" or "before", which asks whether it has happened yet.
     cumulative: bool
+    # Whether the rules name a period ("in Q1") instead of a deadline, so that it may be judged as a whole.
+    whole: bool
 
 
 def since_creation(market: Market) -> Window | None:
@@ -136,7 +139,9 @@ def read_timing(market: Market) -> Timing | None:
         window,
         question=blank(question, asked.span(), "@") if asked else question,
         rules=_without_day(rules, last_day),
+        title=_without_deadline(plain(market.title), last_day),
         cumulative=bool(stated.groupdict().get("word") or (asked and asked["word"])),
+        whole="whole" in stated.groupdict(),
     )
 
 
@@ -254,6 +259,16 @@ def _without_day(rules: str, day: date) -> str:
         return "@" if dates.period(found[0]).in_year(day.year).days() == (day, day) else found[0]
 
     return dates.ANY_DAY.sub(unless_another, rules)
+
+
+def _without_deadline(title: str, day: date) -> str:
+    """The short name without a date that ends on this day, or that the window ends just before."""
+
+    def unless_another(found: re.Match[str]) -> str:
+        days = dates.period(found[0]).in_year(day.year).days()
+        return "" if days and day in (days[1], days[0] - _ONE_DAY) else found[0]
+
+    return dates.ANY_DATE.sub(unless_another, title)
 
 
 def _written(at: datetime) -> str:

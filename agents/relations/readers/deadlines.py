@@ -8,14 +8,32 @@ from agents.relations import dates
 from agents.relations.claims import Bet, Claim, Reader, ladder
 from agents.relations.ranges import EVERYTHING
 from agents.relations.relation import Relation
-from agents.relations.text import fingerprint, is_yes_no, plain, words_only_in_title, yes_clause
-from agents.relations.windows import read_timing
+from agents.relations.text import (
+    fingerprint,
+    is_yes_by_default,
+    is_yes_no,
+    leans_on_event,
+    plain,
+    words_only_in_title,
+    yes_clause,
+)
+from agents.relations.windows import Timing, read_timing
 
 # More time makes these harder to meet, not easier.
 _MUST_LAST = re.compile(
     r"\b(?:no|not|none|nothing|never|neither|fails?|avoids?|survives?|remains?|stays?|still|continues?|keeps?"
-    r"|continuously|throughout|uninterrupted|every|exactly|only)\b(?! (?:longer|later))|n't\b"
+    r"|continuously|throughout|uninterrupted|every|exactly|only|without|zero|yet to|unable|intact|maintains?"
+    r"|retains?|(?:entire|whole|full) (?:period|time|window|duration|month|year)|at all times"
+    r"|(?:is|are|be|go|goes) un(?!(?:veil|seal|bann|lock|cover|seat|block|schedul)ed)[a-z]+(?:ed|en)"
+    r"|the same (?:by|in|between)|\w+-free)\b(?! (?:longer|later))|n't\b"
 )
+# A count can grow past a range, or past a number that has no "or more".
+_CLOSED_COUNT = re.compile(
+    r"(?<![\w.-])\d[\d,.]*[%kmb]? ?(?:-|to|and) ?\$?\d"
+    r"|\b(?:be|have|has|are) (?:\d+|two|three|four|five|six|seven|eight|nine|ten) (?!or\b)(?!.* or more\b)"
+)
+# "Be profitable" describes a period, where "be arrested" happens in it.
+_STATE = re.compile(r"\bbe (?!an? |\w+(?:ed|en)\b|out\b)")
 # These judge the window as a whole, so a win in part of it proves nothing.
 _TALLIES = re.compile(
     r"\b(?:most|fewer|fewest|less|under|below|average|net|best|worst|top|largest|biggest|highest|lowest|leads?"
@@ -37,31 +55,41 @@ def read(market: Market) -> list[Claim]:
     timing = read_timing(market)
     if timing is None or "@" not in timing.question or not happens_once(market):
         return []
-    clause = yes_clause(market.rules)
-    if not _AT_ANY_TIME.search(clause):
-        wording = f"{question} {clause}"
-        if _TALLIES.search(wording) or (not timing.cumulative and _COMPARES.search(wording)):
-            return []
+    if _CLOSED_COUNT.search(f"{timing.question} {timing.title}") or _judged_at_the_end(market, timing):
+        return []
     subject = (
         fingerprint(timing.question),
         fingerprint(timing.rules),
-        words_only_in_title(market),
+        words_only_in_title(market, timing.title),
         market.resolution_source,
         scope(market),
     )
     return [Claim(Bet.on(market), subject, EVERYTHING, EVERYTHING, timing.window)]
 
 
+def _judged_at_the_end(market: Market, timing: Timing) -> bool:
+    """Whether the window may be judged as a whole, so that a YES in part of it proves nothing."""
+    clause = yes_clause(market.rules)
+    if _AT_ANY_TIME.search(clause):
+        return False
+    wording = f"{plain(market.question)} {clause}"
+    if _TALLIES.search(wording):
+        return True
+    return not timing.cumulative and bool(
+        timing.whole or _COMPARES.search(wording) or _STATE.search(timing.question)
+    )
+
+
 def happens_once(market: Market) -> bool:
     """Whether YES asks for something to happen, as opposed to not happening or going on."""
     condition = yes_clause(market.rules).partition("otherwise")[0]
-    return not _MUST_LAST.search(f"{plain(market.question)} {condition}")
+    return not (is_yes_by_default(market.rules) or _MUST_LAST.search(f"{plain(market.question)} {condition}"))
 
 
 def scope(market: Market) -> Hashable:
-    """What else two markets must share, where their wording leans on the day of listing."""
+    """What else two markets must share, where their wording leans on the event or the day of listing."""
     if not _RELATIVE.search(f"{plain(market.question)} {yes_clause(market.rules)}"):
-        return None
+        return market.event.id if leans_on_event(market) else None
     return market.event.id, market.created_at and market.created_at.date()
 
 

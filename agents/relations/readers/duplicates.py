@@ -8,7 +8,7 @@ from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.claims import Bet, Reader, tie
 from agents.relations.relation import Kind, Relation
-from agents.relations.text import plain, words_only_in_title, yes_clause
+from agents.relations.text import leans_on_event, plain, words_only_in_title, yes_clause
 from agents.relations.windows import MENTIONS_CREATION
 
 # These mean something else in another event, or on another day.
@@ -53,6 +53,7 @@ def _stands_alone(market: Market) -> bool:
     return bool(dates.ANY_YEAR.search(rules)) and not (
         _DEPENDS_ON_LISTING.search(plain(market.question))
         or _OPEN_ENDED.search(yes_clause(market.rules))
+        or leans_on_event(market)
         or MENTIONS_CREATION.search(rules)
     )
 

@@ -30,16 +30,19 @@ def read(market: Market) -> list[Claim]:
     placed = _place_in_time(unlevelled, comparison)
     if placed is None:
         return []
-    window, question, rules, where = placed
+    window, question, rules, title, where = placed
     rules, comparison = _without_level(rules, comparison)
-    wording = fingerprint(question), fingerprint(rules), words_only_in_title(market)
+    wording = fingerprint(question), fingerprint(rules), words_only_in_title(market, title)
     subject = (*wording, market.resolution_source, comparison.rises, where)
     return [Claim(Bet.on(market), subject, comparison.range(), comparison.range(), window)]
 
 
-def _place_in_time(market: Market, comparison: Comparison) -> tuple[Window | None, str, str, Hashable] | None:
+def _place_in_time(
+    market: Market, comparison: Comparison
+) -> tuple[Window | None, str, str, str, Hashable] | None:
     """The window, the wording without it, and what else a market must share to be on the same ladder."""
     question, rules, clause = plain(market.question), plain(market.rules), yes_clause(market.rules)
+    title = plain(market.title)
     at_any_time = comparison.touches or bool(_AT_ANY_TIME.search(clause))
     by_a_date = bool(_BY_A_DATE.search(question) or _BY_A_DATE.search(clause))
     # A longer window helps "10 or more by June", but not "fewer than 10 by June" or "stays above 10".
@@ -51,15 +54,16 @@ def _place_in_time(market: Market, comparison: Comparison) -> tuple[Window | Non
         if timing and happens_once(market) and "average" not in clause:
             # Without a word for "at any time", the figure may be read on the deadline itself.
             end = None if at_any_time else timing.window.end
-            return timing.window, timing.question, timing.rules, (scope(market), end)
+            return timing.window, timing.question, timing.rules, timing.title, (scope(market), end)
         if not states_start:
             window = since_creation(market)
-            return (window, question, rules, market.event.id) if window else None
+            return (window, question, rules, title, market.event.id) if window else None
     runs_from_listing = (at_any_time or by_a_date or lasts) and not states_start
     return (
         None,
         question,
         rules,
+        title,
         (market.event.id, market.game_starts_at, _listed_at(market, runs_from_listing)),
     )
 

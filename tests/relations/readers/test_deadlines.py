@@ -1,5 +1,6 @@
 import pytest
 
+from tests.factories import market
 from tests.relations.wording import at, ties, yes_if
 
 
@@ -94,3 +95,60 @@ def test_what_more_time_can_undo_is_not_a_ladder(question, condition):
 @pytest.mark.parametrize("day", ["February 30", "June 0", "June 30, 2099 at 99:99"])
 def test_an_impossible_date_ties_nothing(day):
     assert ties(by("a", "January 31"), by("b", day)) == set()
+
+
+def spring_and_summer(question, condition, verdict="if", titles=("March 31", "June 30")):
+    rules = f'This market will resolve to "Yes" {verdict} {condition} by {{}}, 2026.'
+    days = zip(("mar", "jun"), ("March 31", "June 30"), titles, strict=True)
+    return ties(
+        *(
+            market(id, f"{question} by {day}?", rules=rules.format(day), title=title)
+            for id, day, title in days
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "undone", "done"),
+    [
+        ("Toll news", "the toll is unaltered", "the toll is unveiled"),
+        ("Otters news", "the Otters are undefeated", "the Otters are defeated"),
+        ("Port news", "the port goes without a strike", "the port has a strike"),
+        ("Ferry news", "there are zero sailings", "there is a sailing"),
+        ("Ferry news", "the ferry has yet to sail", "the ferry has sailed"),
+        ("Bridge news", "the bridge is shut for the whole period", "the bridge is shut"),
+    ],
+)
+def test_a_state_that_can_end_is_not_a_ladder(question, undone, done):
+    assert spring_and_summer(question, undone) == set()
+    assert spring_and_summer(question, done) == {"implies mar jun"}
+
+
+@pytest.mark.parametrize(
+    ("count", "tied"), [("10-19", False), ("between 2 and 4", False), ("3", False), ("a few", True)]
+)
+def test_a_count_that_can_be_overshot_is_not_a_ladder(count, tied):
+    assert bool(spring_and_summer(f"Will there be {count} floods", "that many floods occur")) is tied
+
+
+@pytest.mark.parametrize(("verdict", "tied"), [("unless", False), ("if", True)])
+def test_a_yes_by_default_is_not_a_ladder(verdict, tied):
+    assert bool(spring_and_summer("Dam news", "the dam bursts", verdict)) is tied
+
+
+@pytest.mark.parametrize(
+    ("titles", "tied"),
+    [(("200", "900"), False), (("April", "May"), False), (("200", "200"), True), (("Q1", "June"), True)],
+)
+def test_a_short_name_may_differ_only_by_restating_the_deadline(titles, tied):
+    assert bool(spring_and_summer("Cases", "the listed mark is met", titles=titles)) is tied
+
+
+@pytest.mark.parametrize(
+    ("condition", "tied"), [("Kelp makes a profit", False), ("Kelp is sued at any time", True)]
+)
+def test_a_period_judged_as_a_whole_says_nothing_of_a_longer_one(condition, tied):
+    markets = (
+        yes_if(span, f"Kelp news in {span}?", f"{condition} in {span}") for span in ("Q2 2026", "2026")
+    )
+    assert bool(ties(*markets)) is tied

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.relations.wording import at, ties, yes_if
 
 QUESTION, CONDITION = "Will the Otters lift the cup?", "the Otters lift the cup on May 2, 2026"
@@ -29,3 +31,23 @@ def test_a_relisted_deadline_is_tied_one_way_only():
         for id, day in (("old", "2026-01-01"), ("new", "2026-02-01"))
     )
     assert ties(old, new) == {"implies new old"}
+
+
+@pytest.mark.parametrize(
+    ("titles", "tied"), [(("300", "400"), False), (("May", "July"), False), (("3,000", "3k"), True)]
+)
+def test_a_number_or_a_month_in_the_short_name_tells_twins_apart(titles, tied):
+    assert bool(ties(*(yes_if(title, QUESTION, CONDITION, title=title) for title in titles))) is tied
+
+
+@pytest.mark.parametrize(
+    ("occasion", "tied"),
+    [
+        ("this event", False),
+        ("this parade", False),
+        ("the match in the event title", False),
+        ("the gala", True),
+    ],
+)
+def test_words_that_point_to_the_event_are_not_twins_across_events(occasion, tied):
+    assert bool(ties(*(yes_if(id, QUESTION, f"{CONDITION} at {occasion}", event=id) for id in "ab"))) is tied

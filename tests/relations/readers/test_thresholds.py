@@ -100,3 +100,28 @@ def test_staying_under_a_count_is_not_helped_by_more_time():
         for day in ("March 31", "June 30")
     ]
     assert ties(*markets) == set()
+
+
+@pytest.mark.parametrize(
+    ("doubtful", "control"),
+    [
+        ("Will the song chart at #{} or higher?", "Will the song sell at ${} or higher?"),
+        ("Will the Otters end up {} or higher?", "Will the Otters score {} or higher?"),
+        ("Will tin avoid going above ${}?", "Will tin go above ${}?"),
+        ("Will the bank stop tin from rising above ${}?", "Will the bank sell tin above ${}?"),
+        ("Will Kelp be the first firm above ${}?", "Will Kelp be above ${} in the first week?"),
+        ("Will Kelp be the only firm above ${}?", "Will Kelp be a firm above ${}?"),
+        ("Will Kelp go above ${} before Wrack?", "Will Kelp go above ${} before July?"),
+        ("Will more than 1 in {} close?", "Will more than {} close?"),
+    ],
+)
+def test_ranks_races_and_avoidance_are_not_ladders(doubtful, control):
+    assert ties(*rungs(doubtful, "that happens", 4, 8)) == set()
+    assert ties(*rungs(control, "that happens", 4, 8)) == {"implies 8 4"}
+
+
+@pytest.mark.parametrize(("occasion", "tied"), [("this event", False), ("the budget speech", True)])
+def test_this_event_is_another_occasion_in_another_event(occasion, tied):
+    condition = f"she says it the listed number of times or more at any point in {occasion} on May 2, 2026"
+    markets = (yes_if(n, f"Will she say tax {n}+ times?", condition, event=f"talk{n}") for n in (4, 8))
+    assert bool(ties(*markets)) is tied
