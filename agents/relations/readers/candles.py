@@ -15,7 +15,7 @@ from agents.relations.comparisons import DEFERS_LEVEL, includes_its_level, read_
 from agents.relations.ranges import Range
 from agents.relations.readers.brackets import bounds, written_range
 from agents.relations.relation import Relation
-from agents.relations.text import cached, is_yes_no, plain, sentences
+from agents.relations.text import cached, is_yes_no, plain, sentences, words
 from agents.relations.windows import Window, read_timing
 
 _CANDLE = re.compile(
@@ -31,6 +31,18 @@ _BOILERPLATE = re.compile(
     r"|please note that (?:the outcome of )?this market (?:is about|depends solely on) the price"
     r"|prices from other exchanges|price precision is|[a-z ]+ exactly between two brackets"
 )
+# All that it takes to name a candle, a window and a level. Another word may be another condition.
+_PLAIN_CLAUSE = words(
+    "this market will immediately resolve to yes if according the a an has is its of for at on in by from and"
+    " between during through final high low close price prices equal or greater higher lower less more than"
+    " above below least most specified listed title date range month day first last creation et timezone time"
+    " zone noon am pm k m million"
+)
+_PLAIN_SOURCE = words(
+    "the resolution source for this market is specifically high low close prices currently available at with"
+    " chart settings set to on m one minute candles and selected top bar spot https www com en trade"
+)
+_DERIVATIVE = re.compile(r"futures|\bperp(?:etual)?s?\b|\bswaps?\b|\b(?:mark|index) price")
 
 
 class Series(NamedTuple):
@@ -39,7 +51,7 @@ class Series(NamedTuple):
     field: str
     # The candle, for a close. Highs and lows have windows instead.
     minute: datetime | None
-    # Sentences that this reader does not know. Related markets must share them word for word.
+    # Sentences, and words on the source, that this reader does not know. Related markets must share them.
     fine_print: frozenset[str]
 
 
@@ -67,10 +79,15 @@ def _candle_in(rules: str) -> tuple[str, bool, Series] | None:
     candle, fields = _CANDLE.search(clause), _FIELD.findall(clause)
     if candle is None or len(fields) != 1 or _DERIVED.search(clause) or dates.OTHER_ZONE.search(clause):
         return None
-    fine_print = frozenset(sentence for sentence in others if not _BOILERPLATE.match(sentence))
-    if "futures" in plain(rules):
-        fine_print |= {"futures"}
-    pair = f"{candle['base']}/{candle['quote']}".upper()
+    base, quote = candle["base"], candle["quote"]
+    names = words(f"{candle[0]} {base} {quote} {base}{quote}")
+    if words(dates.ANY_DATE.sub(" ", clause)) - names - _PLAIN_CLAUSE:
+        return None
+    source = " ".join(sentence for sentence in others if sentence.startswith("the resolution source"))
+    fine_print = frozenset(sentence for sentence in others if not _BOILERPLATE.match(sentence)).union(
+        words(source) - names - _PLAIN_SOURCE, _DERIVATIVE.findall(plain(rules))
+    )
+    pair = f"{base}/{quote}".upper()
     return clause, candle["which"] == "any", Series(candle["exchange"], pair, fields[0], None, fine_print)
 
 

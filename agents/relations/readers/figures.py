@@ -11,7 +11,7 @@ from agents.relations.claims import Bet, Claim, Reader, ladder_with_brackets
 from agents.relations.comparisons import DEFERS_LEVEL, includes_its_level, read_comparison
 from agents.relations.readers.brackets import bounds, written_range
 from agents.relations.relation import Relation
-from agents.relations.text import cached, has_digit, is_yes_no, plain, sentences
+from agents.relations.text import cached, has_digit, is_yes_no, leans_on_event, plain, sentences, words
 from agents.relations.windows import MENTIONS_CREATION
 
 _OF_BRACKET = re.compile(r"this market will resolve (?:according to|based on) the (.+)")
@@ -29,6 +29,14 @@ _LINK = re.compile(r"https?://(?:www\.)?([^\s,)]*[^\s,)./])")
 _VARIANTS = re.compile(
     r"revis|correct|first publish|initial|prelim|adjust|after.hours|pre.market|round|averag"
 )
+# How a question can put a level and a date to a figure. Any other word may say which figure is meant.
+_ASKING = words(
+    "will the it its figure price value be is close settle finish end at of on in to and or between over"
+    " under above below more less greater higher lower than least most final last trading day week friday"
+    " k m b t bn thousand million billion trillion"
+)
+# Dollars are left out, because an index is written both with them and without.
+_UNIT = re.compile(r"[€£¥¢%]|°[cf]?")
 
 
 class Figure(NamedTuple):
@@ -36,6 +44,8 @@ class Figure(NamedTuple):
     when: Hashable
     links: frozenset[str]
     variants: frozenset[str]
+    # What the question says of the subject and the unit, beyond the figure's name.
+    asked: frozenset[str] = frozenset()
 
 
 def read(market: Market) -> list[Claim]:
@@ -44,7 +54,7 @@ def read(market: Market) -> list[Claim]:
         return []
     figure, test = found
     when = _when(figure.name, market)
-    if when is None:
+    if when is None or leans_on_event(market):
         return []
     if test and (comparison := read_comparison(market)):
         possibly = surely = comparison.range(strict=not includes_its_level(test))
@@ -52,7 +62,13 @@ def read(market: Market) -> list[Claim]:
         possibly, surely = bounds(written, market.rules)
     else:
         return []
-    return Claim(Bet.on(market), figure._replace(when=when), possibly, surely).with_opposite()
+    subject = figure._replace(when=when, asked=_asked(figure.name, market))
+    return Claim(Bet.on(market), subject, possibly, surely).with_opposite()
+
+
+def _asked(name: str, market: Market) -> frozenset[str]:
+    text = dates.ANY_DATE.sub(" ", plain(f"{market.question} {market.title}"))
+    return frozenset((words(text) - words(name) - _ASKING).union(_UNIT.findall(text)))
 
 
 @cached

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from tests.relations.wording import bracket, ties, yes_if
 
 EDGE = "A value exactly between two brackets goes to the higher bracket."
@@ -72,3 +74,36 @@ def test_a_close_inside_a_window_bounds_its_high_and_its_low():
     low = touch("low", "Will Kelp dip to $60 in March?", "Low", "during the month specified")
     april = touch("april", "Will Kelp reach $60 in April?", "High", "during the month specified")
     assert ties(above(60), high, low, april) == {"implies >60 high", "at_least_one >60 low"}
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "tied"),
+    [
+        ("tin be above $40", "zinc be above $50", False),
+        ("tin be above €40", "tin be above $50", False),
+        ("the sea be above 40°C", "the sea be above 50°F", False),
+        ("tin be above $40", "tin close over $50", True),
+    ],
+)
+def test_a_figure_takes_its_subject_and_unit_from_the_question_too(low, high, tied):
+    condition = "the official reading on March 20, 2026 is higher than the listed value"
+    markets = (yes_if(text, f"Will {text} on March 20?", condition, event=text) for text in (low, high))
+    assert bool(ties(*markets)) is tied
+
+
+@pytest.mark.parametrize(
+    ("written", "instead", "tied"),
+    [
+        ("during the", "on a Monday during the", False),
+        ("listed price", "listed price and Kelp is listed in Tokyo", False),
+        ('"No".', '"No". The resolution source is the Binance perpetual contract.', False),
+        ('"No".', '"No". The resolution source is https://www.binance.us/en/trade.', False),
+        ('"No".', '"No". The resolution source is Binance spot.', True),
+    ],
+)
+def test_a_further_condition_or_another_contract_is_another_candle(written, instead, tied):
+    low, high = (
+        touch(n, f"Will Kelp reach ${n} in March?", "High", "during the month specified")
+        for n in ("50", "60")
+    )
+    assert bool(ties(replace(low, rules=low.rules.replace(written, instead)), high)) is tied
