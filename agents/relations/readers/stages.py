@@ -11,7 +11,7 @@ from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.claims import Bet, Reader, implication
 from agents.relations.relation import Relation
-from agents.relations.text import is_yes_no, plain, sentences
+from agents.relations.text import is_yes_no, plain, sentences, words
 
 # How many entrants get this far. The playoffs stand for any number above the rounds.
 _ROUNDS = {"final": 2, "semifinal": 4, "quarterfinal": 8, "round of 16": 16, "playoff": 99}
@@ -33,9 +33,13 @@ _NOISE = re.compile(r"\b(?:the|uefa|fifa|tournament)\b")
 _TITLES = {"nba finals": "nba", "nhl stanley cup": "nhl", "stanley cup": "nhl", "world series": "mlb"}
 _CONFERENCE = re.compile(r"(?:(nba|nhl) )?(?:eastern|western) conference(?: finals?)?")
 _PENNANT = re.compile(r"(?:national|american) league championship series")
+# Elsewhere a playoff can be a tie-break or a second chance, which the winner never needed.
+_WON_IN_PLAYOFFS = {"nba", "wnba", "nhl", "mlb", "nfl", "mls"}
+# Other contests, such as Eurovision, send some entrants straight to the final.
+_KNOCKOUT = re.compile(r"\b(?:cup|open|wimbledon|(?:champions|europa|conference) league|nba|nhl|mlb|ncaa)\b")
 # A place in a table, a group or a poll says nothing of who wins in the end.
 _ANOTHER_CONTEST = re.compile(
-    r"\b(?:phase|group|regular season|standings|table|qualifying|televote|jury|poll"
+    r"\b(?:phase|group|regular season|standings|table|qualifying|televote|jury|poll|promotion|relegation"
     r"|(?:first|second|third) round|round \d|not|fails?)\b"
 )
 _VERBS = re.compile(r"\b(?:wins?|winner|champions?|crowned)\b")
@@ -45,7 +49,7 @@ _GIVES_UP = re.compile(r"\b(?:cancel|postpone|not (?:been )?(?:complet|announc|d
 @dataclass(frozen=True, slots=True)
 class Stage:
     bet: Bet
-    subject: tuple[str, str, int, bool]
+    subject: tuple[str, str, int, bool, frozenset[str]]
     name: str
     # The bet wins if the entrant is among this many.
     among: int
@@ -76,7 +80,8 @@ def read(market: Market) -> list[Stage]:
     if market.ends_at and market.ends_at.year != year:
         return []
     competition, name, among = placed
-    subject = found["who"], competition, year, "women" in opening
+    qualifiers = _qualifiers(found["what"], opening) - words(competition)
+    subject = found["who"], competition, year, "women" in opening, qualifiers
     ranked, ties = name.startswith("finishes"), "including ties" in opening
     return [Stage(Bet.on(market), subject, name, among, ranked, ties, _cut_off(market))]
 
@@ -95,16 +100,35 @@ def _season(text: str) -> int | None:
     return found and (2000 + int(found[2]) if found[2] else int(found[1]))
 
 
+def _bare(competition: str) -> str:
+    return " ".join(_NOISE.sub("", _SEASON.sub("", competition)).split())
+
+
+def _qualifiers(competition: str, opening: str) -> frozenset[str]:
+    """What the rules add to the competition's name: "FIBA" to "World Cup", or "of Darts"."""
+    word = r"(?!(?:the|wins?|of|in|at|for|to|if)\b)[a-z][\w']*"
+    name = re.escape(_bare(competition))
+    found = re.search(rf"\b((?:{word} ){{0,3}}){name}( of {word})?", _SEASON.sub("the", opening))
+    return frozenset(words(_bare(f"{found[1]} {found[2] or ''}")) if found else ())
+
+
+def _winner_must_play(stage: str, competition: str) -> bool:
+    if stage == "playoff":
+        return competition in _WON_IN_PLAYOFFS
+    return stage == "final" or bool(_KNOCKOUT.search(competition))
+
+
 def _place(found: re.Match[str], opening: str) -> tuple[str, str, int] | None:
     """The competition, the stage and how many reach it, if the rules speak of that stage too."""
     parts = found.groupdict()
-    competition = " ".join(_NOISE.sub("", _SEASON.sub("", found["what"])).split())
+    competition = _bare(found["what"])
     if top := parts.get("top"):
         said = re.search(rf"\btop[ -]{top}\b", opening) and int(top) > 1
         return (competition, f"finishes in the top {top}", int(top)) if said else None
     if stage := parts.get("round"):
         name = "makes the playoffs" if stage == "playoff" else f"reaches the {stage}"
-        return (competition, name, _ROUNDS[stage]) if re.search(rf"\b{stage}", opening) else None
+        on_the_way = _winner_must_play(stage, competition) and re.search(rf"\b{stage}", opening)
+        return (competition, name, _ROUNDS[stage]) if on_the_way else None
     if not _VERBS.search(opening):
         return None
     if conference := _CONFERENCE.fullmatch(competition):

@@ -1,3 +1,5 @@
+import pytest
+
 from agents.relations.discovery import discover
 from tests.relations.wording import at, ties, yes_if
 
@@ -52,3 +54,25 @@ def test_only_a_conference_won_in_the_playoffs_is_a_place_in_the_final():
     record = entry("east", feat, "they win the East with its best 2025-26 NBA record")
     assert ties(title, knockout, playoffs) == {"implies title east", "implies east playoffs"}
     assert ties(title, record, playoffs) == {"implies title playoffs"}
+
+
+@pytest.mark.parametrize(
+    ("contest", "stage", "tied"),
+    [
+        ("Coast Cup", "playoffs", False),
+        ("NHL", "playoffs", True),
+        ("Song Contest", "semi-final", False),
+        ("Song Contest", "final", True),
+    ],
+)
+def test_a_winner_implies_only_a_stage_that_it_had_to_play(contest, stage, tied):
+    winner, other = entry("a", f"win the 2026 {contest}"), entry("b", f"reach the 2026 {contest} {stage}")
+    assert bool(ties(winner, other)) is tied
+
+
+@pytest.mark.parametrize(
+    ("name", "tied"), [("Junior Coast Cup", False), ("Coast Cup of Darts", False), ("UEFA Coast Cup", True)]
+)
+def test_rules_that_name_another_competition_keep_it_apart(name, tied):
+    final = entry("final", "reach the 2026 Coast Cup final", f"they reach the final of the 2026 {name}")
+    assert bool(ties(WINNER, final)) is tied
