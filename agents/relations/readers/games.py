@@ -22,17 +22,19 @@ _WHOLE_GAME_TYPES = {
 }
 _PART_OF_A_GAME = re.compile(
     r"\b(?:half|halftime|[12]h|quarter|[1-4]q|period|innings?|(?:map|game|set|round) \d|corners?|cards?|toss"
-    r"|aggregate)\b"
+    r"|aggregate|the series)\b"
 )
 _SIDE_EVENT = re.compile(r"(?:-| - )more[- ]markets$")
 _TEAMS = re.compile(r"(?:.*: )?(.+?) vs?\.? (.+?)(?: \(\w+\))?")
 _THE_GAME = r"(?: (?:in|during) (?:this|the) (?:game|match))?"
-_WINS = re.compile(r"(?:the )?(.+?) (?:wins?(?: the (?:game|match))?(?: against .+)?|advances against .+)")
+_WINS = re.compile(
+    rf"(?:the )?(.+?) (?:wins?(?: the (?:game|match))?|advances(?= against ))(?: against (.+?){_THE_GAME})?"
+)
 _DRAW = re.compile(r"the (?:game|match) (?:ends|finishes) (?:in a draw|in a tie|level)")
 _SPREAD = re.compile(
     r"(?:the )?(?P<team>.+?) wins? (?:(?:the (?:game|match) )?by (?P<goals>\d{1,3}) or more (?:goals|runs)"
     r"|the game by (?P<points>\d{1,3}) or more points"
-    r"|(?:by )?(?P<parts>\d) or more (?P<unit>maps|sets|games) than .+)"
+    rf"|(?:by )?(?P<parts>\d) or more (?P<unit>maps|sets|games) than (?P<rival>.+?){_THE_GAME})"
 )
 _TOTAL = re.compile(
     rf"(.+) (?:combine to score|score a total of) (\d{{1,3}}) or more (?:goals|runs|points){_THE_GAME}"
@@ -92,15 +94,23 @@ def _call(market: Market, condition: str, teams: tuple[str, str]) -> tuple[Call,
         if both := _BOTH_SCORE.fullmatch(condition):
             return (Call.BOTH_SCORE, "", 0) if both[1] == "teams" or _are_both(both[1], teams) else None
         wins = _WINS.fullmatch(condition)
-        return (Call.WIN, wins[1], 1) if wins and wins[1] in teams else None
+        return (
+            (Call.WIN, wins[1], 1) if wins and wins[1] in teams and _ends_at_rival(wins[2], teams) else None
+        )
     if spread := _SPREAD.fullmatch(condition):
         lead = int(spread["goals"] or spread["points"] or spread["parts"])
         # A tennis player can win more games and lose the match.
         decisive = spread["unit"] != "games" or market.sports_type == "map_handicap"
         read_right = decisive and _names(spread["team"], teams) and _on_the_half(market, lead)
-        return (Call.WIN, teams[0], lead) if read_right else None
+        return (Call.WIN, teams[0], lead) if read_right and _ends_at_rival(spread["rival"], teams) else None
     wins = _WINS.fullmatch(condition)
-    return (Call.TWO_WAY_WIN, teams[0], 1) if wins and _names(wins[1], teams) else None
+    read_right = wins is not None and _names(wins[1], teams) and _ends_at_rival(wins[2], teams)
+    return (Call.TWO_WAY_WIN, teams[0], 1) if read_right else None
+
+
+def _ends_at_rival(written: str | None, teams: tuple[str, str]) -> bool:
+    """Whether no further condition, such as "without conceding", follows the opponent's name."""
+    return written is None or written.endswith(teams)
 
 
 def _names(written: str, teams: tuple[str, str]) -> bool:

@@ -3,6 +3,8 @@ from datetime import timedelta
 from decimal import Decimal
 from itertools import product
 
+import pytest
+
 from agents.markets.market import Side
 from agents.relations.discovery import discover
 from tests.relations.wording import (
@@ -110,3 +112,12 @@ def test_a_tennis_winner_is_tied_to_sets_and_not_to_games_and_declares_retiremen
     (relation,) = discover([replace(winner, rules=f"{winner.rules} {rules}"), sets, games])
     assert stated(relation) == "implies sets winner"
     assert relation.cancellation_differs
+
+
+@pytest.mark.parametrize(
+    ("more", "tied"),
+    [(" with a clean sheet", False), (" after trailing", False), (" in this game", True), ("", True)],
+)
+def test_a_win_with_a_further_condition_is_not_a_win(more, tied):
+    won = on_game("won", "moneyline", f"Will {HOME} do it?", f"{HOME} wins against {AWAY}{more}", 'to "No"')
+    assert bool(ties(won, spread("2", HOME, 2))) is tied
