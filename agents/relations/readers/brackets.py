@@ -12,7 +12,7 @@ from agents.relations.cancellation import has_fallback
 from agents.relations.claims import Bet, Reader, tie
 from agents.relations.ranges import Edge, Range, between, downwards, upwards
 from agents.relations.relation import Kind, Relation
-from agents.relations.text import cached, fingerprint, plain
+from agents.relations.text import cached, fingerprint, plain, sentences
 
 _UNIT = r"(?:%|°[cf]?)?"
 _TITLE = re.compile(
@@ -25,7 +25,19 @@ _ONE_FIGURE = re.compile(r"\bresolves? (?:according to|based on|to) (?:the|how)\
 # A margin or a rank belongs to somebody, who may have none.
 _CONDITIONAL = re.compile(r"\b(?:margin|win by|wins by|rank|sentenced?|first|next)\b")
 _COUNT = re.compile(r"\bresolves? (?:according to|based on|to) the (?:total )?number of\b")
-_FRACTIONAL = re.compile(r"\b(?:average|percent\w*|inches|decimal|hours|minutes)\b")
+_FRACTIONAL = re.compile(r"\b(?:average|percent\w*|inches|decimal|hours|minutes|half|fraction\w*)\b")
+_PROVISO = re.compile(
+    r"\b(?:if(?! necessary| needed)|unless|should|in (?:the )?(?:event|case)|provided|failing)\b"
+)
+# The provisos that still end in a figure: an edge, a longer wait, another source or another day.
+_KEEPS_A_FIGURE = re.compile(
+    r"exactly (?:between|on)\b|\b(?:remain|stay) open\b|\bbe (?:used|chosen|considered|counted)\b"
+    r"|\b(?:use|counts?|still determine)\b|\bresolves? (?:according to|based on|using)\b"
+)
+_ALL_LOSE = re.compile(
+    r"\b(?:all|every|each|no|none of the) (?:brackets?|ranges?|markets?|options?|outcomes?)\b"
+    r".*\b(?:no|los[et]s?|wins?|pays?)\b|\b(?:void|refund)|\bsettle[sd]? (?:as|to|at) '?no\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +92,7 @@ def read(market: Market) -> list[Bracket]:
     rules = plain(market.rules) if written else ""
     if (
         not _ONE_FIGURE.search(rules)
-        or has_fallback(market.rules)
+        or _has_a_way_out(market.rules)
         or _CONDITIONAL.search(plain(market.question))
     ):
         return [Bracket(bet, market.neg_risk_group)]
@@ -89,6 +101,15 @@ def read(market: Market) -> list[Bracket]:
     step = Decimal(1) if counts else _precision(rules)
     wording = fingerprint(rules), noun
     return [Bracket(bet, market.neg_risk_group, written, wording, step, counts, _edge_goes_up(market.rules))]
+
+
+@cached
+def _has_a_way_out(rules: str) -> bool:
+    """Whether every bracket might lose. A proviso that is not understood counts as a way."""
+    return has_fallback(rules) or any(
+        _ALL_LOSE.search(sentence) or (_PROVISO.search(sentence) and not _KEEPS_A_FIGURE.search(sentence))
+        for sentence in sentences(rules)
+    )
 
 
 @cached

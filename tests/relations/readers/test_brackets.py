@@ -54,3 +54,16 @@ def test_a_gap_or_a_way_out_leaves_the_winner_open(rules, titles):
 
 def test_an_event_that_can_gain_markets_leaves_the_winner_open():
     assert ties(*event(RAIN, "<2", "2+", event=Event("growing", augmented=True))) == set()
+
+
+@pytest.mark.parametrize(
+    ("proviso", "tied"),
+    [
+        ('Should the gauge break, each bracket settles as "No".', False),
+        ("Unless a reading is made, nobody is paid.", False),
+        ("A dry month means that all ranges lose.", False),
+        ("If the gauge breaks, the airport's will be used.", True),
+    ],
+)
+def test_a_proviso_must_still_end_in_a_figure(proviso, tied):
+    assert bool(ties(*event(f"{RAIN} {proviso}", "<2", "2-3", ">3"))) is tied
