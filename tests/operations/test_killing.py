@@ -66,6 +66,7 @@ def go_live(cluster):
         cluster.start(name)
     shell.command("agents", "hire", "load", "--mode", "auto")
     shell.command("wallet", "go-live", "live", "--allocation", 9000, "--confirm", "real money")
+    shell.command("rules", "set", "max_exposure=1000", "--agent", "live")
     asked = "SELECT id FROM agents_walletrequest WHERE status = 'waiting'"
     shell.command("wallet", "sign", *wait_for(lambda: cluster.column(asked), "the approval request"))
     token = shell.json("users", "token", "admin", "--scope", "live")["token"]
