@@ -4,29 +4,36 @@ BIN := $(VENV)/bin
 UV ?= $(BIN)/uv
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PIN := $(UV) pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 CATALOGUE := dashboard/locale/zh_Hans/LC_MESSAGES/django
 
-.PHONY: help install up test lint pin messages
+.PHONY: help install install-dev up test test-postgres lint pin messages
 
 help:
 	@echo 'make up       start the desk; pass options as ARGS="--port 8001"'
 	@echo 'make install  build $(VENV) and nothing more'
 	@echo 'make test     run the tests; ARGS goes to pytest'
+	@echo 'make test-postgres  repeat the tests that use a database on a throwaway PostgreSQL'
 	@echo 'make lint     check style, types, layers and migrations'
 	@echo 'make pin      pin the requirements again; ARGS=--upgrade moves them forward'
 	@echo 'make messages refresh and compile the Chinese catalogue; needs GNU gettext'
 
 install: $(VENV)/.installed
 
+install-dev: $(VENV)/.installed-dev
+
 up: install
 	@exec $(BIN)/python manage.py up $(ARGS)
 
-test: $(VENV)/.installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+test: install-dev
+	$(PYTEST) $(ARGS)
+
+test-postgres: install-dev
+	$(BIN)/python -m tests.postgres $(PYTEST) -m database $(ARGS)
 
 # The checks load the settings, and must not open your own desk.
 lint: export DUTCHBOOK_HOME := $(VENV)
-lint: $(VENV)/.installed-dev
+lint: install-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

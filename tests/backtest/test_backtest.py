@@ -65,8 +65,9 @@ def test_a_price_that_moves_between_two_orders_is_a_failed_leg(transactional_db,
 def test_the_demo_gives_the_same_result_twice_and_the_future_changes_nothing(tmp_path):
     for name, minutes in (("short", 3), ("long", 6)):
         record_demo(TapeWriter(tmp_path / name, "demo"), 7, NOW, timedelta(minutes=minutes))
-    long, again, short = (worker.run(trial(tmp_path / name, 5, 0.15)) for name in ("long", "long", "short"))
-    assert long == again
+    long, short, again = (worker.run(trial(tmp_path / name, 5, 0.15)) for name in ("long", "short", "short"))
+    assert short == again
+    assert short.peak_locked > 0
     assert long.realised_profit > 0
     assert len(short.samples) > 2
     assert short.samples[:-1] == tuple(sample for sample in long.samples if sample.at <= short.ended_at)

@@ -54,7 +54,8 @@ def flaws(tab):
     if not tab.evaluate("'axe' in window"):
         tab.evaluate(AXE.read_text())
     found = []
-    for theme in ("dark", "light"):
+    # The dark theme changes only colours, which are the same at any width.
+    for theme in ("dark", "light") if tab.viewport_size == WIDE["viewport"] else ("light",):
         tab.emulate_media(color_scheme=theme)
         options = "{runOnly: ['color-contrast']}" if theme == "dark" else "{}"
         # A card that has gone is dimmed on purpose.
