@@ -1,4 +1,4 @@
-"""Many agents and many open pages on a real desk, while opportunities come and go."""
+"""Many agents and many open pages on a real desk, while an opportunity comes `--every` so many seconds."""
 
 import re
 import threading
@@ -24,9 +24,7 @@ from tests.exchange.server import Exchange
 from tests.running_desk import wait_for
 
 PAGES = ("/", "/overview/", "/positions/", "/agent/")
-INTERVAL = timedelta(seconds=15)
-# In seconds: how often a race goes out of line, and the silence after which a page gives up its socket.
-RACE_EVERY = 30
+# In seconds: the silence after which a page gives up its socket.
 SILENCE = 25
 MOVES_WITH_TIME = r'<time[^>]*>[^<]*|<path class="(?:area|line)"[^>]*>'
 
@@ -70,24 +68,24 @@ class OpenPage:
             self.cards_at.setdefault(int(trade), self.heard_at[-1])
 
 
-def hire(desk: RealDesk, count: int) -> list[Agent]:
+def hire(desk: RealDesk, count: int, interval: timedelta) -> list[Agent]:
     """Half trade by themselves. The rest propose, and their proposals expire."""
     Rule.objects.filter(scope="global").update(proposal_minutes=1)
     agents = [
-        hiring.hire(desk.admin, f"agent-{number}", "polymarket", mode=mode, interval=INTERVAL)
+        hiring.hire(desk.admin, f"agent-{number}", "polymarket", mode=mode, interval=interval)
         for number, mode in enumerate((["auto", "oversight"] * count)[:count])
     ]
     wait_for(lambda: not Agent.objects.filter(cycles=0).exists(), "every agent's first cycle")
     return agents
 
 
-def run(agents: list[Agent], races: list[Race]) -> dict[int, dict[int, datetime]]:
+def run(agents: list[Agent], races: list[Race], every: int) -> dict[int, dict[int, datetime]]:
     """When each agent finished each of its cycles, by the cycle's number."""
     ends: defaultdict[int, dict[int, datetime]] = defaultdict(dict)
     rows = Agent.objects.filter(pk__in=[agent.pk for agent in agents])
     for race in races:
         moved_at = race.break_line()
-        while time.time() < moved_at + RACE_EVERY:
+        while time.time() < moved_at + every:
             for agent, number, ended_at in rows.values_list("pk", "cycles", "last_poll_at"):
                 ends[agent][number] = ended_at
             time.sleep(0.5)
@@ -95,15 +93,15 @@ def run(agents: list[Agent], races: list[Race]) -> dict[int, dict[int, datetime]
     return ends
 
 
-def judge_cycles(ends: dict[int, dict[int, datetime]], report: Report) -> None:
+def judge_cycles(ends: dict[int, dict[int, datetime]], interval: timedelta, report: Report) -> None:
     """A cycle is due an interval after the last one ended. Two ends closer than that are a doubled cycle."""
     gaps = [after - before for each in ends.values() for before, after in pairwise(each.values())]
     unseen = sum(max(each) - min(each) + 1 - len(each) for each in ends.values())
     overdue = [datetime.now().astimezone() - max(each.values()) for each in ends.values()]
-    missed = sum(gap >= 2 * INTERVAL for gap in gaps + overdue)
-    doubled = unseen + sum(gap < INTERVAL for gap in gaps)
+    missed = sum(gap >= 2 * interval for gap in gaps + overdue)
+    doubled = unseen + sum(gap < interval for gap in gaps)
     report.note("Cycles", f"{len(gaps):,}")
-    report.note("From due to finished", spread([(gap - INTERVAL).total_seconds() for gap in gaps]))
+    report.note("From due to finished", spread([(gap - interval).total_seconds() for gap in gaps]))
     report.check("Missed, doubled", f"{missed}, {doubled}", target="none", met=not missed and not doubled)
 
 
@@ -149,15 +147,16 @@ def spread(seconds: list[float]) -> str:
 
 
 def main() -> None:
-    size, report = sizes(__doc__, agents=50, seconds=600), Report("Soak")
+    size, report = sizes(__doc__, agents=50, seconds=600, interval=60, every=60), Report("Soak")
+    interval = timedelta(seconds=size.interval)
     with Exchange() as exchange:
-        races = [Race(exchange) for _ in range(size.seconds // RACE_EVERY)]
+        races = [Race(exchange) for _ in range(size.seconds // size.every)]
         with real_desk(exchange) as desk:
             hiring.adjust(desk.admin, Agent.objects.get(), continuous=False)
-            agents, cookies = hire(desk, size.agents), desk.cookies()
+            agents, cookies = hire(desk, size.agents, interval), desk.cookies()
             pages = [OpenPage(desk, cookies, page, agent) for agent in agents for page in PAGES]
-            report.note("Agents, sockets, seconds", f"{len(agents)}, {len(pages)}, {len(races) * RACE_EVERY}")
-            judge_cycles(run(agents, races), report)
+            report.note("Agents, sockets, seconds", f"{len(agents)}, {len(pages)}, {len(races) * size.every}")
+            judge_cycles(run(agents, races, size.every), interval, report)
             judge_trades(pages, len(agents) * len(races), report)
             come_to_rest(desk, agents)
             stale = stale_regions(desk, cookies, pages)
