@@ -45,7 +45,6 @@ class State(TypedDict, total=False):
 @dataclass
 class Context:
     lease: Lease
-    trade_id: int
     _routed: Trade | None = None
 
     def look(self) -> Trade:
@@ -58,7 +57,8 @@ class Context:
         return routed or self._read()
 
     def _read(self) -> Trade:
-        return Trade.objects.select_related("agent__feed", "position").get(pk=self.trade_id)
+        trade: Trade = self.lease.row.select_related("agent__feed", "position").get()
+        return trade
 
 
 def await_approval(state: State, runtime: Runtime[Context]) -> State:
@@ -192,16 +192,14 @@ def _thread(trade_id: int) -> str:
 
 
 def _invoke(trade: Trade, lease: Lease) -> None:
-    thread, context = _thread(trade.pk), Context(lease, trade.pk)
+    thread, context = _thread(trade.pk), Context(lease)
     config: RunnableConfig = {"configurable": {"thread_id": thread}, "recursion_limit": MOST_STEPS}
     state: State = {"trade_id": trade.pk}
     saved = graph().get_state(config)
     # Only a wait that is over is resumed. Anything else starts afresh, so the thread never grows.
     if saved.interrupts and saved.next != (node_for(trade),):
-        result = graph().invoke(Command(resume=True), config, context=context, durability="exit")
+        graph().invoke(Command(resume=True), config, context=context, durability="exit")
     else:
         if saved.created_at:
             checkpoints.saver().delete_thread(thread)
-        result = graph().invoke(state, config, context=context, durability="exit")
-    if "__interrupt__" not in result:
-        checkpoints.saver().delete_thread(thread)
+        graph().invoke(state, config, context=context, durability="exit")
