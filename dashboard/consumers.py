@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 # orders, and drawing each step would take the processor from them.
 PAUSE_SECONDS = 0.25
 # But these wait for a person, so the page of their agent is drawn at once.
-URGENT = ("trade.pending", "trade.needs_attention")
+AT_ONCE = ("trade.pending", "trade.needs_attention")
 # A page hears from the server at least this often, and takes a longer silence for a lost socket.
 PULSE_SECONDS = 10
 # Redis may lose a message, and a process that dies sends none, so each pulse checks every region. With so
@@ -82,14 +82,14 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
 
     async def desk_changed(self, message: dict[str, Any]) -> None:
         """What other agents do waits for the next push, or each of their trades would redraw every page."""
-        ours = message.get("agent") in (None, self.agent_id)
-        for region in self.regions:
-            if region.follows(message["kind"]) and (ours or region.all_agents):
-                self.stale.add(region)
-                if ours:
-                    self.woken.set()
-                if ours and message["kind"] in URGENT:
-                    self.hurried.set()
+        touched = [region for region in self.regions if region.follows(message["kind"])]
+        if message.get("agent") not in (None, self.agent_id):
+            self.stale.update(region for region in touched if region.all_agents)
+        elif touched:
+            self.stale.update(touched)
+            self.woken.set()
+            if message["kind"] in AT_ONCE:
+                self.hurried.set()
 
     async def keep_pushing(self) -> None:
         PageConsumer.open_pages += 1
@@ -124,7 +124,7 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
 
     def _take_stale(self, *, everything: bool) -> set[Region]:
         """In a hurry, the region with the cards goes ahead, and the others follow without a pause."""
-        ahead = {region for region in self.stale if region.urgent}
+        ahead = {region for region in self.stale if region.goes_first}
         if self.hurried.is_set() and ahead and ahead != self.stale and not everything:
             self.stale -= ahead
             return ahead
@@ -134,7 +134,7 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
         return stale
 
     async def _draw_in_turn(self, regions: set[Region]) -> dict[str, str]:
-        lane = _FAST_LANE if any(region.urgent for region in regions) else None
+        lane = _FAST_LANE if any(region.goes_first for region in regions) else None
         return await database_sync_to_async(self._draw, thread_sensitive=not lane, executor=lane)(regions)
 
     def _draw(self, regions: set[Region]) -> dict[str, str]:

@@ -25,7 +25,7 @@ class Region:
     # Whether it also shows something of the user's other agents.
     all_agents: bool = False
     # Whether it shows what waits for a person, and so is sent ahead of the page's other regions.
-    urgent: bool = False
+    goes_first: bool = False
 
     def follows(self, kind: str) -> bool:
         return kind in self.kinds or kind.partition(".")[0] in self.kinds

@@ -1,5 +1,6 @@
 """Who is looking, at which agent, and at what. A request and a socket both come down to this."""
 
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,13 +15,17 @@ from django.http import HttpRequest, QueryDict
 from agents.desk import access
 from agents.desk.access import Role
 from agents.desk.errors import NotFound
-from agents.models import Agent
+from agents.desk.policy import halting
+from agents.models import Agent, Critique, Trade, TradeStatus
 
 ZONE_COOKIE = "dutchbook_zone"
+FOR_A_PERSON = (TradeStatus.PENDING, TradeStatus.NEEDS_ATTENTION)
 
 
 @dataclass
 class Visit:
+    """It lasts for one drawing, and keeps what several regions need."""
+
     user: User
     # The agent that was asked for. `agent` is the one that is shown.
     agent_id: int | None = None
@@ -56,6 +61,22 @@ class Visit:
     @property
     def is_admin(self) -> bool:
         return self.role == Role.ADMIN
+
+    @cached_property
+    def kill_switch(self) -> str:
+        return halting.kill_switch()
+
+    @cached_property
+    def waiting(self) -> Counter[int]:
+        """How many trades and suggestions wait for a person, by the id of their agent."""
+        trades = Trade.objects.filter(agent__in=self.agents, status__in=FOR_A_PERSON)
+        undecided = Critique.objects.filter(decision="", step__investigation__agent__in=self.agents)
+        return Counter(
+            [
+                *trades.values_list("agent", flat=True),
+                *undecided.values_list("step__investigation__agent", flat=True),
+            ]
+        )
 
 
 def visit_of(request: HttpRequest, arguments: Mapping[str, Any]) -> Visit:

@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 
 from agents.desk import access
 from agents.desk.errors import Refused
-from agents.desk.policy import halting
 from agents.desk.staffing import commands, hiring
 from dashboard import guard
 from dashboard.actions import action
@@ -26,7 +25,7 @@ def _may_manage(visit: Visit) -> bool:
 
 
 def controls(visit: Visit) -> Context:
-    return {"may_manage": _may_manage(visit), "kill_switch": halting.kill_switch()}
+    return {"may_manage": _may_manage(visit)}
 
 
 def last_run(visit: Visit) -> Context:

@@ -6,12 +6,11 @@ from django.urls import path
 from agents.desk import access
 from agents.desk.policy import pauses
 from agents.models import Trade, TradeStatus
-from dashboard import shell
 from dashboard.cards import cards_of
 from dashboard.page import Page
 from dashboard.pages import critiques
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.visits import FOR_A_PERSON, Visit
 
 MOST_CARDS = 20
 MOST_LISTED = 8
@@ -20,19 +19,19 @@ MOST_LISTED = 8
 def queue(visit: Visit) -> Context:
     # Oldest first, so that a new card never pushes the others down.
     urgent_first = Case(When(status=TradeStatus.NEEDS_ATTENTION, then=0), default=1)
-    trades = visit.agent.trades.filter(status__in=shell.FOR_A_PERSON).order_by(urgent_first, "pk")
+    trades = visit.agent.trades.filter(status__in=FOR_A_PERSON).order_by(urgent_first, "pk")
     cards = cards_of(trades[:MOST_CARDS])
-    return {"cards": cards, "more": max(trades.count() - len(cards), 0)}
+    return {"cards": cards, "more": max(trades.count() - MOST_CARDS, 0) if len(cards) == MOST_CARDS else 0}
 
 
 def elsewhere(visit: Visit) -> Context:
     others = access.visible_agents(visit.user).exclude(pk=visit.agent.pk)
-    waiting = Trade.objects.filter(agent__in=others, status__in=shell.FOR_A_PERSON).order_by("agent")
+    waiting = Trade.objects.filter(agent__in=others, status__in=FOR_A_PERSON).order_by("agent")
     return {"elsewhere": waiting.values_list("agent", "agent__name").annotate(Count("pk"))[:MOST_LISTED]}
 
 
 def recent(visit: Visit) -> Context:
-    trades = visit.agent.trades.exclude(status__in=shell.FOR_A_PERSON)
+    trades = visit.agent.trades.exclude(status__in=FOR_A_PERSON)
     return {"trades": trades.order_by("-pk")[:MOST_LISTED]}
 
 
@@ -54,7 +53,7 @@ inbox = Page(
             "inbox/queue.html",
             queue,
             ("trade", "agent", "opportunity", "review.finished"),
-            urgent=True,
+            goes_first=True,
         ),
         Region("elsewhere", "inbox/elsewhere.html", elsewhere, ("trade", "agent"), all_agents=True),
         critiques.REGION,

@@ -88,7 +88,6 @@ def pulse(visit: Visit) -> Context:
     signs = [(label, seen.get(name)) for name, label in _PROCESSES.items()]
     return {
         "signs": [(label, at, at is not None and clock.now() - at < health.SILENCE) for label, at in signs],
-        "kill_switch": halting.kill_switch(),
         "obstacle": halting.why_not_opening(visit.agent),
     }
 

@@ -64,3 +64,9 @@ def test_the_drawing_follows_the_path_of_the_last_run(bench):
     ran = [node.name for node in drawing.nodes if node.ran]
     assert ran == ["start", *(step["node"] for step in bench.agent.last_run["path"]), "end"]
     assert sum(taken for _, taken in drawing.edges) == len(ran) - 1
+
+
+def test_no_badge_calls_an_agent_running_while_the_desk_is_halted(admin, bench):
+    for action, running in (("halt", 0), ("resume", 2)):
+        admin.post(f"/{action}/")
+        assert admin.get("/agent/").text.count(">Running<") == running
