@@ -1,4 +1,7 @@
-"""Celery tasks. Each only names a row: the database says what there is to do."""
+"""Celery tasks. Each only names a row: the database says what there is to do.
+
+LangGraph is slow to load and large, so a worker imports only the graphs that its queue runs.
+"""
 
 from celery import shared_task
 
@@ -10,17 +13,20 @@ from agents.desk.policy import attempts, guarding
 from agents.desk.reviewing import sittings
 from agents.desk.staffing import commands, lifecycle
 from agents.desk.trading import statuses
-from agents.graphs import agent, investigation, review, trade
 
 
 @shared_task
 def run_agent(*, agent_id: int) -> None:
+    from agents.graphs import agent
+
     with log_context.about(agent=agent_id):
         agent.run(agent_id)
 
 
 @shared_task
 def run_trade(*, trade_id: int) -> None:
+    from agents.graphs import trade
+
     trade.run(trade_id)
 
 
@@ -31,13 +37,15 @@ def run_wallet(*, request_id: int) -> None:
 
 @shared_task
 def run_review(*, review_id: int) -> None:
+    from agents.graphs import review
+
     review.run(review_id)
 
 
 @shared_task
 def run_slow_review(*, review_id: int) -> None:
     """The same, under a name that is routed to the worker for models."""
-    review.run(review_id)
+    run_review(review_id=review_id)
 
 
 @shared_task
@@ -74,6 +82,8 @@ def guard_agent(*, agent_id: int) -> None:
 
 @shared_task
 def run_investigation(*, investigation_id: int) -> None:
+    from agents.graphs import investigation
+
     investigation.run(investigation_id)
 
 

@@ -31,6 +31,8 @@ def main() -> None:
         # The reader, such as `head`, has seen enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
+    finally:
+        gc.freeze()  # Python would walk every object again, several times, on its way out.
 
 
 def run(argv: list[str]) -> None:

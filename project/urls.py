@@ -4,6 +4,8 @@ from django.urls import include, path
 from project.health import healthz
 from project.metrics import MetricsView
 
+admin.autodiscover()
+
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("metrics", MetricsView.as_view(), name="metrics"),

@@ -3,11 +3,13 @@ import threading
 import time
 from datetime import datetime
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db import connection
-from langgraph.checkpoint.base import BaseCheckpointSaver
+
+if TYPE_CHECKING:
+    from langgraph.checkpoint.base import BaseCheckpointSaver
 
 # The key of PostgreSQL's advisory lock on creating the checkpointer's tables.
 SETUP_LOCK = int.from_bytes(b"dutchbk")
@@ -15,7 +17,7 @@ SETUP_LOCK = int.from_bytes(b"dutchbk")
 _starting = threading.Lock()
 
 
-def saver() -> BaseCheckpointSaver[Any]:
+def saver() -> "BaseCheckpointSaver[Any]":
     """The process's one checkpointer. It is safe to share between threads."""
     with _starting:
         return _postgresql() if connection.vendor == "postgresql" else _sqlite()
@@ -35,7 +37,7 @@ def prune(before: datetime) -> int:
 
 
 @cache
-def _sqlite() -> BaseCheckpointSaver[Any]:
+def _sqlite() -> "BaseCheckpointSaver[Any]":
     """A file of its own, so that a checkpoint never waits for the desk's one writer."""
     from langgraph.checkpoint.sqlite import SqliteSaver
 
@@ -46,7 +48,7 @@ def _sqlite() -> BaseCheckpointSaver[Any]:
 
 
 @cache
-def _postgresql() -> BaseCheckpointSaver[Any]:
+def _postgresql() -> "BaseCheckpointSaver[Any]":
     from langgraph.checkpoint.postgres import PostgresSaver
     from psycopg import Connection
     from psycopg.rows import dict_row

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from django.contrib.auth.models import User
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
 from agents.desk.access import vouch_for
 from agents.errors import DutchbookError
@@ -45,8 +47,13 @@ def ready_database() -> Iterator[None]:
 
 
 def has_pending_migrations() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    return not _latest_migrations() <= MigrationRecorder(connection).applied_migrations().keys()
+
+
+@cache
+def _latest_migrations() -> set[tuple[str, str]]:
+    """Kept, because a process that waits for an upgrade asks several times a second."""
+    return set(MigrationLoader(None).graph.leaf_nodes())
 
 
 def find_actor(username: str | None) -> User:

@@ -8,7 +8,8 @@ INSTALLED_APPS = [
     "project",
     "dashboard",
     "agents",
-    "django.contrib.admin",
+    # The URL patterns load the admin site, so that workers and commands do not.
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -16,7 +17,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
-    "django_filters",
     "django_htmx",
     "django_otp",
     "django_otp.plugins.otp_static",

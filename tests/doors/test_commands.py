@@ -5,7 +5,6 @@ from io import StringIO
 
 from django.core.management import CommandError, call_command, get_commands, load_command_class
 
-from agents.management import database
 from project.overview import OUR_APPS
 from tests.doors.table import PEOPLE, doors, faults, undone
 
@@ -35,8 +34,7 @@ def test_every_command_and_verb_has_a_row():
     assert not missing, f"Say in tests/doors/commands.txt who may use {missing}."
 
 
-def test_each_command_admits_exactly_the_people_of_its_row(things, visitors, monkeypatch):
-    monkeypatch.setattr(database, "has_pending_migrations", lambda: False)  # It would be most of the time.
+def test_each_command_admits_exactly_the_people_of_its_row(things, visitors):
     found = [
         fault
         for door in DOORS

@@ -67,6 +67,7 @@ class Command(base.Command):
 
     @verb("cycles", "Run the agents' cycles.", THREADS)
     def cycles(self, options: Options) -> None:
+        import_module("agents.graphs.agent")  # Now, so that the first cycle does not wait for it.
         work("cycles", options["threads"])
 
     @verb("orders", "Execute trades. No other process is given the wallet's key.", THREADS)
@@ -74,6 +75,7 @@ class Command(base.Command):
         os.environ.update(
             {name: value for name, value in read_variables(home).items() if is_wallet_secret(name)}
         )
+        import_module("agents.graphs.trade")
         work("orders", options["threads"])
 
     @verb("slow", "Do what must never delay a trade, such as sending alerts.", THREADS)
@@ -97,7 +99,7 @@ def await_migrations() -> None:
 
 
 def work(queue: str, threads: int, sentry: Sentry | None = None, *, niceness: int = 0) -> None:
-    import_module("agents.tasks")  # Only workers load the tasks: their libraries take seconds to import.
+    import_module("agents.tasks")
     await_migrations()
     if sentry:
         sentry.start()
