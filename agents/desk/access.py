@@ -83,7 +83,7 @@ def require_role(actor: User, role: Role, action: str, agent: Agent | None = Non
     """Enough by itself for what can only stop money from moving: a lost phone must not prevent a halt."""
     if not actor.is_active:
         raise Forbidden(f"{actor} has been removed from this desk.")
-    if agent and not visible_agents(actor).filter(pk=agent.pk).exists():
+    if agent and not actor.is_superuser and not visible_agents(actor).filter(pk=agent.pk).exists():
         raise NotFound(f"{actor} may not {action}: that agent is not theirs, and is not shared with them.")
     if (own := role_of(actor)) < role:
         raise Forbidden(f"Only an {role} may {action}, and the role of {actor} is {own}.")

@@ -162,12 +162,17 @@ def proceeds(state: State) -> bool:
     return state["proceed"]
 
 
+# These write nothing, so the agent as the node before them saw it will do.
+ONLY_THINKING = (solve, rank)
+
+
 def _node(work: Callable[[Context], State]) -> Any:
     """Give the work a fresh agent and a live lease, time it, and turn a failed read into an error."""
 
     def node(state: State, runtime: Runtime[Context]) -> State:
         context, started = runtime.context, time.perf_counter()
-        context.cycle.agent = _agent(state["agent_id"])
+        if state.get("path") and work not in ONLY_THINKING:
+            context.cycle.agent = _agent(state["agent_id"])
         context.lease.keep(context.agent.lease_token, context.agent.lease_until)
         update: State
         try:

@@ -45,19 +45,15 @@ class State(TypedDict, total=False):
 @dataclass
 class Context:
     lease: Lease
-    _routed: Trade | None = None
+    # The row as last seen. A node takes it, and gives it back only if it knows it to be current.
+    current: Trade | None = None
 
     def look(self) -> Trade:
-        """Read the row to route by it. The node that it leads to need not read it again."""
-        self._routed = self._read()
-        return self._routed
+        self.current = self.current or self.lease.row.select_related("agent__feed").get()
+        return self.current
 
     def trade(self) -> Trade:
-        routed, self._routed = self._routed, None
-        return routed or self._read()
-
-    def _read(self) -> Trade:
-        trade: Trade = self.lease.row.select_related("agent__feed", "position").get()
+        trade, self.current = self.look(), None
         return trade
 
 
@@ -67,13 +63,15 @@ def await_approval(state: State, runtime: Runtime[Context]) -> State:
         if trade.expires_at:
             statuses.look_again(trade, trade.expires_at - clock.now())
         interrupt({"trade_id": trade.pk, "waiting_for": "approval"})
+    runtime.context.current = trade
     return {}
 
 
 def reprice(state: State, runtime: Runtime[Context]) -> State:
-    trade = runtime.context.trade()
+    context, trade = runtime.context, runtime.context.trade()
     decisions.expire_if_due(trade)
-    return {"step": "decided" if repricing.start(trade, runtime.context.lease) else "no prices"}
+    context.current = repricing.start(trade, context.lease)
+    return {"step": "decided" if context.current else "no prices"}
 
 
 def send_leg(state: State, runtime: Runtime[Context]) -> State:

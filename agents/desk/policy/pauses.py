@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from agents.desk import access, clock, events, locks
 from agents.desk.access import Role
@@ -41,8 +41,10 @@ def cooling_down(agent: Agent) -> dict[str, str]:
     return dict(in_force(agent).exclude(ends_at=None).values_list("market__venue_id", "reason"))
 
 
-def after_losses(agent: Agent) -> dict[str, str]:
-    return dict(agent.pauses.filter(ends_at=None).values_list("market__venue_id", "reason"))
+def against_opening(agent: Agent, *, by_person: bool) -> dict[str, str]:
+    """A pause after a loss has no end, and binds a person too. Its reason goes before a cool-down's."""
+    paused = agent.pauses.filter(ends_at=None) if by_person else in_force(agent)
+    return dict(paused.order_by(F("ends_at").asc(nulls_last=True)).values_list("market__venue_id", "reason"))
 
 
 def busy(agent: Agent) -> dict[str, str]:

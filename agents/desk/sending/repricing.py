@@ -34,15 +34,15 @@ def warm_up(trade: Trade) -> None:
             venues.broker_of(trade.agent).warm_up([row.market for row in trade.markets.all()])
 
 
-def start(trade: Trade, lease: Lease) -> bool:
-    """Plan the legs and claim the trade, or end it. False if the venue cannot be asked, and it must wait."""
+def start(trade: Trade, lease: Lease) -> Trade | None:
+    """Plan the legs and claim the trade, or end it. None if the venue cannot be asked, and it must wait."""
     try:
         plan, reason = _checked_plan(trade)
         status = TradeStatus.FAILED if reason else TradeStatus.EXECUTING
     except (FeedError, BrokerError) as error:
         Trade.objects.filter(pk=trade.pk, status=TradeStatus.APPROVED).update(status_reason=str(error))
         statuses.look_again(trade, RETRY)
-        return False
+        return None
     except Refused as refusal:
         status, reason, plan = TradeStatus.EXPIRED, str(refusal), []
     with locks.trade(trade) as trade:
@@ -51,9 +51,10 @@ def start(trade: Trade, lease: Lease) -> bool:
             if halt := halting.why_not_opening(trade.agent) if trade.is_opening else halting.stops(trade):
                 status, reason = TradeStatus.CANCELED, halt
             if status == TradeStatus.EXECUTING:
-                locks.update(trade, plan=to_json(plan), started_at=clock.now())
-            statuses.move(trade, status, reason)
-    return True
+                statuses.move(trade, status, plan=to_json(plan), started_at=clock.now())
+            else:
+                statuses.move(trade, status, reason)
+    return trade
 
 
 def _checked_plan(trade: Trade) -> tuple[list[Leg], str]:

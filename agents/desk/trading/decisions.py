@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from agents.desk import access, clock, events, locks, venues
 from agents.desk.access import Role
 from agents.desk.errors import Refused
+from agents.desk.policy.rulebook import Rulebook
 from agents.desk.reviewing import reviews
 from agents.desk.trading import queue, quotes, statuses
 from agents.desk.watching import catalogue, relations
@@ -22,15 +23,17 @@ def approve(actor: User, trade: Trade, *, version: int | None = None) -> Trade:
     expire_if_due(trade)
     with locks.trade(trade) as trade:
         _require_pending(trade, seen)
-        queue.require_second_person_if_due(trade)
+        rules = Rulebook(trade.agent)
+        queue.require_second_person_if_due(trade, rules)
         others = trade.approvals.filter(version=seen, user__is_active=True).values_list("user", flat=True)
-        if actor.pk in (agreed := set(others)):
+        # Where one is enough, a trade that is still pending has none.
+        if actor.pk in (agreed := set(others if trade.approvals_needed > 1 else ())):
             raise Refused(f"{actor} has already approved {trade}. It needs a second person.")
         Approval.objects.create(trade=trade, user=actor, version=seen, created_at=clock.now())
         if len(agreed) + 1 >= trade.approvals_needed:
-            return queue.grant(trade, actor)
+            return queue.grant(trade, actor, rules)
         if trade.is_opening:
-            queue.check_opening(trade)
+            queue.check_opening(trade, rules)
         locks.update(trade, status_reason=f"{actor} has approved it. It needs a second person.")
         events.record(trade.agent, "trade.seconding", statuses.describe(trade), trade=trade, actor=actor)
     return trade
@@ -65,8 +68,8 @@ def reject(actor: User, trade: Trade, reason: str = "") -> Trade:
     access.require_role(actor, Role.APPROVER, "reject a trade", trade.agent)
     with locks.trade(trade) as trade:
         _require_pending(trade, trade.version)
-        locks.update(trade, decided_by=actor, decided_at=clock.now())
-        statuses.move(trade, TradeStatus.REJECTED, reason, actor=actor)
+        decided = {"decided_by": actor, "decided_at": clock.now()}
+        statuses.move(trade, TradeStatus.REJECTED, reason, actor=actor, **decided)
     return trade
 
 

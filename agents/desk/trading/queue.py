@@ -132,34 +132,33 @@ def redemption(
         return _route(trade, "" if agent.auto_redeem else "Automatic redemption is off for this agent.")
 
 
-def grant(trade: Trade, actor: User | None) -> Trade:
+def grant(trade: Trade, actor: User | None, rules: Rulebook | None = None) -> Trade:
     """Approve a trade and reserve its cash. Under the account's lock, so no race passes a limit."""
     if trade.is_opening:
-        check_opening(trade)
+        check_opening(trade, rules or Rulebook(trade.agent))
         ledger.reserve(trade, trade.max_cost + trade.repair_allowance)
     elif trade.sale:
         # A close frees cash, so it is never refused for want of it.
         ledger.reserve(trade, max(min(trade.repair_allowance, limits.standing(trade.agent).free), ZERO))
-    locks.update(trade, decided_by=actor, decided_at=clock.now())
-    statuses.move(trade, TradeStatus.APPROVED, actor=actor)
+    statuses.move(trade, TradeStatus.APPROVED, actor=actor, decided_by=actor, decided_at=clock.now())
     return trade
 
 
-def require_second_person_if_due(trade: Trade) -> None:
+def require_second_person_if_due(trade: Trade, rules: Rulebook) -> None:
     """A two-person amount that was set or lowered after the trade was queued holds for it too."""
     amount = trade.max_cost if trade.is_opening else Sale(tuple(trade.sale_legs)).proceeds
-    needed = _approvals_needed(Rulebook(trade.agent).terms(), amount)
+    needed = _approvals_needed(rules.terms(), amount)
     if needed > trade.approvals_needed:
         locks.update(trade, approvals_needed=needed)
 
 
-def check_opening(trade: Trade) -> None:
+def check_opening(trade: Trade, rules: Rulebook) -> None:
     agent = trade.agent
     if obstacle := halting.why_not_opening(agent) or trust.why_untrusted(agent.feed, trade.basket.relations):
         raise Refused(obstacle)
     reviews.require_finished(trade)
     markets = [row.market for row in trade.markets.all()]
-    terms = Rulebook(agent).terms(markets)
+    terms = rules.terms(markets)
     room = limits.standing(agent).room(terms, markets, repair=trade.repair_allowance)
     if trade.max_cost > room.amount:
         raise Refused(

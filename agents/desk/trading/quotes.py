@@ -54,8 +54,7 @@ class Quoter:
         self.rules = rules or Rulebook(agent)
         self.standing = limits.standing(agent)
         self.feed_now = venues.feed_of(agent.feed).now()
-        cooling = {} if by_person else pauses.cooling_down(agent)
-        self.held_up = cooling | pauses.after_losses(agent) | pauses.busy(agent)
+        self.held_up = pauses.against_opening(agent, by_person=by_person) | pauses.busy(agent)
 
     def quote(
         self,

@@ -1,6 +1,7 @@
 """Moves a trade from one status to the next, with all that follows. Call it under the account's lock."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import Case, Q, QuerySet, When
@@ -19,11 +20,13 @@ _LEVELS: dict[str, events.Level] = {
 }
 
 
-def move(trade: Trade, status: TradeStatus, reason: str = "", *, actor: User | None = None) -> None:
+def move(
+    trade: Trade, status: TradeStatus, reason: str = "", *, actor: User | None = None, **also_set: Any
+) -> None:
     if status not in MOVES.get(trade.status, ()):
         raise Refused(f"{describe(trade)} It cannot become {status}.")
     before = trade.status
-    locks.update(trade, status=status, status_reason=reason, due_at=clock.now())
+    locks.update(trade, status=status, status_reason=reason, due_at=clock.now(), **also_set)
     if trade.is_finished:
         ledger.release(trade)
         locks.update(trade, finished_at=clock.now())
