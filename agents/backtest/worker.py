@@ -42,6 +42,8 @@ def run(trial: Trial) -> Result:
 
 def _main() -> None:
     import django
+    from django.apps import apps
+    from django.conf import settings
     from django.core.management import call_command
     from django.db import connection
 
@@ -49,7 +51,9 @@ def _main() -> None:
     from agents.backtest.simulation import simulate
 
     connection.cursor().execute("PRAGMA synchronous=OFF")
-    call_command("migrate", verbosity=0)
+    # A scratch database needs no history, and making its tables straight from the models is much quicker.
+    settings.MIGRATION_MODULES = dict.fromkeys(apps.app_configs)
+    call_command("migrate", run_syncdb=True, verbosity=0)
     try:
         result = simulate(msgspec.json.decode(sys.stdin.buffer.read(), type=Trial))
     except DutchbookError as error:
