@@ -27,6 +27,13 @@ def wait_for(find, what, seconds=PATIENCE_SECONDS, pause=0.1):
     return found
 
 
+def still_running(pids):
+    states = subprocess.run(
+        ["ps", "-o", "stat=", "-p", ",".join(map(str, pids))], capture_output=True, text=True
+    )
+    return [state for state in states.stdout.split() if not state.startswith("Z")]
+
+
 class Desk:
     """Log in at `url` as `username` with `password`. Keyword arguments are environment variables."""
 

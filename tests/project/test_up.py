@@ -4,20 +4,12 @@ import os
 import shutil
 import signal
 import socket
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from project.launcher.readiness import problems_at
-from tests.running_desk import Desk, wait_for
-
-
-def still_running(pids):
-    states = subprocess.run(
-        ["ps", "-o", "stat=", "-p", ",".join(map(str, pids))], capture_output=True, text=True
-    )
-    return [state for state in states.stdout.split() if not state.startswith("Z")]
+from tests.running_desk import Desk, still_running, wait_for
 
 
 def child(desk, words):
@@ -78,17 +70,6 @@ def test_a_dead_child_stops_the_desk_and_is_named(desk):
     wait_for(desk.process.poll, "the desk to stop")
     assert "The cycles worker was killed by signal 9" in desk.output
     assert not still_running(children)
-
-
-def test_without_redis_a_stand_in_runs_the_desk_until_ctrl_c(tmp_path):
-    with Desk(tmp_path, PATH=str(tmp_path)) as desk:
-        desk.start("--mode", "auto")
-        assert "paper funds only" in desk.output
-        desk.wait_for_trade("filled")
-        children = desk.children()
-        assert desk.stop(signal.SIGINT) == 0
-        assert not still_running(children)
-        assert "Traceback" not in desk.output
 
 
 def test_a_desk_trades_on_postgresql(postgres_url, tmp_path):

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 import zipfile
@@ -6,7 +7,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from tests.running_desk import CHECKOUT, Desk
+from tests.running_desk import CHECKOUT, Desk, still_running
 
 
 def assets():
@@ -27,18 +28,33 @@ def test_the_wheel_holds_every_template_and_static_file(wheel):
         assert {f"project/{name}" for name in assets()} <= set(archive.namelist())
 
 
-def test_the_installed_script_runs_a_desk_outside_the_checkout(wheel, tmp_path):
-    target = tmp_path / "installed"
+@pytest.fixture(scope="module")
+def desk(wheel, tmp_path_factory):
+    """The installed script, outside the checkout, on a machine that has no Redis."""
+    folder = tmp_path_factory.mktemp("newcomer")
+    target = folder / "installed"
     install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", target, wheel]
     subprocess.run(install, check=True, capture_output=True)
     # The wheel comes first on the path, so it hides an editable install of the checkout.
     program = (sys.executable, str(target / "bin" / "dutchbook"))
-    with Desk(tmp_path, program=program, PYTHONPATH=str(target)) as desk:
-        desk.start()
-        static_files = [name for name in assets() if name.startswith("static/")]
-        for path in ["admin/", "static/admin/css/base.css", *static_files]:
-            with build_opener(ProxyHandler({})).open(f"{desk.url}/{path}", timeout=30) as response:
-                assert response.status == 200
-        in_chinese = Request(f"{desk.url}/login/", headers={"Accept-Language": "zh-CN"})
-        with build_opener(ProxyHandler({})).open(in_chinese, timeout=30) as response:
-            assert "浅色 / 深色" in response.read().decode()
+    with Desk(folder, program=program, PYTHONPATH=str(target), PATH=str(folder)) as desk:
+        yield desk.start("--mode", "auto")
+
+
+def test_the_installed_desk_serves_its_pages_files_and_translations(desk):
+    static_files = [name for name in assets() if name.startswith("static/")]
+    for path in ["admin/", "static/admin/css/base.css", *static_files]:
+        with build_opener(ProxyHandler({})).open(f"{desk.url}/{path}", timeout=30) as response:
+            assert response.status == 200
+    in_chinese = Request(f"{desk.url}/login/", headers={"Accept-Language": "zh-CN"})
+    with build_opener(ProxyHandler({})).open(in_chinese, timeout=30) as response:
+        assert "浅色 / 深色" in response.read().decode()
+
+
+def test_without_redis_a_stand_in_runs_the_desk_until_ctrl_c(desk):
+    assert "paper funds only" in desk.output
+    desk.wait_for_trade("filled")
+    children = desk.children()
+    assert desk.stop(signal.SIGINT) == 0
+    assert not still_running(children)
+    assert "Traceback" not in desk.output
