@@ -29,6 +29,18 @@ _CONFOUNDS = re.compile(
 _NOT_MONOTONE = re.compile(
     r"\b(?:avoid\w*|prevent\w*|unable|refrain\w*|(?:keep|stop|hold)s? .*\bfrom \w+ing|\d in \d+)\b"
     r"|\b(?:be|is|are|becomes?) (?:the )?(?:first|last|next|only)\b|\bfirst(?: to\b|\?)"
+    r"|\b(?:short of|out of the range|denied|the \w+est to|beats? \w+ to|race to|sooner|earlier than)\b"
+)
+# In the question, these make the level a path's turning point, or the line of a law and not a measurement:
+# a ban for children under 16 covers those under 14.
+_ANOTHER_ROLE = re.compile(
+    r"\b(?:and then|back (?:above|below|over|under|to)|reclaims?|recovers?|first (?:hit|reach|touch)\w*"
+    r"|bans?|banned|appl(?:y|ies) to|exempts?|eligible|allows?|prohibits?|restricts?|requires?"
+    r"|miss(?:es)?(?= \$?\d)|averages? .* over)\b"
+)
+# The more that get past a level, the less these hold.
+_COUNTS_FEW = re.compile(
+    r"\b(?:nobody|none|zero|only|a single|just one|(?:more|fewer|less) \w+ than|(?:fewer|less) than [a-z]+)\b"
 )
 _BEFORE_A_RIVAL = re.compile(rf"\bbefore (?!(?:the )?(?:end of )?(?:~|{dates.DATE}))")
 # "5 or higher" is a place in a list, where higher is less, unless something says what it measures.
@@ -109,6 +121,8 @@ def _may_run_backwards(question: str, clause: str) -> bool:
     wording = f"{question} {clause}"
     return bool(
         _NOT_MONOTONE.search(wording)
+        or _ANOTHER_ROLE.search(question)
+        or _COUNTS_FEW.search(question)
         or _BEFORE_A_RIVAL.search(question)
         or _RANK.search(wording)
         or (_BARE_NUMBER.search(question) and not _MEASURE.search(wording))

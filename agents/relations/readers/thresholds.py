@@ -9,9 +9,10 @@ from agents.relations import dates
 from agents.relations.amounts import ANY_AMOUNT, amount, restates
 from agents.relations.claims import Bet, Claim, Reader, ladder
 from agents.relations.comparisons import DEFERS_LEVEL, Comparison, read_comparison
-from agents.relations.readers.deadlines import happens_once, scope
+from agents.relations.readers.deadlines import scope
 from agents.relations.relation import Relation
 from agents.relations.text import blank, fingerprint, is_yes_no, plain, words_only_in_title, yes_clause
+from agents.relations.undoing import happens_once
 from agents.relations.windows import MENTIONS_CREATION, Window, read_timing, since_creation
 
 _AT_ANY_TIME = re.compile(r"\bany (?:\S+ ){0,4}?(?:point|time|day|date|week|month|candle|period)\b|\bever\b")

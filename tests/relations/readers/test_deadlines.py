@@ -152,3 +152,56 @@ def test_a_period_judged_as_a_whole_says_nothing_of_a_longer_one(condition, tied
         yes_if(span, f"Kelp news in {span}?", f"{condition} in {span}") for span in ("Q2 2026", "2026")
     )
     assert bool(ties(*markets)) is tied
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Will Kelp be above its 200-day line",
+        "Will the seat be vacant",
+        "Will Kelp flip Wrack",
+        "Will the Otters score more than the Herons",
+    ],
+)
+def test_a_state_or_a_lead_is_a_ladder_only_if_reaching_it_once_is_enough(question):
+    assert spring_and_summer(question, "that is so") == set()
+    assert spring_and_summer(question, "that is so at any point") == {"implies mar jun"}
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Will the truce hold",
+        "Will the mayor dodge arrest",
+        "Will the ferry lack a permit",
+        "Will all launches succeed",
+        "Will Kelp become the sole listing",
+        "Will the bank cut twice",
+        "Will 3 rockets launch",
+        "Will up to 3 rockets launch",
+    ],
+)
+def test_what_later_news_can_spoil_is_not_a_ladder(question):
+    assert spring_and_summer(question, "that happens") == set()
+
+
+@pytest.mark.parametrize(
+    ("fine_print", "tied"),
+    [
+        ("It must be open at the deadline.", False),
+        ("Its status on {}, 2026 decides.", False),
+        ("This market will not resolve early.", False),
+        ('If it closes again, this market will resolve to "No".', False),
+        ("An opening that is reversed will not count.", False),
+        ("An opening counts even if it is reversed, but a trial run will not count.", True),
+    ],
+)
+def test_fine_print_that_looks_at_the_end_undoes_the_ladder(fine_print, tied):
+    markets = (by(day, day, more=fine_print.format(day)) for day in ("March 31", "June 30"))
+    assert bool(ties(*markets)) is tied
+
+
+def test_a_reopening_that_is_asked_about_undoes_nothing():
+    more, question = "A reopening for walkers will not count.", "Will the bridge reopen by {}?"
+    markets = (by(day, day, question=question, more=more) for day in ("March 31", "June 30"))
+    assert ties(*markets) == {"implies March 31 June 30"}

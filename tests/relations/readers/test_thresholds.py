@@ -113,9 +113,17 @@ def test_staying_under_a_count_is_not_helped_by_more_time():
         ("Will Kelp be the only firm above ${}?", "Will Kelp be a firm above ${}?"),
         ("Will Kelp go above ${} before Wrack?", "Will Kelp go above ${} before July?"),
         ("Will more than 1 in {} close?", "Will more than {} close?"),
+        ("Will the toll apply to lorries over {} tonnes?", "Will the lorry weigh over {} tonnes?"),
+        ("Will the city ban towers above {} floors?", "Will the city build a tower above {} floors?"),
+        ("Will nobody score {}+?", "Will anybody score {}+?"),
+        ("Will more Otters than Herons score {}+?", "Will the Otters score {}+?"),
+        ("Will the Otters win the race to {}+ goals?", "Will the Otters win with {}+ goals?"),
+        ("Will Kelp be the fastest to {}+ users?", "Will Kelp grow to {}+ users?"),
+        ("Will tin bounce back above ${}?", "Will tin close above ${}?"),
+        ("Will Kelp miss {}+ users?", "Will Kelp have {}+ users?"),
     ],
 )
-def test_ranks_races_and_avoidance_are_not_ladders(doubtful, control):
+def test_a_level_that_is_no_measurement_to_get_past_is_not_a_ladder(doubtful, control):
     assert ties(*rungs(doubtful, "that happens", 4, 8)) == set()
     assert ties(*rungs(control, "that happens", 4, 8)) == {"implies 8 4"}
 

@@ -1,0 +1,96 @@
+"""Whether more time can undo a YES. Only what stays done makes a ladder of deadlines."""
+
+import re
+
+from agents.markets.market import Market
+from agents.relations import dates
+from agents.relations.text import cached, is_yes_by_default, plain, sentences, yes_clause
+from agents.relations.windows import Timing
+
+# More time makes these harder to meet, not easier.
+_MUST_LAST = re.compile(
+    r"\b(?:no|not|none|nothing|never|neither|fails?|avoids?|survives?|remains?|stays?|still|continues?|keeps?"
+    r"|continuously|throughout|uninterrupted|every|exactly|only|without|zero|yet to|unable|intact|maintains?"
+    r"|retains?|(?:entire|whole|full) (?:period|time|window|duration|month|year)|at all times"
+    r"|(?:is|are|be|go|goes) un(?!(?:veil|seal|bann|lock|cover|seat|block|schedul)ed)[a-z]+(?:ed|en)"
+    r"|nobody|dodges?|evades?|escapes? (?!from)\w+|lacks?|misses|(?:holds?|lasts?)(?= by\b)"
+    r"|the (?:sole|last)\b(?! (?:trading|business|day))|will (?:all|each|a majority of)"
+    r"|the same (?:by|in|between)|\w+-free)\b(?! (?:longer|later))|n't\b"
+)
+_NUMBER = r"(?:\d+|two|three|four|five|six|seven|eight|nine|ten)"
+# A count can grow past a range, or past a number that has no "or more".
+_CLOSED_COUNT = re.compile(
+    r"(?<![\w.-])\d[\d,.]*[%kmb]? ?(?:-|to|and) ?\$?\d|\b(?:up to \$?\d|just one|a single)"
+    rf"|(?:\b(?:be|have|has|are|makes?|^will) {_NUMBER} (?!or\b)|\btwice\b|\b{_NUMBER} times\b)"
+    r"(?!.* or more\b)"
+)
+# "Be profitable" describes a period, where "be arrested" happens in it.
+_STATE = re.compile(r"\bbe (?!an? |\w+(?:ed|en)\b|out\b)")
+# A lead can be lost again.
+_CONTEST = re.compile(r"\b(?:than|above|ahead|beats?|flips?|out(?:scor|sell|rais|gross|poll|earn)\w*)\b")
+# These judge the window as a whole, so a win in part of it proves nothing.
+_TALLIES = re.compile(
+    r"\b(?:most|fewer|fewest|less|under|below|average|net|best|worst|top|largest|biggest|highest|lowest|leads?"
+    r"|hottest|coldest|warmest|richest|longest|fastest|(?:out|under)performs?|as of)\b"
+)
+_COMPARES = re.compile(
+    r"\b(?:more|than|up|down|higher|lower|increases?|decreases?|gains?|total|change"
+    r"|beats?|positive|negative|green|red|rises?|falls?|grows?|exceeds?|above|over)\b"
+)
+_AT_ANY_TIME = re.compile(r"\b(?:at|for|on) any\b|\bif any\b")
+_ONCE_IS_ENOUGH = re.compile(
+    r"\b(?:at|for) any (?:point|time|moment|length|amount|period)\b|\bimmediately\b|\bas soon as\b"
+    r"|\b(?:regardless of|even if)\b|\bbecomes?\b"
+)
+_LOOKS_AT_THE_END = re.compile(
+    r"\b(?:at|as of) the (?:deadline|end of the (?:period|window|time ?frame))\b|\bsnapshot\b"
+    r"|\bnot resolve early\b"
+    rf"|\b(?:checked|measured|taken|values?|prices?|standings?|status) (?:on|as of) {dates.DAY}"
+)
+_UNDONE = re.compile(
+    r"\b(re(?:open|peal|vers|scind|vok|instat)|overturn|lift(?=ed)|withdraw(?=n)|again\b)"
+    r".*\b(?:resolves? to '?no|not (?:count|qualify))\b"
+)
+
+
+def happens_once(market: Market) -> bool:
+    """Whether YES asks for something to happen, as opposed to not happening or lasting to the end."""
+    condition = yes_clause(market.rules).partition("otherwise")[0]
+    return not (
+        is_yes_by_default(market.rules)
+        or _MUST_LAST.search(f"{plain(market.question)} {condition}")
+        or _must_still_hold(market)
+    )
+
+
+def can_be_overshot(timing: Timing) -> bool:
+    return bool(_CLOSED_COUNT.search(f"{timing.question} {timing.title}"))
+
+
+def judged_at_the_end(market: Market, timing: Timing) -> bool:
+    """Whether the window may be judged as a whole, so that a YES in part of it proves nothing."""
+    clause = yes_clause(market.rules)
+    if _AT_ANY_TIME.search(clause):
+        return False
+    wording = f"{plain(market.question)} {clause}"
+    if _TALLIES.search(wording):
+        return True
+    if not timing.cumulative:
+        return bool(timing.whole or _COMPARES.search(wording) or _STATE.search(timing.question))
+    # "By" does not say whether a state must have been reached or must still hold, so the rules have to.
+    can_end = _STATE.search(timing.question) or _CONTEST.search(timing.question)
+    return bool(can_end) and not _ONCE_IS_ENOUGH.search(plain(market.rules))
+
+
+def _must_still_hold(market: Market) -> bool:
+    """Whether any sentence looks at how things stand at the deadline, or lets a YES be taken back."""
+    # A repeal undoes nothing where it is the very thing that is asked about.
+    return any(words not in plain(market.question) for words in _second_looks(market.rules))
+
+
+@cached
+def _second_looks(rules: str) -> tuple[str, ...]:
+    doubtful = [sentence for sentence in sentences(rules) if not _ONCE_IS_ENOUGH.search(sentence)]
+    return tuple(
+        words for each in doubtful for words in (*_LOOKS_AT_THE_END.findall(each), *_UNDONE.findall(each))
+    )
