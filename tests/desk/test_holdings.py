@@ -153,3 +153,32 @@ def test_the_ledger_can_only_be_appended_to(bench):
     for change in (posting.save, posting.delete, Posting.objects.all().delete, Posting.objects.update):
         with pytest.raises(TypeError, match="appended"):
             change()
+
+
+@pytest.mark.parametrize("syncs", [True, False])
+def test_a_proposal_whose_market_has_resolved_does_not_hold_up_its_redemption(bench, syncs):
+    bench.hold()
+    bench.price("race-a", "0.38", "0.40")
+    [close] = bench.cycle()
+    hiring.adjust(bench.admin, bench.agent, sync_positions=syncs)
+    bench.agent.refresh_from_db()
+    bench.resolve("race-a", 0)
+    if syncs:
+        reconciliation.sync(bench.agent)
+    cycles.redeem_resolved(bench.agent)
+    bench.work()
+    close.refresh_from_db()
+    assert (close.kind, close.status) == ("close", "expired")
+    assert close.status_reason == "One of its markets has resolved."
+    assert (bench.cash["free"], bench.audit()) == (10_010, [])
+
+
+def test_a_resolution_expires_only_the_proposals_that_trade_that_market(bench):
+    bench.hold("first")
+    bench.race("first", bid="0.58", ask="0.60")
+    bench.race("second")
+    proposals = {trade.basket.markets[0]: trade.pk for trade in bench.cycle()}
+    bench.resolve("first-a", 1)
+    reconciliation.sync(bench.agent)
+    now = {market: bench.agent.trades.get(pk=pk).status for market, pk in proposals.items()}
+    assert now == {"first-a": "expired", "second-a": "pending"}
