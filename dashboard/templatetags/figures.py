@@ -26,7 +26,7 @@ def money(amount: Decimal | int | None) -> str:
 
 @register.filter
 def at_least(amount: Decimal | None) -> Decimal | None:
-    """Down to the cent, for a minimum that an approval binds."""
+    """Down to the cent, because a guarantee is never rounded up."""
     return None if amount is None else amount.quantize(CENT, ROUND_FLOOR)
 
 

@@ -2,6 +2,7 @@ import re
 from decimal import Decimal
 
 import pytest
+from django.core.management import call_command
 
 from agents.desk.trading import decisions, requests
 from agents.models import Trade
@@ -34,6 +35,18 @@ def test_a_card_shows_all_that_a_decision_needs(admin, trade):
     assert "That rests on the venue's own contracts." in text
     assert "If a leg fails Lose about $2.00" in text
     assert "Approving allows up to $92.00 for at least $8.00 of profit" in text
+
+
+def test_a_sure_profit_is_never_rounded_up(admin, bench, capsys):
+    bench.race(fee_rate="0.0132")
+    [trade] = bench.cycle()
+    assert trade.expected_profit == Decimal("9.3466")
+    call_command("trades", "list")
+    shown = [capsys.readouterr().out, text_of(admin.get("/")), text_of(admin.get(f"/inbox/{trade.pk}/"))]
+    bench.approve(trade)
+    for text in (*shown, text_of(admin.get("/positions/"))):
+        assert "$9.34" in text
+        assert "$9.35" not in text
 
 
 def test_a_card_warns_of_a_loss_if_the_event_is_cancelled(admin, trade):

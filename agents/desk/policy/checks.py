@@ -9,7 +9,7 @@ from agents.arbitrage.basket import Basket
 from agents.desk.policy.rulebook import Terms
 from agents.markets.book import Book
 from agents.markets.market import Market, Resolution
-from agents.money import dollars
+from agents.money import at_least, dollars
 
 STALE_AFTER = timedelta(minutes=2)
 NEAR_END = timedelta(minutes=15)
@@ -46,7 +46,7 @@ def thresholds(
     basket: Basket, markets: Sequence[Market], terms: Terms, feed_now: datetime
 ) -> Iterator[Check]:
     floors = (
-        ("Profit", basket.worst_case_profit, terms.min_profit, dollars),
+        ("Profit", basket.worst_case_profit, terms.min_profit, at_least),
         ("Return", basket.rate_of_return * 100, terms.min_return, _percent),
         (
             "Annualised return",

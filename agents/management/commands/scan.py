@@ -88,7 +88,7 @@ class Command(base.Command):
             title=f"{rank}. {_event_name(basket, recording)}",
             right=["Shares", "Limit", "Cost", "Fee"],
         )
-        self.stdout.write(f"Pays at least {dollars(basket.worst_payout)} for {dollars(basket.outlay)}.")
+        self.stdout.write(f"Pays at least {at_least(basket.worst_payout)} for {dollars(basket.outlay)}.")
         reasons = list(dict.fromkeys(relation.reason for relation in basket.relations if relation.reason))
         for reason in reasons[:REASONS_SHOWN]:
             self.stdout.write(f"Why: {printable(reason)}")

@@ -40,7 +40,7 @@ class Command(base.Command):
             self.emit_json([reports.trade(trade) for trade in trades])
             return
         rows = (
-            [t.pk, t.agent, t.kind, t.status, t.title, dollars(t.max_cost), dollars(t.expected_profit)]
+            [t.pk, t.agent, t.kind, t.status, t.title, dollars(t.max_cost), at_least(t.expected_profit)]
             for t in trades
         )
         figures = ["Most cost", "Profit"]
