@@ -114,7 +114,8 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
                 sweep_at = now() + self.open_pages / SWEEPS_A_SECOND
             stale = self._take_stale(everything=pulsing)
             changed = await self._draw_in_turn(stale)
-            if changed or pulsing:
+            # A pulse that fell due while the page waited for its turn must not wait for another.
+            if changed or pulsing or now() >= pulse_at:
                 await self.send_json({"regions": changed, "now": clock.now().isoformat()})
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(pulse_at):

@@ -1,3 +1,4 @@
+import asyncio
 from contextlib import asynccontextmanager
 from urllib.parse import urlencode
 
@@ -80,6 +81,21 @@ async def test_a_change_whose_message_was_lost_still_arrives(bench, viewer, open
         await AgentEvent.objects.acreate(agent=bench.agent, message="Unannounced.", created_at=bench.time)
         logs = [(await regions_from(socket)).get("log", "") for _ in range(2)]
         assert "Unannounced." in "".join(logs)
+
+
+async def test_a_pulse_that_falls_due_in_a_busy_server_does_not_queue_again(viewer, open_page, monkeypatch):
+    waits = iter([0, 1.5, 600])
+
+    async def draw_after_a_wait(consumer, regions):
+        await asyncio.sleep(next(waits))
+        return {}
+
+    monkeypatch.setattr(consumers, "PULSE_SECONDS", 1)
+    monkeypatch.setattr(consumers.PageConsumer, "_draw_in_turn", draw_after_a_wait)
+    async with open_page("/") as socket:
+        await regions_from(socket)
+        await socket.send_to("look again")
+        assert await regions_from(socket) == {}
 
 
 async def test_another_agents_proposal_comes_with_the_next_pulse(bench, viewer, open_page, monkeypatch):
