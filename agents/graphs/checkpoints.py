@@ -1,3 +1,4 @@
+import atexit
 import sqlite3
 import threading
 import time
@@ -72,4 +73,6 @@ def _postgresql() -> "BaseCheckpointSaver[Any]":
         # Left to itself, it would back off for minutes after a long outage.
         reconnect_timeout=3,
     )
+    # Left until Python takes its modules apart, closing it can print a traceback.
+    atexit.register(pool.close)
     return PostgresSaver(pool)
