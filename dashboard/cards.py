@@ -14,9 +14,8 @@ from agents.desk.sending import attention, orders
 from agents.desk.sending.attention import Situation
 from agents.markets.market import Market, Outcome
 from agents.models import Approval, Order, Review, Trade
-from agents.money import total
+from agents.money import at_least, total
 from agents.relations.relation import Basis, Kind
-from dashboard.templatetags.figures import at_least, money
 
 BASES = {
     Basis.VENUE: gettext_lazy("the venue's own contracts"),
@@ -82,7 +81,7 @@ class Card:
             "Its %(legs)d leg pays at least %(payout)s, because %(because)s.",
             "Its %(legs)d legs pay at least %(payout)s, because %(because)s.",
             legs,
-        ) % {"legs": legs, "payout": money(at_least(self.basket.worst_payout)), "because": because}
+        ) % {"legs": legs, "payout": at_least(self.basket.worst_payout), "because": because}
 
     @property
     def rests_on(self) -> list[str]:

@@ -13,8 +13,9 @@ from agents.desk.sending import attention, orders
 from agents.desk.trading import decisions, requests
 from agents.errors import DutchbookError
 from agents.models import Trade, TradeStatus
+from agents.money import at_least
 from dashboard.actions import action, go_to, posted_amount
-from dashboard.templatetags.figures import at_least, money
+from dashboard.templatetags.figures import money
 from dashboard.visits import whole_number
 
 
@@ -48,7 +49,7 @@ def approve(request: HttpRequest, user: User) -> str:
 @action
 def resize(request: HttpRequest, user: User, trade_id: int) -> str:
     trade = decisions.resize(user, access.get_trade(user, trade_id), posted_amount(request, "max_cost"))
-    terms = {"cost": money(trade.max_cost), "profit": money(at_least(trade.expected_profit))}
+    terms = {"cost": money(trade.max_cost), "profit": at_least(trade.expected_profit)}
     return _("Now at most %(cost)s, for %(profit)s. Approve it if that suits you.") % terms
 
 
