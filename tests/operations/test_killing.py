@@ -32,7 +32,8 @@ def cluster(tmp_path, postgres, exchange):
 
 
 def test_killing_processes_loses_no_approved_trade_and_doubles_none(cluster, exchange):
-    each = [[name] for name in (*cluster.commands, "postgresql")]
+    # The database goes first: a process that is still starting exits if it cannot reach it.
+    each = [[name] for name in ("postgresql", *cluster.commands)]
     # The last turn kills nothing, and shows that the desk has recovered from the one before it.
     turns = [*(each + AT_ONCE if os.environ.get("KILL_EACH_PROCESS") else AT_ONCE), []]
     races = [exchange.markets.race(["0.32"] * 3, size=SHARES) for _ in turns]
@@ -66,9 +67,12 @@ def go_live(cluster):
         cluster.start(name)
     shell.command("agents", "hire", "load", "--mode", "auto")
     shell.command("wallet", "go-live", "live", "--allocation", 9000, "--confirm", "real money")
-    shell.command("rules", "set", "max_exposure=1000", "--agent", "live")
     asked = "SELECT id FROM agents_walletrequest WHERE status = 'waiting'"
     shell.command("wallet", "sign", *wait_for(lambda: cluster.column(asked), "the approval request"))
+    # Opening the account sets the starting limits, so they can be raised only afterwards.
+    funded = "SELECT e.id FROM agents_agentevent e JOIN agents_agent a ON a.id = agent_id"
+    wait_for(lambda: cluster.column(f"{funded} WHERE funds = 'live' AND kind = 'agent.funded'"), "the funds")
+    shell.command("rules", "set", "max_exposure=1000", "--agent", "live")
     token = shell.json("users", "token", "admin", "--scope", "live")["token"]
     cluster.await_health()
     return token
