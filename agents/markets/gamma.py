@@ -83,6 +83,7 @@ def _event(raw: EventJson, id: str) -> Event:
         title=raw.title or "",
         tags=tuple(sys.intern(name) for name in names if name),
         augmented=bool(raw.neg_risk_augmented),
+        charges_to_convert=bool(raw.neg_risk_fee_bips),
     )
 
 

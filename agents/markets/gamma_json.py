@@ -31,6 +31,7 @@ class EventJson(_Fields):
     game_id: Id | None = None
     neg_risk: bool | None = None
     neg_risk_augmented: bool | None = None
+    neg_risk_fee_bips: float | None = None
     neg_risk_market_id: str | None = msgspec.field(default=None, name="negRiskMarketID")
     onchain_event_id: Id | None = None
     markets: list[msgspec.Raw] | None = None

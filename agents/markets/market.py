@@ -54,6 +54,8 @@ class Event:
     tags: tuple[str, ...] = ()
     # An augmented neg-risk event holds placeholders that can be named later, and win.
     augmented: bool = False
+    # Whether the venue takes a fee from a neg-risk conversion.
+    charges_to_convert: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

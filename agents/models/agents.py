@@ -60,6 +60,8 @@ class Agent(Leased):
     max_iterations = models.PositiveIntegerField(default=0, help_text="0 means no maximum.")
     sync_positions = models.BooleanField(default=True)
     auto_redeem = models.BooleanField(default=True)
+    # Whether it converts neg-risk baskets into cash before they resolve.
+    converts = models.BooleanField(default=True)
     next_cycle_at = models.DateTimeField(null=True)
 
     cycles = models.PositiveIntegerField(default=0)

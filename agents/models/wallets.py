@@ -24,7 +24,6 @@ class StoredWallet(models.Model):
     # Empty until the key has been checked.
     kind = models.CharField(max_length=14, choices=Kind, blank=True)
     approval_amount = MillionthsField(default=Decimal(1000))
-    converts = models.BooleanField(default=False)
 
     # By the name of each grant: dollars for pUSD, and 1 or 0 for shares.
     levels = models.JSONField(default=dict)

@@ -16,7 +16,7 @@ from agents.desk.live import funding
 from agents.desk.policy import pauses
 from agents.desk.trading import queue, sales
 from agents.markets.market import Outcome, Side
-from agents.models import Agent, Holding, Operation, Position, StoredMarket, StoredWallet, Trade
+from agents.models import Agent, Holding, Operation, Position, StoredMarket, Trade
 from agents.money import dollars
 
 # Fewer shares than this are not worth a transaction.
@@ -44,7 +44,7 @@ class Chance:
 def allow_converting(actor: User, agent: Agent, allowed: bool) -> None:
     funding.require_live_admin(actor, agent, "switch converting on or off")
     with locks.account(agent) as agent:
-        StoredWallet.objects.update_or_create(agent=agent, defaults={"converts": allowed})
+        locks.update(agent, converts=allowed)
         message = f"{actor} switched neg-risk converting {'on' if allowed else 'off'}."
         events.record(agent, "agent.changed", message, actor=actor)
 
@@ -78,7 +78,7 @@ def best(position: Position) -> Chance | None:
         for holding in sales.holdings_of(position)
         if holding.shares >= LEAST_SHARES and not holding.market.settled
     ]
-    converts = StoredWallet.objects.filter(agent=position.agent_id, converts=True).exists()
+    converts = Agent.objects.filter(pk=position.agent_id, converts=True).exists()
     return next(_merges(holdings), None) or (
         next(_conversions(position, holdings), None) if converts else None
     )

@@ -69,7 +69,7 @@ def state(agent: Agent) -> dict[str, Any]:
         "external_cash": cash[Account.EXTERNAL],
         "allowance": agent.allowance,
         "approval_amount": wallet.approval_amount,
-        "converts": wallet.converts,
+        "converts": agent.converts,
         "grants": [
             _level(grant, Decimal(wallet.levels.get(str(grant), 0))) for grant in GRANTS if wallet.levels
         ],

@@ -38,11 +38,12 @@ def test_a_merge_that_crashes_is_booked_once_and_leaves_external_pairs_alone(liv
 
 
 @pytest.mark.parametrize(("version", "kinds"), [("v1", ["convert"]), ("v2", ["convert", "merge", "merge"])])
-def test_converting_is_opt_in_and_frees_the_guaranteed_payout_at_once(live, version, kinds):
+def test_converting_can_be_switched_off_and_frees_the_guaranteed_payout_at_once(live, version, kinds):
     rivals = live.hold(("0.40", "0.40", "0.40"), version=version)
     outsider = live.exchange.markets.add(event=rivals[0].event)
     live.exchange.chain.contracts.placeholders[rivals[0].event.group] = 2
     live.adjust(auto_redeem=True)
+    freeing.allow_converting(live.admin, live.agent, False)
     assert live.cycle() == []
 
     freeing.allow_converting(live.admin, live.agent, True)
