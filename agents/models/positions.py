@@ -1,5 +1,4 @@
 from decimal import Decimal
-from functools import cached_property
 
 from django.db import models
 
@@ -17,12 +16,16 @@ class Position(models.Model):
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="positions")
     title = models.TextField()
-    # The relations that its proof rested on when it was opened.
+    # The relations that its proof rested on when it was opened, each marked as trusted now or not.
     proof = models.JSONField(default=list)
+    # Since when one of them has not been trusted.
+    proof_lost_at = models.DateTimeField(null=True)
     # Cost and fees that have not yet come back, and the profit taken. Only the ledger writes these two.
     invested = MillionthsField(default=Decimal(0))
     realised = MillionthsField(default=Decimal(0))
-    # The least that its remaining shares pay.
+    # Realised and unrealised together. Only `valuation.restate` writes it.
+    profit = MillionthsField(default=Decimal(0))
+    # The least that its remaining shares pay, by the relations that are still trusted.
     guaranteed = MillionthsField(default=Decimal(0))
     # What selling them would bring after fees, or None where the books could not take them.
     sale_value = MillionthsField(null=True)
@@ -40,14 +43,23 @@ class Position(models.Model):
     def __str__(self) -> str:
         return self.title
 
-    @cached_property
+    @property
     def relations(self) -> tuple[Relation, ...]:
         return from_json(self.proof, tuple[Relation, ...])
 
     @property
+    def is_sure(self) -> bool:
+        """Whether a trusted proof says that it pays back its cost."""
+        return self.proof_lost_at is None and self.guaranteed >= self.invested
+
+    @property
+    def unrealised(self) -> Decimal:
+        return self.profit - self.realised
+
+    @property
     def value(self) -> Decimal:
-        """The better of holding it to the end and selling it now."""
-        return max(self.guaranteed, self.sale_value or Decimal(0))
+        """Its guaranteed payout while it is sure, and otherwise what it would sell for."""
+        return self.invested + self.unrealised
 
 
 class Holding(models.Model):
@@ -58,6 +70,8 @@ class Holding(models.Model):
     side = models.CharField(max_length=3, choices=SIDES)
     token = models.CharField(max_length=100)
     shares = MillionthsField(default=Decimal(0), db_index=True)
+    # What the bids would pay for these shares after fees, as far as they reached when last read.
+    sale_value = MillionthsField(default=Decimal(0))
 
     class Meta:
         ordering = ["id"]

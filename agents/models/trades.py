@@ -94,8 +94,10 @@ class Trade(Leased):
     instruction = models.JSONField(default=dict)
     # It was unfinished in a backup that has been restored, so it may have gone on unseen. It sends nothing.
     restored = models.BooleanField(default=False)
-    # The worst-case profit that it really locked in.
+    # What it added to the account's profit, and the part of that which came from later results, prices or
+    # changes of trust. Only `valuation.restate` writes these two.
     actual_profit = MillionthsField(null=True)
+    revaluation = MillionthsField(default=Decimal(0))
 
     created_at = models.DateTimeField(db_index=True)
     expires_at = models.DateTimeField(null=True)

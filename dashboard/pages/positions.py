@@ -31,7 +31,9 @@ MOST_ENDED = 8
 
 def baskets(visit: Visit) -> Context:
     agent = visit.agent
-    held = positions.open_positions(agent).order_by("-warning", F("returns_at").asc(nulls_last=True), "pk")
+    held = positions.open_positions(agent).order_by(
+        F("proof_lost_at").asc(nulls_last=True), "-warning", F("returns_at").asc(nulls_last=True), "pk"
+    )
     page = Paginator(held, PAGE_SIZE).get_page(visit.query.get("page"))
     busy = dict(agent.trades.filter(status__in=UNFINISHED).values_list("position", "pk"))
     return {
@@ -45,7 +47,9 @@ def _basket(position: Position, trade_id: int | None) -> Context:
     holdings = position.holdings.all()
     return {
         "position": position,
-        "profit": position.guaranteed - position.invested,
+        "untrusted": [relation for relation in position.relations if not relation.trusted]
+        if position.proof_lost_at
+        else [],
         "lines": [Line(holding.market.market, holding.outcome, holding.shares) for holding in holdings],
         "resolved": any(holding.market.settled for holding in holdings),
         "trade_id": trade_id,

@@ -141,7 +141,7 @@ def test_a_thinner_book_is_size(bench):
 def test_a_better_price_on_a_close_is_slippage_in_its_favour(bench):
     trade = requests.close(bench.admin, bench.hold())
     bench.price("race-a", "0.48", "0.50")
-    assert astuple(split_of(bench.approve(trade))) == (8, 1, 0, 0, 0, 9)
+    assert astuple(split_of(bench.approve(trade))) == (-2, 1, 0, 0, 0, -1)
 
 
 def test_unwinding_a_failed_leg_is_repairs(bench):

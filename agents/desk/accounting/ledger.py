@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from decimal import Decimal
+from decimal import ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
 from agents.desk import clock, locks
@@ -18,7 +18,7 @@ from agents.models import (
     Posting,
     Trade,
 )
-from agents.money import ZERO, total
+from agents.money import MILLIONTH, ZERO, total
 
 Kind = LedgerEntry.Kind
 
@@ -94,6 +94,25 @@ def realise(position: Position, *, final: bool) -> None:
         post(position.agent, Kind.REALISATION, moves, position=position)
 
 
+def realise_sale(trade: Trade, position: Position) -> None:
+    """Book the profit on the whole baskets that a partial close sold, against their share of the cost."""
+    sold: defaultdict[str, Decimal] = defaultdict(Decimal)
+    proceeds: defaultdict[str, Decimal] = defaultdict(Decimal)
+    for fill in Fill.objects.filter(order__trade=trade).select_related("order"):
+        if fill.stands:
+            sold[fill.order.token] += -fill.shares if fill.order.is_buy else fill.shares
+            proceeds[fill.order.token] += fill.cash
+    had = {
+        each.token: shares for each in position.holdings.all() if (shares := each.shares + sold[each.token])
+    }
+    part = min((sold[token] / shares for token, shares in had.items()), default=ZERO)
+    if 0 < part < 1:
+        cost = part * (position.invested + total(proceeds.values()))
+        brought = total(proceeds[token] * part * shares / sold[token] for token, shares in had.items())
+        moves = [Move(Account.INVESTED, Account.PROFIT, (cost - brought).quantize(MILLIONTH))]
+        post(position.agent, Kind.REALISATION, moves, position=position)
+
+
 def post(
     agent: Agent,
     kind: LedgerEntry.Kind,
@@ -163,4 +182,8 @@ def _add_to_position(position: Position, postings: list[Posting]) -> None:
     for posting in postings:
         if posting.account == Account.HELD:
             holding = Holding.objects.get(position=position, token=posting.asset)
-            locks.update(holding, shares=holding.shares + posting.amount)
+            shares = holding.shares + posting.amount
+            # Shares that leave take their part of the sale value. New ones have none until they are priced.
+            kept = max(shares, ZERO) / holding.shares if shares < holding.shares > 0 else 1
+            sale_value = (holding.sale_value * kept).quantize(MILLIONTH, ROUND_FLOOR)
+            locks.update(holding, shares=shares, sale_value=sale_value)

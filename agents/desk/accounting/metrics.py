@@ -30,10 +30,8 @@ class Metrics:
 
 def of(agent: Agent) -> Metrics:
     cash = ledger.cash(agent)
-    held = list(agent.positions.filter(closed_at=None).only("agent", "invested", "guaranteed", "sale_value"))
-    # A basket that is still being built has no proved worth yet, so it counts at cost.
-    building = set(agent.trades.filter(status=TradeStatus.EXECUTING).values_list("position", flat=True))
-    unrealised = total(position.value - position.invested for position in held if position.pk not in building)
+    held = list(agent.positions.filter(closed_at=None).only("agent", "profit", "realised"))
+    unrealised = total(position.unrealised for position in held)
     realised = 0 - cash[Account.PROFIT]
     filled = Q(status=TradeStatus.FILLED)
     counts = agent.trades.aggregate(

@@ -76,7 +76,7 @@ def book(
             ]
             kind = LedgerEntry.Kind.REDEMPTION
             ledger.post(agent, kind, moves, trade=trade, position=position, transaction=transaction)
-            positions.conclude(position, at_least=position.guaranteed - proceeds, traded=False)
+            positions.conclude(position, trade, at_least=position.guaranteed - proceeds, traded=False)
 
 
 def _paid(shares: Decimal, rate: Decimal) -> Decimal:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import Max, Q
 
 from agents.desk import events, locks, venues
-from agents.desk.accounting import ledger, metrics, payouts, positions
+from agents.desk.accounting import ledger, metrics, payouts, positions, valuation
 from agents.desk.sending import orders
 from agents.desk.trading import statuses
 from agents.models import CASH, Agent, Holding, Order, Trade, TradeStatus
@@ -36,7 +36,7 @@ def sync(agent: Agent) -> None:
         reconcile(agent)
     positions.refresh_markets(agent)
     tradable = (market for market in positions.markets_held(agent).values() if market.tradable)
-    positions.revalue(positions.open_positions(agent), venues.fresh_books(agent, tradable))
+    valuation.revalue(positions.open_positions(agent), venues.fresh_books(agent, tradable))
     metrics.record_valuation(agent)
 
 

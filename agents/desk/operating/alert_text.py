@@ -22,6 +22,7 @@ HEADLINES = {
     "trade.late_fill": "An order filled late",
     "agent.halted": "Trading is halted",
     "agent.outage": "The venue is not taking orders",
+    "position.proof_lost": "A position has lost its proof",
     "position.disputed": "A result is disputed",
     "guard.nudged": "An agent's attempts keep failing",
     "investigation.waiting": "The investigator waits for a person",

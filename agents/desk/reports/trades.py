@@ -115,10 +115,12 @@ class HoldingReport(Report[Holding]):
 class PositionReport(Report[Position]):
     agent = serializers.CharField()
     holdings = HoldingReport(many=True)
+    value = Amount()
 
     class Meta:
         model = Position
         fields = (
             *("id", "agent", "title", "invested", "realised", "guaranteed", "sale_value", "valued_at"),
+            *("value", "profit", "proof_lost_at"),
             *("warning", "opened_at", "renewed_at", "returns_at", "closed_at", "holdings"),
         )

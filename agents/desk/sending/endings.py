@@ -1,7 +1,7 @@
 """Finishing an opening, a close or a roll, once all its orders are final."""
 
 from agents.desk import clock, events, locks
-from agents.desk.accounting import positions
+from agents.desk.accounting import ledger, positions
 from agents.desk.leases import Lease
 from agents.desk.policy import intents
 from agents.desk.sending import fill_rate, orders
@@ -49,12 +49,13 @@ def _verdict(progress: Progress) -> tuple[TradeStatus, str]:
 def _take_stock(trade: Trade, position: Position, progress: Progress) -> None:
     if trade.kind == Trade.Kind.ROLL:
         locks.update(position, renewed_at=clock.now())
-    if progress.untouched and not trade.is_opening:
+    if progress.untouched and not trade.is_opening and trade.actual_profit is None:
         return
     realised_before = position.realised
-    positions.conclude(position)
+    if not trade.is_opening:
+        ledger.realise_sale(trade, position)
+    positions.conclude(position, trade)
     profit = position.realised - realised_before + position.guaranteed - position.invested
-    locks.update(trade, actual_profit=profit)
     if profit < 0 and not position.closed_at:
         positions.pause_after_loss(position, -profit)
         if not progress.level:

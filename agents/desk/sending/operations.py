@@ -164,7 +164,7 @@ def _book_exchange(operation: Operation, transaction: str, lease: Lease) -> None
         ledger.post(
             trade.agent, kind, moves, trade=trade, position=position, memo=memo, transaction=transaction
         )
-        positions.conclude(position, at_least=position.guaranteed - operation.cash)
+        positions.conclude(position, trade, at_least=position.guaranteed - operation.cash)
         locks.update(operation, status=Status.BOOKED, status_reason="")
 
 

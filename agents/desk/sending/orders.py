@@ -171,6 +171,6 @@ def _own_up(trade: Trade, order: Order) -> None:
     if trade.is_finished and trade.position:
         ledger.release(trade)
         locks.update(trade.position, closed_at=None, warning=f"{message} The position may be unhedged.")
-        positions.conclude(trade.position)
+        positions.conclude(trade.position, trade)
         reason = f"An order of {trade} filled after it had finished. Look at its position, and then resume."
         halting.halt_agent(trade.agent, reason)

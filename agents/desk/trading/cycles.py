@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from agents.desk import clock, venues
-from agents.desk.accounting import positions
+from agents.desk.accounting import positions, valuation
 from agents.desk.errors import Refused
 from agents.desk.live import freeing
 from agents.desk.policy import halting, pauses
@@ -82,7 +82,8 @@ def review_holdings(cycle: Cycle) -> None:
     """Queue a close or a roll for each position that calls for one."""
     agent = cycle.agent
     # A new position need not wait for the next sync to show what it would sell for.
-    positions.revalue((each for each in cycle.positions if each.sale_value is None), cycle.books)
+    unpriced = (each for each in cycle.positions if each.sale_value is None or each.proof_lost_at)
+    valuation.revalue(unpriced, cycle.books)
     if not cycle.positions or halting.why_halted(agent) or not agent.is_running:
         return
     rules, held_up = Rulebook(agent), pauses.cooling_down(agent) | pauses.busy(agent)
@@ -142,6 +143,8 @@ def _review(position: Position, books: dict[str, Book], rules: Rulebook) -> Trad
         return None
     if terms.decision == Decision.NEVER:
         return queue.closing(position, sales.price(holdings, books), Origin("Its rule now says never."))
+    if position.proof_lost_at:
+        return None  # Whether to sell it or to trust the relation again is for a person to say.
     if (sale := sales.price_or_none(holdings, books)) and (
         (gain := sale.proceeds - position.guaranteed) >= max(terms.min_profit or CENT, CENT)
     ):
