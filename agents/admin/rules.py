@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -11,12 +12,56 @@ from django.urls import URLPattern, path
 from simple_history.admin import SimpleHistoryAdmin
 
 from agents.admin.base import actor_of, apply_to_each
-from agents.desk.policy import rule_files, rule_values, rules
+from agents.desk import edits
+from agents.desk.policy import rule_files, rule_formats, rule_values, rules
 from agents.desk.policy.rulebook import FIELDS
 from agents.errors import DutchbookError
 from agents.models import Agent, Rule
 
 Table = tuple[Sequence[str], Sequence[Sequence[object]]]
+
+
+class PercentField(forms.CharField):
+    """Reads a percentage as an import does, so a bare 0.8 is refused as ambiguous."""
+
+    def __init__(self, column: str, **options: Any) -> None:
+        super().__init__(required=False, **options)
+        self.column = column
+
+    def prepare_value(self, value: Any) -> str:
+        return rule_values.show(self.column, value)
+
+    def clean(self, value: Any) -> Any:
+        try:
+            return rule_values.parse(self.column, super().clean(value))
+        except DutchbookError as error:
+            raise forms.ValidationError(str(error)) from None
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.prepare_value(initial), data)
+
+
+class RuleForm(forms.ModelForm[Rule]):
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in self.fields.keys() & rule_values.PERCENTAGES:
+            self.fields[name] = PercentField(name, help_text=self.fields[name].help_text)
+        # Not `instance`, which on the history page is an earlier version.
+        self.stored = Rule.objects.filter(pk=self.instance.pk)
+        if rule := self.stored.first():
+            self.initial["seen"] = edits.snapshot(rule, rule_values.COLUMNS)
+
+    def clean(self) -> dict[str, Any] | None:
+        # Inside the admin's own transaction, the row stays locked until it is saved.
+        with transaction.atomic():
+            for rule in self.stored.select_for_update():
+                try:
+                    edits.require_unchanged(rule, rule_values.COLUMNS, self.cleaned_data.get("seen", ""))
+                except DutchbookError as error:
+                    raise forms.ValidationError(str(error)) from None
+        return super().clean()
 
 
 class EffectiveForm(forms.Form):
@@ -45,12 +90,13 @@ def _or_explain(
 
 @admin.register(Rule)
 class RuleAdmin(SimpleHistoryAdmin):  # type: ignore[misc]
+    form = RuleForm
     list_display = ["__str__", "feed", "sets", "note"]
     list_select_related = ["feed", "agent"]
     list_filter = ["scope", "decision", "feed", "agent"]
     search_fields = ["target", "note"]
     fieldsets = [
-        (None, {"fields": [*rule_values.ADDRESS, "decision", "note"], "description": Rule.__doc__}),
+        (None, {"fields": [*rule_values.ADDRESS, "decision", "note", "seen"], "description": Rule.__doc__}),
         ("Thresholds", {"fields": _between("min_profit", "allowed_bases")}),
         ("Limits", {"fields": _between("max_trade", "trades_per_cycle")}),
         ("Timing, approval and safety", {"fields": _between("proposal_minutes", "trade_near_end")}),
@@ -77,7 +123,7 @@ class RuleAdmin(SimpleHistoryAdmin):  # type: ignore[misc]
 
     def save_model(self, request: HttpRequest, obj: Rule, form: Any, change: bool) -> None:
         rules.save(actor_of(request), obj)
-        if warning := rules.why_idle(obj):
+        for warning in filter(None, rules.warnings([obj])):
             messages.warning(request, warning)
 
     def delete_model(self, request: HttpRequest, obj: Rule) -> None:
@@ -124,7 +170,7 @@ class RuleAdmin(SimpleHistoryAdmin):  # type: ignore[misc]
         form, tables = ImportForm(request.POST or None, request.FILES or None), list[Table]()
         if form.is_valid():
             data, dry_run = (
-                form.cleaned_data["file"].read(rule_files.MOST_BYTES + 1),
+                form.cleaned_data["file"].read(rule_formats.MOST_BYTES + 1),
                 form.cleaned_data["dry_run"],
             )
             try:

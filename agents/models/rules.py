@@ -140,17 +140,24 @@ class Rule(models.Model):
         is_tag = self.scope == Rule.Scope.TAG
         self.target = slugify(self.target, allow_unicode=True) if is_tag else slug_in(self.target)
 
+    @property
+    def address(self) -> tuple[str, str, int | None, int | None]:
+        return self.scope, self.target, self.feed_id, self.agent_id
+
     def at_same_address(self) -> models.QuerySet["Rule"]:
         address = {"scope": self.scope, "target": self.target, "feed": self.feed_id, "agent": self.agent_id}
         return Rule.objects.filter(caused_by=None, **address)
 
     def clean(self) -> None:
         self.tidy_target()
-        errors = self._global_errors() if self.scope == Rule.Scope.GLOBAL else self._scoped_errors()
+        errors = self.scope_errors()
         if not errors and not self.caused_by_id and self.at_same_address().exclude(pk=self.pk).exists():
             errors["scope"] = "There is already a rule for this scope. Change that one instead."
         if errors:
             raise ValidationError(errors)
+
+    def scope_errors(self) -> dict[str, str]:
+        return self._global_errors() if self.scope == Rule.Scope.GLOBAL else self._scoped_errors()
 
     def _global_errors(self) -> dict[str, str]:
         errors = {}

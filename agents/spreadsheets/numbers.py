@@ -3,18 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
+
+from babel.numbers import parse_decimal
 
 from agents.errors import DutchbookError
 
 _CURRENCY = r"us\$|\$|p?usdc?|dollars?"
 _NUMBER = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<late_sign>-?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<exponent>e[-+]?\d{1,2})? ?(?P<after>[a-z$%]*)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,40}\d)?[.,]?)(?P<exponent>e[-+]?\d{1,2})? ?(?P<after>[a-z$%]*)"
 )
-# A lone mark before exactly three digits may be either a decimal mark or a thousands mark.
-_EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+# A locale for each way of grouping digits, with its decimal mark and its thousands mark.
+_LOCALES = (("en_US", ".", ","), ("en_IN", ".", ","), ("de_DE", ",", "."))
 
 
 class CellError(DutchbookError):
@@ -28,33 +31,25 @@ class Number(NamedTuple):
 
 
 def read_number(text: str, decimal_mark: str | None) -> Number:
-    """`decimal_mark` settles a number such as 1,500. With None, that is refused as ambiguous."""
+    """Read a number and its unit. `decimal_mark` settles one such as 1,500, which None refuses."""
     match = _match(text)
-    if match is None:
+    readings = _readings(match) if match else {}
+    unit = re.sub(f"^(?:{_CURRENCY})$", "$", match["after"]) if match else ""
+    if not match or not readings or (match["before"] and unit not in ("", "$")):
         raise CellError(f"{text!r} is not a number.")
-    digits = match["digits"]
-    mark = _own_mark(match) if not _is_either(match) else decimal_mark or ("." if match["before"] else None)
-    if mark is None and _is_either(match):
-        thousands, fraction = re.sub("[.,]", "", digits), Decimal(digits.replace(",", ".")).normalize()
-        raise CellError(
-            f"{text!r} could mean {thousands} or {fraction:f}. Write it without a thousands mark."
-        )
-    whole, _, fraction_digits = digits.partition(mark or "#")
-    grouped = re.fullmatch(r"\d*|[1-9]\d{0,2}(?:([.,' ])\d{3})(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}", whole)
-    if not grouped or not re.fullmatch(r"\d*", fraction_digits):
-        raise CellError(f"{text!r} is not a number: its digits are grouped oddly.")
-    sign, integer = match["sign"] or match["late_sign"], re.sub(r"\D", "", whole)
-    value = Decimal(f"{sign}{integer or 0}.{fraction_digits or 0}{match['exponent'] or ''}")
-    is_money = match["before"] or re.fullmatch(_CURRENCY, match["after"])
-    if match["before"] and match["after"] and not re.fullmatch(_CURRENCY, match["after"]):
-        raise CellError(f"{text!r} is not a number.")
-    return Number(value, "$" if is_money else match["after"])
+    mark = decimal_mark or ("." if match["before"] else "")
+    values = {readings[mark]} if mark in readings else set(readings.values())
+    if len(values) > 1:
+        either = f"{max(values):f} or {min(values).normalize():f}"
+        raise CellError(f"{text!r} could mean {either}. Write it without a thousands mark.")
+    value = Decimal(f"{match['sign'] or match['late_sign']}{values.pop():f}{match['exponent'] or ''}")
+    return Number(value, "$" if match["before"] else unit)
 
 
 def decimal_mark_of(cells: Iterable[str], usual: str | None) -> str | None:
     """The decimal mark that a file's own numbers show. With no sign of one it is `usual`."""
-    matches = filter(None, map(_match, cells))
-    marks = {_own_mark(match) for match in matches if not _is_either(match)} - {None}
+    readings = map(_readings, filter(None, map(_match, set(cells))))
+    marks = {mark for each in readings if len(each) == 1 for mark in each}
     return usual if not marks else marks.pop() if len(marks) == 1 else None
 
 
@@ -63,14 +58,12 @@ def _match(text: str) -> re.Match[str] | None:
     return _NUMBER.fullmatch(" ".join(tidy.split()))
 
 
-def _is_either(match: re.Match[str]) -> bool:
-    return bool(_EITHER.fullmatch(match["digits"])) and not match["exponent"]
-
-
-def _own_mark(match: re.Match[str]) -> str | None:
-    marks = re.findall("[.,]", match["digits"])
-    if not marks:
-        return None
-    last: str = marks[-1]
-    # A mark that occurs twice groups thousands, so the decimal mark is the other one.
-    return last if marks.count(last) == 1 else {".": ",", ",": "."}[last]
+def _readings(match: re.Match[str]) -> dict[str, Decimal]:
+    """The value of the digits under each decimal mark that they make sense with."""
+    readings, digits = {}, match["digits"]
+    for locale, mark, thousands in _LOCALES:
+        # A number has one kind of thousands mark, and none before an exponent.
+        if thousands not in digits or not (match["exponent"] or re.search("[' ]", digits)):
+            with suppress(ValueError, ArithmeticError):
+                readings[mark] = parse_decimal(re.sub("[' ]", thousands, digits), locale, strict=True)
+    return readings

@@ -33,6 +33,8 @@ def test_a_change_is_saved_with_who_made_it(bench, site):
     ("values", "message"),
     [
         ({"scope": "global"}, "already a rule for this scope"),
+        ({"scope": "tag", "target": "x", "profit_floor": "0.8"}, "could mean 0.8% or 80%"),
+        ({"scope": "tag", "target": "x", "profit_floor": "180%"}, "less than or equal to 100"),
         ({"scope": "tag"}, "Say which tag"),
         ({"scope": "tag", "target": "x", "max_exposure": "5"}, "only a global rule"),
         ({"scope": "tag", "target": "x", "allowed_bases": "gossip"}, "gossip is not a basis"),
@@ -97,3 +99,26 @@ def test_a_relation_can_be_added_distrusted_and_confirmed(bench, site):
         site.post(reverse("admin:agents_storedrelation_changelist"), selected)
         states.append(bench.stored.relations.get().trusted)
     assert states == [True, False, True]
+
+
+def test_a_stale_rule_form_does_not_undo_someone_elses_change(bench, site):
+    url = reverse("admin:agents_rule_change", args=[Rule.objects.get().pk])
+
+    def opened():
+        form = site.get(url).context["adminform"].form
+        return {field.name: field.value() for field in form if field.value() is not None}
+
+    stale = opened()
+    bench.rule(max_exposure=300)
+    assert "max_exposure is now 300" in site.post(url, stale | {"note": "Mine"}).text
+    assert Rule.objects.values_list("max_exposure", "note").get() == (300, "")
+    site.post(url, opened() | {"note": "Mine"})
+    assert Rule.objects.values_list("max_exposure", "profit_floor", "note").get() == (300, 80, "Mine")
+
+
+def test_an_earlier_version_of_a_rule_can_be_restored(bench, site):
+    rule = bench.rule(max_trade=300)
+    url = reverse("admin:agents_rule_simple_history", args=[rule.pk, rule.history.earliest().pk])
+    form = site.get(url).context["adminform"].form
+    site.post(url, {field.name: field.value() for field in form if field.value() is not None})
+    assert Rule.objects.get().max_trade == 2000

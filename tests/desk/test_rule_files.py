@@ -4,11 +4,14 @@ import io
 from decimal import Decimal
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
-from agents.desk.policy import rule_files, rule_values
+from agents.desk.policy import rule_files, rule_values, rules
 from agents.desk.policy.rulebook import FIELDS
 from agents.errors import DutchbookError
-from agents.models import Rule
+from agents.markets.market import Event
+from agents.models import AgentEvent, Rule
 
 PLAIN = "scope,target,max_trade,min_return,min_profit,decision\ntag,sports,1000,5,0.25,watch\n"
 SAME = {
@@ -64,6 +67,17 @@ def test_an_error_names_its_cell_and_changes_nothing(bench):
         "scope,target,max_trad\ntag,x,5": "Did you mean max_trade?",
         "scope,agent,max_trade\nglobal,nobody,5": "has no agent nobody",
         "scope: global\nmax_trade: 5\nmax_trade: 6": "Line 3: each field takes one plain value, once",
+        "scope,agent,max_trade\nglobal,All,5": "has no agent All. For a rule that covers all agents, name none",
+        "scope,max_trade\nglobal,n/a": "Line 2, max_trade: 'n/a' is not a value",
+        "scope,max_trade\nglobal": "Line 2: it ends before max_trade",
+        "scope,max_trade\nglobal,1 0": "is not a number",
+        "scope,profit_floor (%)\nglobal,0.8": "could mean 0.8% or 80%",
+        "scope,profit_floor\nglobal,1": "could mean 1% or 100%",
+        "scope,target," + ",".join(map(str, range(100_000))): "Line 1 has 100,002 columns",
+        "scope: global\n" + "".join(f"c{number}: 1\n" for number in range(300)): "200 columns",
+        "scope,target\n" + "tag,x\n" * 50_001: "at most 50,000 rules",
+        f"- note: &long {'x' * 10_000}\n" + "- note: *long\n" * 200: "aliases written out",
+        "rules: " + "[" * 100_000: "not valid YAML",
         "rules: [unclosed": "not valid YAML",
         "scope,target\n": "holds no rules",
         "": "No header row",
@@ -127,9 +141,71 @@ def test_exported_text_cannot_become_a_formula(bench):
         ("position_days", "30 days", 30),
         ("position_days", "30.0", 30),
         ("trade_in_play", "TRUE", True),
-        ("trade_in_play", "n/a", None),
+        ("trade_in_play", " ", None),
+        ("max_trade", "1 000.50", Decimal("1000.5")),
+        ("max_trade", "1,000.00", 1000),
+        ("max_trade", "1 250,000", 1250),
+        ("max_trade", "1.000.000", 10**6),
+        ("max_trade", "1,250E+03", 1250),
         ("allowed_bases", "Venue, structure and person", "venue structure person"),
     ],
 )
 def test_typed_values(column, text, value):
     assert rule_values.parse(column, text) == value
+
+
+@pytest.mark.parametrize("column", ["max_trade", "trade_in_play", "allowed_bases", "decision"])
+@pytest.mark.parametrize("text", ["n/a", "#N/A", "-", "None", "null", "/"])
+def test_only_an_empty_value_inherits(column, text):
+    with pytest.raises(DutchbookError, match="leave it empty"):
+        rule_values.parse(column, text)
+
+
+def test_yamls_null_inherits_as_an_empty_cell_does(bench):
+    load(bench, "max_trade: null\nmax_exposure: ~\nmax_daily_loss:\nnote: 'null'")
+    limits = Rule.objects.values_list("max_trade", "max_exposure", "max_daily_loss", "note")
+    assert limits.get() == (None, None, None, "null")
+
+
+@pytest.mark.parametrize("name", ["All", "None", "-", "null"])
+def test_an_agent_or_a_tag_may_have_any_name(bench, name):
+    agent = bench.hire(name)
+    bench.rule(agent=agent, max_trade=9)
+    bench.rule("tag", "none", agent, max_trade=8)
+    before = snapshot()
+    for export in (rule_files.export_csv, rule_files.export_yaml):
+        assert not any(each.changes for each in load(bench, export(Rule.objects.all())))
+    assert snapshot() == before
+
+
+def test_an_unknown_tag_and_a_tiny_profit_floor_bring_a_warning(bench):
+    bench.list("match", event=Event("cup", tags=("sports",)))
+    bench.watch()
+    imported = load(bench, "scope,target,profit_floor\ntag,Sports,80\ntag,sprots,80\nevent,cup,0.8%")
+    assert [each.warning for each in imported] == [
+        "",
+        "The catalogue of demo has no tag sprots, so this rule does nothing yet.",
+        "With a profit_floor of 0.8%, almost all of a quoted profit may slip away.",
+    ]
+
+
+def test_an_import_keeps_each_rules_history_and_needs_no_more_queries_for_more_rules(bench):
+    def queries(count, **options):
+        rows = "".join(f"market,m{number},{count}\n" for number in range(count))
+        with CaptureQueriesContext(connection) as captured:
+            load(bench, f"scope,target,max_trade\n{rows}", **options)
+        return [query["sql"].split()[0] for query in captured]
+
+    assert set(queries(30, dry_run=True)) == {"SELECT"}
+    assert len(queries(2)) == len(queries(30))
+    history = Rule.objects.get(target="m0").history.values_list("history_type", "max_trade", "history_user")
+    assert list(history) == [("~", 30, bench.admin.pk), ("+", 2, bench.admin.pk)]
+    assert Rule.history.filter(scope="market").count() == 32
+    assert AgentEvent.objects.latest("pk").message.endswith("max_trade from empty to 30. And 20 more.")
+
+
+def test_an_import_does_not_undo_a_change_made_while_it_read_the_file(bench, monkeypatch):
+    monkeypatch.setattr(rules, "require_author", lambda *arguments: bench.rule(max_exposure=300))
+    with pytest.raises(DutchbookError, match="Import it again"):
+        load(bench, "scope,max_trade\nglobal,5")
+    assert Rule.objects.values_list("max_trade", "max_exposure").get() == (2000, 300)

@@ -3,33 +3,33 @@
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import yaml
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import QuerySet
 
-from agents.desk import access
+from agents.desk import access, events
 from agents.desk.access import Role
 from agents.desk.errors import Refused
-from agents.desk.policy import rule_values, rules
+from agents.desk.policy import rule_batches, rule_formats, rule_values, rules
+from agents.desk.policy.rule_formats import MOST_BYTES, Contents
 from agents.desk.policy.rule_values import ADDRESS, COLUMNS
 from agents.errors import DutchbookError
-from agents.models import Rule
+from agents.models import Agent, Rule
 from agents.spreadsheets import as_text
 from agents.spreadsheets.numbers import decimal_mark_of, read_number
-from agents.spreadsheets.tables import decode, read_table
 
-MOST_BYTES = 2**20
-MOST_PROBLEMS = 10
-
-# Where in the file a rule stands, and its cells by header.
-Entry = tuple[str, dict[str, str]]
+# How many problems a refusal names, and how many rules an event does.
+MOST_NAMED = 10
+# What people write for the target or the feed of a global rule, which has neither.
+_PLACEHOLDERS = ("-", "\u2013", "\u2014", "n/a", "none", "all", "*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,18 +63,32 @@ def read(path: Path) -> bytes:
 def import_rules(actor: User, data: bytes, *, dry_run: bool) -> list[Imported]:
     """Add or change the rules in a file. An empty cell inherits; a field that is left out stays as it is."""
     access.require(actor, Role.ADMIN, "import rules")
-    if len(data) > MOST_BYTES:
-        raise Refused("A rules file may be at most 1 MiB.")
-    entries, usual_mark = _entries(decode(data))
-    skipped = _drop_foreign_columns(entries)
-    with transaction.atomic():
-        found = _read(actor, entries, usual_mark)
-        imported = [
-            Imported(rule, rules.changes(rule), f"{rules.why_idle(rule)} {skipped}".strip()) for rule in found
-        ]
-        for rule in () if dry_run else found:
-            rules.save(actor, rule)
+    contents = rule_formats.read(data)
+    skipped = _drop_foreign_columns(contents)
+    read_at = rule_batches.latest_change()
+    found = _Reader(actor, contents).rules()
+    warnings = rules.warnings([rule for _, rule in found])
+    imported = [
+        Imported(rule, rules.differences(stored, rule), f"{warning} {skipped}".strip())
+        for (stored, rule), warning in zip(found, warnings, strict=True)
+    ]
+    if not dry_run:
+        _save(actor, imported, read_at)
     return imported
+
+
+def _save(actor: User, imported: list[Imported], read_at: int | None) -> None:
+    for rule in {(each.rule.feed_id, each.rule.agent_id): each.rule for each in imported}.values():
+        rules.require_author(actor, rule, "change a rule")
+    changed = [each for each in imported if each.changes]
+    by_agent: defaultdict[Agent | None, list[Imported]] = defaultdict(list)
+    for each in changed:
+        by_agent[each.rule.agent].append(each)
+    with rule_batches.saving(actor, [each.rule for each in changed], read_at):
+        for agent, own in by_agent.items():
+            said = " ".join(f"The {each.rule}: {'; '.join(each.changes)}." for each in own[:MOST_NAMED])
+            rest = f" And {len(own) - MOST_NAMED:,} more." if len(own) > MOST_NAMED else ""
+            events.record(agent, "rule.changed", f"{actor} imported rules. {said}{rest}", actor=actor)
 
 
 def _rows(exported: QuerySet[Rule]) -> Iterator[dict[str, str]]:
@@ -83,114 +97,77 @@ def _rows(exported: QuerySet[Rule]) -> Iterator[dict[str, str]]:
         yield row | {"feed": rule.feed.key if rule.feed else ""}
 
 
-def _entries(text: str) -> tuple[list[Entry], str | None]:
-    """The file's entries, and the decimal mark that is usual in its format."""
-    if _is_yaml(text):
-        return _yaml_entries(text), "."
-    table = read_table(text, lambda cell: rule_values.column_for(cell) is not None)
-    return [(f"Line {line}", cells) for line, cells in table.rows], "." if table.delimiter == "," else None
-
-
-def _is_yaml(text: str) -> bool:
-    """By content, since names mislead. A table's title may look like `Rules: May`, but not its header."""
-    lines = [line for line in text.splitlines() if not line.lstrip().startswith("#")]
-    if any(
-        _names_fields(cell for cell in re.split(r"[,;\t|]", line) if ":" not in cell) > 1 for line in lines
-    ):
-        return False
-    return any(
-        _names_fields(re.findall(r"\b([\w ]{1,40})[\"']? ?:", line)) or "rules:" in line.lower()
-        for line in lines
-    )
-
-
-def _names_fields(texts: Iterable[str]) -> int:
-    return sum(rule_values.column_for(text) is not None for text in texts)
-
-
-def _yaml_entries(text: str) -> list[Entry]:
-    """Read as nodes, so that `no` and `010` stay the text that was typed, and a repeated key shows."""
-    try:
-        nodes = list(
-            yaml.compose_all(re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text), yaml.BaseLoader)
-        )
-    except (yaml.YAMLError, RecursionError) as error:
-        raise Refused(f"This is not valid YAML: {' '.join(str(error).split())}") from None
-    entries: list[Entry] = []
-    for node in nodes:
-        if isinstance(node, yaml.MappingNode) and [str(key.value).lower() for key, _ in node.value] == [
-            "rules"
-        ]:
-            node = node.value[0][1]
-        if node.value:
-            entries += map(_yaml_entry, node.value if isinstance(node, yaml.SequenceNode) else [node])
-    return entries
-
-
-def _yaml_entry(node: Any) -> Entry:
-    place, cells = f"Line {node.start_mark.line + 1}", {}
-    if not isinstance(node, yaml.MappingNode):
-        raise Refused(f"{place}: a rule is written as `field: value` pairs.")
-    for key, value in node.value:
-        parts = value.value if isinstance(value, yaml.SequenceNode) else [value]
-        if not all(isinstance(part, yaml.ScalarNode) for part in (key, *parts)) or key.value in cells:
-            raise Refused(f"Line {key.start_mark.line + 1}: each field takes one plain value, once.")
-        cells[key.value] = " ".join(part.value for part in parts if part.value != "~")
-    return place, cells
-
-
-def _drop_foreign_columns(entries: list[Entry]) -> str:
+def _drop_foreign_columns(contents: Contents) -> str:
     """People keep columns of their own. One that looks like a misspelt field stays, to be refused."""
-    headers = dict.fromkeys(header for _, cells in entries for header in cells)
+    headers = dict.fromkeys(header for _, cells in contents.entries for header in cells)
     foreign = [each for each in headers if not (rule_values.column_for(each) or rule_values.resembles(each))]
-    for place, cells in entries:
-        for header in foreign:
-            cells.pop(header, None)
+    for line, cells in contents.entries:
+        for header in cells.keys() & foreign:
+            del cells[header]
         if not any(cells.values()):
-            raise Refused(f"{place} sets no field of a rule.")
+            raise Refused(f"Line {line} sets no field of a rule.")
     return f"Not fields of a rule, and skipped: {', '.join(foreign)}." if foreign else ""
 
 
-def _read(actor: User, entries: list[Entry], usual_mark: str | None) -> list[Rule]:
-    if not entries:
-        raise Refused("The file holds no rules.")
-    numeric = (
-        text
-        for _, cells in entries
-        for header, text in cells.items()
-        if rule_values.is_numeric(rule_values.column_for(header) or "")
-    )
-    mark = decimal_mark_of(numeric, usual_mark)
-    found: dict[tuple[object, ...], tuple[str, Rule]] = {}
-    problems: list[str] = []
-    for place, cells in entries:
-        try:
-            rule = _rule(actor, place, cells, mark)
-            first, _ = found.setdefault((rule.scope, rule.target, rule.feed, rule.agent), (place, rule))
-            if first != place:
-                raise Refused(f"{place}: the {rule} is already set on {first.lower()}.")
-        except DutchbookError as error:
-            problems.append(str(error))
-    if problems:
-        raise Refused("\n".join(["Nothing was changed.", *problems[:MOST_PROBLEMS]]))
-    return [rule for _, rule in found.values()]
+class _Reader:
+    """Turns a file's entries into checked rules. It takes no lock, and makes no query for each rule."""
 
+    def __init__(self, actor: User, contents: Contents) -> None:
+        self.entries = contents.entries
+        self.expected = [column for each in contents.headers if (column := rule_values.column_for(each))]
+        self.locate = cache(partial(rules.locate, actor))
+        self.stored = {rule.address: rule for rule in Rule.objects.filter(caused_by=None)}
+        numbers = (
+            text
+            for _, cells in self.entries
+            for header, text in cells.items()
+            if rule_values.is_numeric(rule_values.column_for(header) or "")
+        )
+        self.mark = decimal_mark_of(numbers, contents.usual_mark)
 
-def _rule(actor: User, place: str, cells: Mapping[str, str], mark: str | None) -> Rule:
-    with _at(place):
-        headers = _columns(cells)
-        address = {name: cells[headers[name]] for name in ADDRESS if name in headers}
-        address = {name: text for name, text in address.items() if not _names_nothing(name, text)}
-        if "target" in address:
-            address["target"] = _restored_id(address["target"])
-        rule = rules.locate(actor, **address)
-    for column, header in headers.items():
-        if column not in ADDRESS:
-            with _at(f"{place}, {header}"):
-                setattr(rule, column, rule_values.parse(header, cells[header], mark))
-    with _at(place):
-        rules.validate(rule)
-    return rule
+    def rules(self) -> list[tuple[Rule | None, Rule]]:
+        """Each rule as it is stored, if it is, and as the file would have it."""
+        found: dict[object, tuple[int, Rule]] = {}
+        problems: list[str] = []
+        for line, cells in self.entries:
+            try:
+                rule = self._rule(f"Line {line}", cells)
+                first, earlier = found.setdefault(rule.address, (line, rule))
+                if earlier is not rule:
+                    raise Refused(f"Line {line}: the {rule} is already set on line {first}.")
+            except DutchbookError as error:
+                problems.append(str(error))
+            if len(problems) == MOST_NAMED:
+                break
+        if problems:
+            raise Refused("\n".join(["Nothing was changed.", *problems]))
+        return [(self.stored.get(rule.address), rule) for _, rule in found.values()]
+
+    def _rule(self, place: str, cells: Mapping[str, str]) -> Rule:
+        with _at(place):
+            headers = _columns(cells)
+            rule = self._at_address(*(cells[headers[name]] if name in headers else "" for name in ADDRESS))
+        for column, header in headers.items():
+            if column not in ADDRESS:
+                with _at(f"{place}, {header}"):
+                    setattr(rule, column, rule_values.parse(header, cells[header], self.mark))
+        with _at(place):
+            for column in self.expected:
+                if column not in (*headers, *ADDRESS) and getattr(rule, column) not in (None, ""):
+                    raise Refused(f"it ends before {column}. To clear that field, add an empty cell for it.")
+            rules.validate_values(rule)
+        return rule
+
+    def _at_address(self, scope: str, target: str, feed: str, agent: str) -> Rule:
+        if scope.lower() in ("", Rule.Scope.GLOBAL):
+            target, feed = ("" if text.lower() in _PLACEHOLDERS else text for text in (target, feed))
+        known = self.locate(scope, "", feed, agent)
+        rule = Rule(scope=known.scope, target=_restored_id(target), feed=known.feed, agent=known.agent)
+        rule.tidy_target()
+        if stored := self.stored.get(rule.address):
+            rule = copy(stored)
+            rule.feed, rule.agent = known.feed, known.agent
+        return rule
 
 
 def _columns(headers: Iterable[str]) -> dict[str, str]:
@@ -199,10 +176,6 @@ def _columns(headers: Iterable[str]) -> dict[str, str]:
         if (first := columns.setdefault(rule_values.require_column(header), header)) != header:
             raise Refused(f"{first!r} and {header!r} are the same field.")
     return columns
-
-
-def _names_nothing(column: str, text: str) -> bool:
-    return rule_values.is_blank(text) or (column != "target" and text.lower() in ("all", "*"))
 
 
 def _restored_id(target: str) -> str:

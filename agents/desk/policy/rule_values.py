@@ -3,6 +3,7 @@
 import difflib
 import re
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from django.db import models
@@ -18,15 +19,17 @@ PERCENTAGES = ("min_return", "min_annualised_return", "max_portfolio_share", "pr
 
 _ALIASES = {"decision_basis": "decision", "basis": "decision", "notes": "note", "comment": "note"}
 _SPELLINGS = {"annualized": "annualised", "minimum": "min", "maximum": "max"}
-_NOTHING = ("", "-", "\u2013", "\u2014", "n/a", "na", "none", "null", "inherit")
+# In a spreadsheet these often stand for a failed look-up, so they must never lift a limit.
+_NO_VALUE = ("-", "\u2013", "\u2014", "n/a", "#n/a", "na", "none", "null", "inherit")
 _YES = ("yes", "y", "true", "t", "1", "on", "x", "wahr", "vrai", "verdadero", "ja", "oui", "是")
 _NO = ("no", "n", "false", "f", "0", "off", "falsch", "faux", "falso", "nein", "non", "否")
 _UNITS = {"days": ("d", "day", "days"), "minutes": ("m", "min", "mins", "minute", "minutes")}
 
 
+@lru_cache(maxsize=1024)
 def column_for(header: str) -> str | None:
     """The column that a header names, in any letter case, with or without a unit."""
-    name = re.sub(r"[(\[].*|\b(usd|percent)$", "", header.lower().strip())
+    name = re.sub(r"[(\[].*|\b(usd|percent)$", "", header[:200].lower().strip())
     for spelling, ours in _SPELLINGS.items():
         name = name.replace(spelling, ours)
     letters = re.sub("[^a-z]", "", name)
@@ -45,7 +48,7 @@ def require_column(header: str) -> str:
 
 def resembles(header: str) -> str | None:
     """The column that a header is probably a misspelling of."""
-    return next(iter(difflib.get_close_matches(header.lower(), COLUMNS, n=1, cutoff=0.65)), None)
+    return next(iter(difflib.get_close_matches(header[:200].lower(), COLUMNS, n=1, cutoff=0.65)), None)
 
 
 def is_numeric(column: str) -> bool:
@@ -54,18 +57,16 @@ def is_numeric(column: str) -> bool:
     )
 
 
-def is_blank(text: str) -> bool:
-    return text.strip().lower() in _NOTHING
-
-
 def parse(header: str, text: str, decimal_mark: str | None = ".") -> Any:
-    """The value for a field. A blank one makes the field inherit."""
+    """The value for a field. Only an empty one makes the field inherit."""
     column, word = require_column(header), text.strip().lower()
     field = Rule._meta.get_field(column)
     if column == "note":
         return text.strip()
-    if is_blank(text):
+    if not word:
         return None if field.null else ""
+    if word in _NO_VALUE or not any(map(str.isalnum, word)):
+        raise CellError(f"{text!r} is not a value. To make the field inherit, leave it empty.")
     if is_numeric(column):
         return _number(column, text, decimal_mark, in_percent=bool(re.search("%|percent", header.lower())))
     if isinstance(field, models.BooleanField):
@@ -94,7 +95,9 @@ def _number(column: str, text: str, decimal_mark: str | None, *, in_percent: boo
     )
     if unit and unit not in units:
         raise CellError(f"{text!r} has the wrong unit: this is {f'in {units[-1]}' if units else 'a count'}.")
-    if column in PERCENTAGES and not (unit or in_percent) and 0 < value < 1:
+    # Nobody keeps 1% of a profit or less, so there a bare fraction is doubtful under any header.
+    is_doubtful = 0 < value <= 1 if column == "profit_floor" else 0 < value < 1 and not in_percent
+    if column in PERCENTAGES and not unit and is_doubtful:
         raise CellError(
             f"{text!r} could mean {plain(value)}% or {plain(value * 100)}%. Add the percent sign."
         )

@@ -1,13 +1,15 @@
 """Finding, changing and deleting rules, and showing what a change would do."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from agents.desk import access, events
 from agents.desk.access import Role
@@ -19,6 +21,8 @@ from agents.desk.trading.quotes import Quoter
 from agents.desk.watching import catalogue
 from agents.models import Agent, Opportunity, Rule, StoredFeed
 from agents.money import at_least, dollars
+
+_EMPTY = Rule()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +60,30 @@ def locate(actor: User, scope: str = "", target: str = "", feed: str = "", agent
     return rule.at_same_address().first() or rule
 
 
-def why_idle(rule: Rule) -> str:
-    """A warning for a rule whose target is not in the catalogue, which is usually a slip of the pen."""
-    if rule.feed is None or rule.scope == Rule.Scope.TAG:
-        return ""
-    by_id, by_slug = ("event_id", "event_slug") if rule.scope == Rule.Scope.EVENT else ("venue_id", "slug")
-    if rule.feed.markets.filter(Q(**{by_id: rule.target}) | Q(**{by_slug: rule.target})).exists():
-        return ""
-    return f"The catalogue of {rule.feed} has no {rule.scope} {rule.target}, so this rule does nothing yet."
+def warnings(rules: Sequence[Rule]) -> list[str]:
+    """For each rule, what looks like a slip of the pen, or else nothing."""
+    targets = cache(_targets)
+    found = []
+    for rule in rules:
+        warning = ""
+        if rule.feed and rule.target.lower() not in targets(rule.feed, rule.scope):
+            missing = f"{rule.scope} {rule.target}"
+            warning = f"The catalogue of {rule.feed} has no {missing}, so this rule does nothing yet."
+        if rule.profit_floor and rule.profit_floor <= 1:
+            floor = rule_values.show("profit_floor", rule.profit_floor)
+            warning += f" With a profit_floor of {floor}, almost all of a quoted profit may slip away."
+        found.append(warning.strip())
+    return found
+
+
+def _targets(feed: StoredFeed, scope: str) -> set[str]:
+    """The tags in a feed's catalogue, or the ids and slugs of its events or of its markets."""
+    if scope == Rule.Scope.TAG:
+        one_of_each_event = feed.markets.values("event_id").annotate(last=Max("pk")).values("last")
+        rows = feed.markets.filter(pk__in=one_of_each_event).only("data", "feed").iterator()
+        return {tag.lower() for row in rows for tag in row.market.event.tags}
+    columns = ("event_id", "event_slug") if scope == Rule.Scope.EVENT else ("venue_id", "slug")
+    return {name.lower() for names in feed.markets.values_list(*columns).iterator() for name in names}
 
 
 def set_values(actor: User, rule: Rule, values: Mapping[str, Any]) -> Rule:
@@ -80,7 +100,7 @@ def clear(actor: User, rule: Rule, names: Iterable[str]) -> Rule:
 
 @transaction.atomic
 def save(actor: User, rule: Rule) -> Rule:
-    _require_author(actor, rule, "change a rule")
+    require_author(actor, rule, "change a rule")
     validate(rule)
     if said := changes(rule):
         rule.save_as(actor)
@@ -92,7 +112,7 @@ def save(actor: User, rule: Rule) -> Rule:
 
 @transaction.atomic
 def delete(actor: User, rule: Rule) -> None:
-    _require_author(actor, rule, "delete a rule")
+    require_author(actor, rule, "delete a rule")
     _require_stored(rule)
     if rule.is_root:
         raise Refused(
@@ -103,8 +123,22 @@ def delete(actor: User, rule: Rule) -> None:
 
 
 def validate(rule: Rule) -> None:
-    try:
+    with _explained():
         rule.full_clean(validate_constraints=False)
+
+
+def validate_values(rule: Rule) -> None:
+    """Make the checks of `validate` that need no query."""
+    with _explained():
+        rule.clean_fields(exclude={"feed", "agent", "caused_by"})
+        if errors := rule.scope_errors():
+            raise ValidationError(errors)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
     except ValidationError as error:
         problems = (
             " ".join(texts) if name == NON_FIELD_ERRORS else f"{name}: {' '.join(texts)}"
@@ -115,12 +149,17 @@ def validate(rule: Rule) -> None:
 
 def changes(rule: Rule) -> list[str]:
     """How the rule differs from its stored self, field by field."""
-    stored = Rule.objects.filter(pk=rule.pk).first()
-    pairs = {
-        name: [rule_values.show(name, getattr(each, name)) or "empty" for each in (stored or Rule(), rule)]
-        for name in (rule_values.COLUMNS if stored else (*FIELDS, "note"))
-    }
-    said = [f"{name} from {old} to {new}" for name, (old, new) in pairs.items() if old != new]
+    return differences(Rule.objects.filter(pk=rule.pk).first(), rule)
+
+
+def differences(stored: Rule | None, rule: Rule) -> list[str]:
+    said = []
+    for name in rule_values.COLUMNS if stored else (*FIELDS, "note"):
+        # Reading `feed` or `agent` itself would be a query.
+        attribute = f"{name}_id" if name in ("feed", "agent") else name
+        if getattr(stored or _EMPTY, attribute) != getattr(rule, attribute):
+            old, new = (rule_values.show(name, getattr(each, name)) for each in (stored or _EMPTY, rule))
+            said.append(f"{name} from {old or 'empty'} to {new or 'empty'}")
     return said if stored else said or ["added, with every field empty"]
 
 
@@ -164,7 +203,7 @@ def _outcomes(seen: cycles.Cycle, rules: Rulebook) -> dict[Opportunity, str]:
     return outcomes
 
 
-def _require_author(actor: User, rule: Rule, action: str) -> None:
+def require_author(actor: User, rule: Rule, action: str) -> None:
     access.require(actor, Role.ADMIN, action)
     reached = Agent.objects.filter(pk=rule.agent_id) if rule.agent_id else Agent.objects.all()
     access.require_verified_if_live(actor, action, reached.filter(feed=rule.feed) if rule.feed else reached)
@@ -177,7 +216,10 @@ def _require_stored(rule: Rule) -> None:
 
 def _agent(actor: User, name: str) -> Agent:
     alike = access.visible_agents(actor).filter(name__iexact=name)
-    return alike[0] if len(alike) == 1 else access.get_agent(actor, name)
+    try:
+        return alike[0] if len(alike) == 1 else access.get_agent(actor, name)
+    except NotFound as error:
+        raise NotFound(f"{error} For a rule that covers all agents, name none.") from None
 
 
 def _feed(name: str) -> StoredFeed:

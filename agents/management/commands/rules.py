@@ -54,7 +54,7 @@ class Command(base.Command):
             if not equals:
                 raise Refused(f"Write {pair!r} as FIELD=VALUE, such as max_trade=500.")
             setattr(rule, _settable(name), rule_values.parse(name, text))
-        if warning := rules.why_idle(rule):
+        for warning in filter(None, rules.warnings([rule])):
             self.stderr.write(printable(warning))
         if not options["dry_run"]:
             self._show(options, [rules.save(actor, rule)])
