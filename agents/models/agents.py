@@ -44,6 +44,8 @@ class Agent(Leased):
     lifecycle_reason = models.TextField(blank=True)
     # Not empty while a person, or the desk, has halted this agent.
     halt_reason = models.TextField(blank=True)
+    # Whether that halt is the desk's own, under which a half-built basket is still hedged.
+    halted_itself = models.BooleanField(default=False)
     # Not empty while its wallet cannot trade; clears by itself once it can.
     wallet_problem = models.TextField(blank=True)
     # What the venue's contracts may still spend. None where nothing bounds it, as on paper.

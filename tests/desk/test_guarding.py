@@ -1,4 +1,5 @@
 from datetime import timedelta
+from unittest import mock
 
 import pytest
 
@@ -6,7 +7,11 @@ from agents.desk.policy import halting, pauses
 from agents.desk.staffing import commands
 from agents.desk.trading import decisions, requests
 from agents.models import AgentGuard, Attempt
+from agents.venues.broker import NOTHING_OFFERED, OrderReport
+from agents.venues.paper import PaperBroker
 from tests.dashboard.reading import text_of
+
+REFUSED = OrderReport("rejected", reason="The signature is not valid.")
 
 
 def miss(bench, name="race"):
@@ -17,17 +22,27 @@ def miss(bench, name="race"):
     assert bench.approve(trade).status == "expired"
 
 
+def fail(bench, name="race", report=REFUSED):
+    """The agent proposes a trade, and the venue gives that answer to its first order."""
+    bench.race(name)
+    [trade] = bench.cycle()
+    with mock.patch.object(PaperBroker, "send", return_value=report):
+        assert bench.approve(trade).status == "failed"
+    bench.race(name, "0.49", "0.51")
+
+
 def test_attempts_that_keep_failing_pause_their_markets_and_then_halt_the_agent(bench, client):
+    bench.rule(cool_down_minutes=0)
     for _ in range(3):
         assert not pauses.cooling_down(bench.agent)
-        miss(bench)
+        fail(bench)
     assert set(pauses.cooling_down(bench.agent)) == {"race-a", "race-b"}
-    assert "Prices moved" in bench.agent.events.get(kind="guard.nudged").message
+    assert REFUSED.reason in bench.agent.events.get(kind="guard.nudged").message
     bench.race()
     assert (bench.cycle(), bench.agent.halt_reason) == ([], "")
 
     bench.time += timedelta(minutes=61)
-    miss(bench)
+    fail(bench)
     assert "loop guard" in bench.agent.halt_reason
     client.force_login(bench.admin)
     page = text_of(client.get("/agent/"))
@@ -40,9 +55,19 @@ def test_attempts_that_keep_failing_pause_their_markets_and_then_halt_the_agent(
 
 def test_failures_all_over_the_venue_take_longer_to_count(bench):
     for number in range(8):
-        miss(bench, f"race{number}")
+        fail(bench, f"race{number}")
     actions = list(Attempt.objects.order_by("pk").values_list("action", flat=True))
     assert actions == ["observe"] * 5 + ["nudge", "nudge", "stop"]
+
+
+def test_races_that_are_lost_at_no_cost_never_halt_the_agent(bench):
+    for number in range(5):
+        miss(bench, f"moved{number}")
+        fail(bench, f"taken{number}", OrderReport("done", reason=NOTHING_OFFERED))
+    for number in range(3):
+        fail(bench, f"refused{number}")
+    assert bench.agent.events.filter(kind="guard.nudged").exists()
+    assert (bench.agent.halt_reason, Attempt.objects.filter(action="stop").count()) == ("", 0)
 
 
 def test_an_agent_that_fills_between_its_misses_is_left_alone(bench):

@@ -1,14 +1,18 @@
 """The loop guard over an agent's attempts: a nudge pauses their markets, and a stop halts the agent."""
 
+from dataclasses import replace
 from datetime import timedelta
+from itertools import takewhile
 
 from agents.desk import clock, events, locks
 from agents.desk.policy import halting, pauses
 from agents.guard import Action, Guard, Outcome, Step, Verdict, word_overlap
-from agents.models import Agent, AgentGuard, Attempt, Trade, TradeStatus
+from agents.models import Agent, AgentGuard, Attempt, Order, Trade, TradeStatus
 
 BACK_OFF = timedelta(hours=1)
 KEPT = 20
+# The fewest failures, with no fill between them and not counting lost races, for which an agent is halted.
+FAILURES_TO_HALT = 4
 
 
 def judge(agent_id: int) -> None:
@@ -19,7 +23,11 @@ def judge(agent_id: int) -> None:
         # Market ids have no meaning for a sentence model to find. Sharing them is what counts.
         guard = Guard(embed=word_overlap, memory=row.memory)
         for attempt in row.attempts.filter(action="").select_related("trade").order_by("pk"):
-            _act(agent, attempt, guard.on_step(_step(guard, attempt.trade)))
+            verdict = guard.on_step(_step(guard, attempt.trade))
+            if verdict.should_stop and _failures_up_to(attempt) < FAILURES_TO_HALT:
+                verdict = replace(verdict, action=Action.NUDGE, stop_reason="")
+                guard.reset()
+            _act(agent, attempt, verdict)
         locks.update(row, memory=guard.dump())
         row.attempts.filter(
             pk__in=list(row.attempts.order_by("-pk").values_list("pk", flat=True)[KEPT:])
@@ -34,6 +42,19 @@ def _step(guard: Guard, trade: Trade) -> Step:
     # The reason holds prices, which differ each time, and would make every failure look new.
     thought = " ".join(str(pk) for pk in trade.markets.values_list("pk", flat=True))
     return guard.record(trade.kind, markets, thought=thought, outcome=Outcome.ERROR)
+
+
+def _failures_up_to(last: Attempt) -> int:
+    """How many attempts since the last fill have failed otherwise than by losing a race."""
+    attempts = last.guard.attempts.filter(pk__lte=last.pk).select_related("trade").order_by("-pk")
+    failed = takewhile(lambda trade: trade.status != TradeStatus.FILLED, (each.trade for each in attempts))
+    return sum(not _lost_a_race(trade) for trade in failed)
+
+
+def _lost_a_race(trade: Trade) -> bool:
+    """Whether its prices went before it matched anything, so that it cost nothing."""
+    outcomes = set(trade.orders.values_list("status", "fills"))
+    return trade.status == TradeStatus.EXPIRED or outcomes == {(Order.Status.DONE, None)}
 
 
 def _act(agent: Agent, attempt: Attempt, verdict: Verdict) -> None:

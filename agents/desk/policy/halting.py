@@ -24,8 +24,14 @@ def kill_switch() -> str:
 
 
 def why_halted(agent: Agent) -> str:
+    """Any halt that is in force, a person's or the desk's own, or nothing."""
+    return why_not_hedging(agent) or agent.halt_reason
+
+
+def why_not_hedging(agent: Agent) -> str:
+    """The halt that stops even the orders that would hedge a half-built basket, or nothing."""
     unfit = NEEDS_REDIS if agent.is_live and settings.REDIS_IS_STAND_IN else ""
-    return kill_switch() or agent.halt_reason or unfit
+    return kill_switch() or ("" if agent.halted_itself else agent.halt_reason) or unfit
 
 
 def why_not_opening(agent: Agent) -> str:
@@ -42,10 +48,16 @@ def why_not_opening(agent: Agent) -> str:
 
 
 def stops(trade: Trade) -> str:
-    """The halt that forbids this trade's next order. A close or a redemption by a person goes on."""
+    """The halt that forbids this trade's next order, or nothing.
+
+    A close or a redemption by a person goes on, but its repairs are automatic orders.
+    """
     if trade.restored:
         return RESTORED
-    return "" if trade.decided_by_id and not trade.is_opening else why_halted(trade.agent)
+    if trade.decided_by_id and not trade.is_opening and not trade.repairs:
+        return ""
+    halt = why_halted(trade.agent)
+    return why_not_hedging(trade.agent) if halt and trade.orders.exclude(fills=None).exists() else halt
 
 
 def halt(actor: User, agent: Agent | None = None, reason: str = "") -> None:
@@ -65,9 +77,10 @@ def halt(actor: User, agent: Agent | None = None, reason: str = "") -> None:
 
 
 def halt_agent(agent: Agent, reason: str, *, actor: User | None = None) -> None:
+    """Halt one agent. With no actor, the halt is the desk's own, and a person's takes its place."""
     with locks.account(agent) as agent:
-        if not agent.halt_reason:
-            locks.update(agent, halt_reason=reason)
+        if not agent.halt_reason or (actor and agent.halted_itself):
+            locks.update(agent, halt_reason=reason, halted_itself=actor is None)
             events.record(agent, "agent.halted", reason, level=events.Level.ALARM, actor=actor)
             _cancel_approved(agent)
 
@@ -83,7 +96,8 @@ def resume(actor: User, agent: Agent | None = None) -> None:
         if agent is None:
             lifted, _ = KillSwitch.objects.all().delete()
         else:
-            lifted = Agent.objects.filter(pk=agent.pk).exclude(halt_reason="").update(halt_reason="")
+            halted = Agent.objects.filter(pk=agent.pk).exclude(halt_reason="")
+            lifted = halted.update(halt_reason="", halted_itself=False)
         if lifted:
             AgentGuard.objects.filter(agent=agent).delete()
             events.record(agent, "agent.resumed", f"Resumed by {actor}.", actor=actor)

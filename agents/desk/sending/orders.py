@@ -84,9 +84,7 @@ def place(trade: Trade, lease: Lease, leg: Leg, *, is_buy: bool, by_person: bool
 
 
 def why_not_sending(trade: Trade) -> str:
-    """A person who approved a close approved its planned legs. Its repairs are automatic orders."""
-    halt = halting.why_halted(trade.agent) if trade.repairs else halting.stops(trade)
-    return halt or outages.describe(trade.agent)
+    return halting.stops(trade) or outages.describe(trade.agent)
 
 
 def look_up(order: Order) -> Order:

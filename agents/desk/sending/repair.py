@@ -53,7 +53,7 @@ def _within_allowance(trade: Trade, choice: Choice) -> bool:
 
 
 def _why_not(trade: Trade, helpful: list[Choice], allowed: list[Choice]) -> str:
-    if halt := halting.why_halted(trade.agent):
+    if halt := halting.why_not_hedging(trade.agent):
         return halt
     if trade.repairs >= MOST_REPAIRS:
         return f"{trade.repairs} repairs have not mended it."

@@ -1,5 +1,8 @@
 from decimal import Decimal
 
+import pytest
+
+from agents.desk.errors import Refused
 from agents.desk.policy import halting
 from agents.models import Order
 from tests.exchange.faults import refuse
@@ -54,5 +57,22 @@ def test_a_basket_waits_while_the_venue_cannot_check_it(race):
 def test_the_kill_switch_stops_a_basket_between_its_legs(race):
     race.go(Fate(delayed=2))
     halting.halt(race.live.admin)
+    assert (race.after(1), race.sent) == ("needs_attention", 1)
+    assert "Halted by admin" in race.trade.status_reason
+
+
+def test_the_desks_own_halt_lets_a_basket_that_has_begun_be_hedged(race):
+    race.go(Fate(delayed=2), None, race.moved({"0.38": 200}))
+    halting.halt_agent(race.live.agent, "Attempts keep failing.")
+    assert (race.after(1), race.held, race.trade.repairs) == ("filled", [50, 50, 50], 1)
+    with pytest.raises(Refused, match="halted"):
+        race.relist()
+
+
+def test_a_persons_halt_stops_hedging_even_if_the_desk_had_halted_first(race):
+    race.go(Fate(delayed=2))
+    halting.halt_agent(race.live.agent, "Attempts keep failing.")
+    halting.halt(race.live.admin, race.live.agent)
+    halting.halt_agent(race.live.agent, "They still fail.")
     assert (race.after(1), race.sent) == ("needs_attention", 1)
     assert "Halted by admin" in race.trade.status_reason
