@@ -39,6 +39,8 @@ def set_aside(target: Path) -> None:
 
 
 def migrations_in(backup: Path) -> set[tuple[str, str]]:
+    """Raises unless the whole archive can be unpacked. Its compression checks each table's data."""
+    _run("pg_restore", f"--file={os.devnull}", str(backup.resolve()), failure=f"{backup} is damaged")
     script = _run("pg_restore", "--data-only", "--table=django_migrations", "--file=-", str(backup.resolve()))
     rows = (line.split("\t") for line in script.splitlines())
     return {(row[1], row[2]) for row in rows if len(row) == 4}
@@ -63,7 +65,7 @@ def load(backup: Path, statements: Sequence[str]) -> None:
                 return
 
 
-def _run(program: str, *arguments: str) -> str:
+def _run(program: str, *arguments: str, failure: str = "") -> str:
     """The password goes by the environment, as anyone can read a command line."""
     address = connection.get_connection_params()
     variables = {VARIABLES[name]: str(value) for name, value in address.items() if name in VARIABLES}
@@ -76,5 +78,5 @@ def _run(program: str, *arguments: str) -> str:
             f"{program} is not on PATH. Install PostgreSQL's client programs, as new as the server."
         ) from None
     if result.returncode:
-        raise DutchbookError(f"{program} failed: {result.stderr.strip()[-500:]}")
+        raise DutchbookError(f"{failure or f'{program} failed'}: {result.stderr.strip()[-500:]}")
     return result.stdout

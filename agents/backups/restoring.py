@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from django.apps import apps
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
@@ -49,8 +50,14 @@ def restore(backup: Path) -> Path | None:
             files.engine().load(backup, DISARM)
         except DutchbookError as error:
             raise DutchbookError(f"{error}\nNothing was restored, and the desk is halted.") from error
-    connection.close()
-    call_command("migrate", interactive=False, verbosity=0)
+    try:
+        _bring_up_to_date()
+    except Exception as error:
+        problem = f"The desk cannot run on {backup}: {type(error).__name__}: {error}"
+        if kept:
+            files.engine().load(kept, ())
+            problem += "\nThe database that it had replaced was put back, and the desk is halted."
+        raise DutchbookError(problem) from error
     events.record(None, "desk.restored", f"{HALT} The backup is {backup.name}.", level=events.Level.ALARM)
     for trade in Trade.objects.filter(restored=True, status__in=UNFINISHED):
         _wind_up(trade)
@@ -75,6 +82,14 @@ def _require_usable(backup: Path) -> None:
         raise DutchbookError(f"{backup} is a database, but not a desk's.")
     if from_a_later_version(applied):
         raise DutchbookError(f"{backup} was made by a later version of Dutchbook. Upgrade first.")
+
+
+def _bring_up_to_date() -> None:
+    """Migrate the restored data, and read from every table to see that it fits."""
+    connection.close()
+    call_command("migrate", interactive=False, verbosity=0)
+    for model in apps.get_models(include_auto_created=True):
+        model._base_manager.last()
 
 
 def _set_aside() -> Path | None:

@@ -4,12 +4,14 @@ import os
 import shutil
 import sqlite3
 import tempfile
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from django.db import connection
 
+from agents.backups import checksum
 from agents.errors import DutchbookError
 
 SUFFIX = ".sqlite3"
@@ -21,6 +23,7 @@ def dump(target: Path) -> None:
         live.backup(copy)
         copy.execute("PRAGMA journal_mode=DELETE")  # So that the copy is one file.
         _require_sound(copy, _live())
+    checksum.add(target)
 
 
 def set_aside(target: Path) -> None:
@@ -40,7 +43,13 @@ def set_aside(target: Path) -> None:
 
 
 def migrations_in(backup: Path) -> set[tuple[str, str]]:
+    """Raises unless the whole file is sound."""
     with _open(backup, read_only=True) as copy:
+        # SQLite would read the missing end of the last page as zeros.
+        if backup.stat().st_size % copy.execute("PRAGMA page_size").fetchone()[0]:
+            raise Damaged(backup, "it is cut short.")
+        if checksum.is_wrong(backup):
+            raise Damaged(backup, "it does not match its checksum.")
         _require_sound(copy, backup)
         return set(copy.execute("SELECT app, name FROM django_migrations"))
 
@@ -53,7 +62,7 @@ def load(backup: Path, statements: Sequence[str]) -> None:
         _open(Path(folder, "staged")) as staged,
     ):
         source.backup(staged)
-        staged.executescript(";".join(statements))
+        staged.executescript(";".join([*checksum.CLEAR, *statements]))
         with _open(_live()) as live:
             staged.backup(live)
 
@@ -64,9 +73,14 @@ class Damaged(DutchbookError):
 
 
 def _require_sound(link: sqlite3.Connection, path: Path) -> None:
-    [verdict] = link.execute("PRAGMA quick_check(1)").fetchone()
+    [verdict] = link.execute("PRAGMA integrity_check(1)").fetchone()
     if verdict != "ok":
         raise Damaged(path, verdict)
+    if orphan := link.execute("PRAGMA foreign_key_check").fetchone():
+        raise Damaged(path, f"a row of {orphan[0]} refers to a missing row of {orphan[2]}.")
+    for [table] in link.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+        # Neither check decodes any text.
+        deque(link.execute(f"SELECT * FROM {connection.ops.quote_name(table)}"), maxlen=0)
 
 
 def _opens(path: Path) -> bool:
@@ -89,6 +103,10 @@ def _open(path: Path, *, read_only: bool = False) -> Iterator[sqlite3.Connection
         with closing(sqlite3.connect(address, uri=True, timeout=30)) as link:
             yield link
     except sqlite3.Error as error:
-        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        # Text that is not UTF-8 is Python's complaint, and has no code.
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
+        if code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise Damaged(path, error) from error
         raise DutchbookError(f"SQLite could not use {path}: {error}") from error
+    except UnicodeDecodeError as error:
+        raise Damaged(path, "its schema is not text.") from error

@@ -1,7 +1,9 @@
 """Backups of whichever database the suite runs on."""
 
 import json
+import sqlite3
 import stat
+from contextlib import closing
 from datetime import timedelta
 from io import StringIO
 from pathlib import Path
@@ -112,14 +114,50 @@ def test_a_restore_waits_for_an_executing_trade(live, monkeypatch):
     assert Trade.objects.exists()
 
 
-@pytest.mark.parametrize("spoil", [lambda whole: b"", lambda whole: b"notes", lambda whole: whole[:9000]])
-def test_a_bad_file_changes_nothing(bench, spoil):
-    backup = files.take("manual")
-    backup.write_bytes(spoil(backup.read_bytes()))
-    with pytest.raises(CommandError):
+def assert_refused(backup, content):
+    backup.write_bytes(content)
+    with pytest.raises(CommandError, match=r"is damaged|is not a backup"):
         run("restore", backup)
-    assert Agent.objects.exists()
+    assert Agent.objects.get().name == "trader"
     assert not halting.kill_switch()
+
+
+def test_a_bad_file_changes_nothing(bench):
+    backup = files.take("manual")
+    whole = backup.read_bytes()
+    for content in (b"", b"notes", whole[:20], whole[:9000], whole[:-100], whole[:-4096]):
+        assert_refused(backup, content)
+
+
+@pytest.mark.sqlite_only
+def test_one_wrong_byte_in_a_value_is_noticed(bench):
+    Agent.objects.update(lifecycle_reason="It holds 100 shares.")
+    backup = files.take("manual")
+    assert_refused(backup, backup.read_bytes().replace(b"holds 100", b"holds 900"))
+
+
+@pytest.mark.sqlite_only
+def test_a_backup_without_a_checksum_is_restored_only_if_it_is_sound(bench):
+    backup = files.take("manual")
+    with closing(sqlite3.connect(backup)) as copy:
+        copy.executescript("PRAGMA application_id=0; PRAGMA user_version=0")
+    whole = backup.read_bytes()
+    assert_refused(backup, whole[:-100])
+    assert_refused(backup, whole.replace(b"trader", b"trad\xffr"))
+    backup.write_bytes(whole)
+    restore(bench, backup)
+    assert halting.kill_switch() == restoring.HALT
+
+
+@pytest.mark.sqlite_only
+def test_a_backup_that_the_desk_cannot_run_on_is_taken_out_again(bench):
+    backup = files.take("manual")
+    with closing(sqlite3.connect(backup)) as copy:
+        copy.execute("DROP TABLE agents_valuation")
+    bench.hold()
+    with pytest.raises(CommandError, match=r"(?s)agents_valuation.*was put back"):
+        restore(bench, backup)
+    assert (bench.agent.positions.count(), bench.audit()) == (1, [])
 
 
 def test_daily_backups_rotate_and_spare_the_others(bench, settings, folder):
