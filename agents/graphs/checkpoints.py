@@ -1,5 +1,4 @@
 import atexit
-import sqlite3
 import threading
 import time
 from datetime import datetime
@@ -40,12 +39,9 @@ def prune(before: datetime) -> int:
 @cache
 def _sqlite() -> "BaseCheckpointSaver[Any]":
     """A file of its own, so that a checkpoint never waits for the desk's one writer."""
-    from langgraph.checkpoint.sqlite import SqliteSaver
+    from agents.graphs.checkpoint_file import DisposableSaver
 
-    link = sqlite3.connect(settings.CHECKPOINT_FILE, check_same_thread=False, timeout=30)
-    # A lost checkpoint costs nothing: every graph can start again from the database.
-    link.execute("PRAGMA synchronous=NORMAL")
-    return SqliteSaver(link)
+    return DisposableSaver(settings.CHECKPOINT_FILE)
 
 
 @cache
