@@ -25,8 +25,7 @@ class Json(logging.Formatter):
             **{name: str(value) for name, value in log_context.current().items()},
             "message": record.getMessage(),
         }
-        if event := getattr(record, "event", None):
-            line["event"] = event
+        line |= {name: vars(record)[name] for name in ("event", "repeats") if name in vars(record)}
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info)
         return json.dumps(line)

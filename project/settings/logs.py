@@ -18,7 +18,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"text": {"()": "project.log_formats.Text"}, "json": {"()": "project.log_formats.Json"}},
     "filters": {"no_health_checks": {"()": "django.utils.log.CallbackFilter", "callback": _is_news}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": _format}},
+    "handlers": {"console": {"class": "project.log_repeats.CountingHandler", "formatter": _format}},
     "root": {"handlers": ["console"], "level": "ERROR" if LOG_LEVEL == "ERROR" else "WARNING"},
     "loggers": {
         # Only our own code gets chattier: a library's debug output can hold credentials.
