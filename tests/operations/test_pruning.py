@@ -5,7 +5,9 @@ from unittest import mock
 from django.apps import apps
 from django.contrib.sessions.models import Session
 
-from agents.desk import venues
+from agents.desk import events, venues
+from agents.desk.accounting import funnel, metrics
+from agents.desk.accounting.funnel import Funnel
 from agents.desk.operating import pruning
 from agents.desk.staffing import hiring
 from agents.desk.watching import trust
@@ -13,6 +15,7 @@ from agents.graphs import checkpoints
 from agents.models import AgentEvent, Opportunity, StoredMarket, StoredRelation, Valuation
 from agents.venues.demo import DemoFeed
 from agents.watcher.slow import SlowPass
+from dashboard.pages.opportunities import FUNNEL_DAYS
 
 
 def row_counts():
@@ -100,3 +103,56 @@ def test_a_trade_whose_checkpoint_was_pruned_still_executes(bench):
     assert checkpoints.prune(datetime.now(UTC)) >= 2
     assert not list(checkpoints.saver().list(None))
     assert bench.approve(trade).status == "filled"
+
+
+def let_expire(bench, name):
+    bench.race(name)
+    [trade] = bench.cycle()
+    bench.wait(hours=2)
+    trade.refresh_from_db()
+    assert trade.status == "expired"
+    return trade
+
+
+def test_proposals_that_expire_untouched_leave_nothing_behind(bench, settings):
+    settings.KEEP_FOR = timedelta(days=7)
+    sizes = []
+    for week in range(2):
+        let_expire(bench, f"race{week}")
+        finish_race(bench, f"race{week}")
+        assert pruning.prune()["proposals"] == 0
+        bench.time += timedelta(days=8)
+        totals = metrics.of(bench.agent)
+        assert pruning.prune()["proposals"] == 1
+        assert (metrics.of(bench.agent), bench.audit()) == (totals, [])
+        sizes.append(row_counts())
+    assert sizes[0] == sizes[1]
+    assert sizes[0]["Trade"] == sizes[0]["Opportunity"] == sizes[0]["StoredMarket"] == 0
+
+
+def test_an_expired_proposal_stays_if_a_person_had_a_hand_in_it(bench):
+    approved = let_expire(bench, "first")
+    finish_race(bench, "first")
+    commented = let_expire(bench, "second")
+    finish_race(bench, "second")
+    approved.approvals.create(user=bench.admin, version=1, created_at=bench.time)
+    events.record(bench.agent, "trade.requoted", "Quoted again.", trade=commented, actor=bench.admin)
+    bench.time += timedelta(days=400)
+    story = AgentEvent.objects.exclude(trade=None).count()
+    assert pruning.prune()["proposals"] == 0
+    assert AgentEvent.objects.exclude(trade=None).count() == story
+
+
+def test_pruning_leaves_the_funnel_as_it_was(bench, settings):
+    settings.KEEP_FOR = timedelta(days=1)
+    let_expire(bench, "lasting")
+    bench.cycle()
+    hiring.adjust(bench.admin, bench.agent, mode="manual")
+    bench.wait(hours=2)
+    assert list(bench.agent.trades.values_list("status", flat=True)) == ["expired"] * 2
+    for days, pruned in ((3, 0), (30, 1)):
+        bench.time += timedelta(days=days)
+        start = bench.time - timedelta(days=FUNNEL_DAYS)
+        before = funnel.since(bench.agent, start)
+        assert pruning.prune()["proposals"] == pruned
+        assert funnel.since(bench.agent, start) == before == Funnel(seen=1, proposed=1, approved=0, filled=0)

@@ -1,6 +1,6 @@
 """Deleting what nobody will need again, so that a desk that does not trade does not grow.
 
-A row that anything refers to stays, unless that referrer is named here as going with it. So trades,
+A row that anything refers to stays, unless that referrer is named here as going with it. So orders,
 people's decisions and the ledger keep all that they rest on, and so does any model that is added later.
 """
 
@@ -27,6 +27,8 @@ from agents.models import (
     StoredMarket,
     StoredRelation,
     TakenLiquidity,
+    Trade,
+    TradeStatus,
     Valuation,
     Verdict,
 )
@@ -35,6 +37,11 @@ from agents.models import (
 LONGEST_FOR_MARKETS = timedelta(days=14)
 # The equity curve has every point for this long, then one an hour, and in the end one a day.
 EVERY_VALUATION = timedelta(days=2)
+# The Opportunities page counts this far back.
+SHORTEST_FOR_FUNNEL = timedelta(days=7)
+
+ROUTINE = Q(actor=None) & ~Q(level=AgentEvent.Level.ALARM)
+PARTS_OF_A_PROPOSAL = (AgentEvent, Trade.markets.through, Review.trades.through)
 
 Rows = QuerySet[Any]
 
@@ -48,10 +55,11 @@ def _disposable(now: datetime) -> Iterator[tuple[str, Rows]]:
     """In an order in which each frees the next."""
     old = now - settings.KEEP_FOR
     gone = Q(listed=False, updated_at__lt=max(old, now - LONGEST_FOR_MARKETS))
-    routine = AgentEvent.objects.filter(trade=None, actor=None).exclude(level=AgentEvent.Level.ALARM)
     listed = StoredMarket.objects.filter(feed__agents=OuterRef("agent"), venue_id=OuterRef("market_id"))
-    yield "events", routine.filter(created_at__lt=old)
-    yield "opportunities", _unreferenced(Opportunity.objects.filter(closed_at__lt=old), Verdict)
+    yield "events", AgentEvent.objects.filter(ROUTINE, trade=None, created_at__lt=old)
+    past_the_funnel = min(old, now - SHORTEST_FOR_FUNNEL)
+    yield "proposals", _unreferenced(_untouched_proposals(past_the_funnel), *PARTS_OF_A_PROPOSAL)
+    yield "opportunities", _unreferenced(Opportunity.objects.filter(closed_at__lt=past_the_funnel), Verdict)
     yield "cool-downs", Pause.objects.filter(ends_at__lt=now)
     yield "paper liquidity", TakenLiquidity.objects.filter(~Exists(listed.filter(listed=True)))
     yield (
@@ -65,6 +73,22 @@ def _disposable(now: datetime) -> Iterator[tuple[str, Rows]]:
     yield "valuations within a day", _all_but_the_last("day", before=old)
     yield "valuations within an hour", _all_but_the_last("hour", before=now - EVERY_VALUATION)
     yield "sessions", Session.objects.filter(expire_date__lt=now)
+
+
+def _untouched_proposals(before: datetime) -> Rows:
+    """Those of an agent that expired with no person's hand on them.
+
+    The last one for an opportunity stays while the funnel counts that opportunity as proposed.
+    """
+    expired = Trade.objects.filter(
+        status=TradeStatus.EXPIRED, finished_at__lt=before, source=Trade.Source.AGENT, decided_at=None
+    )
+    notable = AgentEvent.objects.filter(trade=OuterRef("pk")).exclude(ROUTINE)
+    later = Trade.objects.filter(
+        agent=OuterRef("agent"), opportunity=OuterRef("opportunity"), pk__gt=OuterRef("pk")
+    )
+    uncounted = Q(opportunity=None) | Q(opportunity__closed_at__lt=before) | Exists(later)
+    return expired.filter(uncounted, ~Exists(notable))
 
 
 def _dead_relations(gone: Q) -> Rows:
@@ -100,5 +124,8 @@ def _delete(rows: Rows) -> int:
     count = 0
     for batch in catalogue.batches(rows.values_list("pk", flat=True)):
         with transaction.atomic():
-            count += rows.filter(pk__in=batch).delete()[1].get(rows.model._meta.label, 0)
+            going = rows.filter(pk__in=batch)
+            if rows.model is Trade:  # Its events protect it from every other deletion.
+                AgentEvent.objects.filter(trade__in=going).delete()
+            count += going.delete()[1].get(rows.model._meta.label, 0)
     return count
