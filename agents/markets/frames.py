@@ -19,6 +19,8 @@ class _Change(msgspec.Struct, gc=False):
     side: str
     best_bid: str | float | None = None
     best_ask: str | float | None = None
+    epoch: str | None = None
+    seq: int | str | None = None
 
 
 class _Event(msgspec.Struct, gc=False):
@@ -31,6 +33,8 @@ class _Event(msgspec.Struct, gc=False):
     new_tick_size: str | float | None = None
     price_changes: list[_Change] | None = None
     assets_ids: list[str] | None = None
+    epoch: str | None = None
+    seq: int | str | None = None
 
 
 _FRAME: msgspec.json.Decoder[list[_Event] | _Event] = msgspec.json.Decoder(
@@ -46,7 +50,12 @@ class Replica:
     asks: dict[Decimal, Decimal]
     tick: Decimal | None
     snapshot_timestamp: int
-    # False when the venue's best prices are ones that no frame told of, which means that one was lost.
+    # The new engine's numbering of the last frame. The old one has no epoch.
+    epoch: str = ""
+    seq: int = 0
+    # What it counts is undocumented, so a jump means a gap only once it has been seen to step by one.
+    steps_by_one: bool = False
+    # False once a frame was lost: the numbering says so, or the best prices are ones that no frame told of.
     whole: bool = True
 
     def best(self, depth: int) -> tuple[tuple[Level, ...], tuple[Level, ...]]:
@@ -66,6 +75,14 @@ class Replica:
             levels[price] = size
         else:
             levels.pop(price, None)
+
+    def follow(self, change: _Change) -> None:
+        """Check a change's number against the last. A new epoch means that the engine has started again."""
+        if change.epoch:
+            step = int(change.seq or 0) - self.seq
+            self.whole &= change.epoch == self.epoch and not (self.steps_by_one and step > 1)
+            self.steps_by_one |= step == 1
+            self.seq += max(step, 0)
 
     def trim(self, last: _Change) -> None:
         """A level that a trade empties may get no change of its own. Only the best prices show it gone."""
@@ -101,7 +118,12 @@ class Replicas:
                 if tick is None and token in self.by_token:
                     tick = self.by_token[token].tick
                 self.by_token[token] = Replica(
-                    _sizes(event.bids), _sizes(event.asks), tick, event.timestamp or 0
+                    _sizes(event.bids),
+                    _sizes(event.asks),
+                    tick,
+                    event.timestamp or 0,
+                    event.epoch or "",
+                    int(event.seq or 0),
                 )
                 return [token]
             case "price_change":
@@ -120,6 +142,7 @@ class Replicas:
         for change in event.price_changes or ():
             replica = self.by_token.get(change.asset_id)
             if replica and (event.timestamp is None or event.timestamp >= replica.snapshot_timestamp):
+                replica.follow(change)
                 replica.change(change)
                 last[change.asset_id] = change
         for token, change in last.items():

@@ -29,8 +29,11 @@ class Listing:
     skipped: list[Skipped] = field(default_factory=list)
 
 
-def parse_markets(reply: Json) -> Listing:
-    """Every market in a reply, closed ones and placeholders too. A malformed one is skipped."""
+def parse_markets(reply: Json, *, unversioned: Literal["v1"] | None = "v1") -> Listing:
+    """Every market in a reply, closed ones and placeholders too. A malformed one is skipped.
+
+    A market without a `version` is taken for `unversioned`, since older files have none. None skips it.
+    """
     listing = Listing()
     events: dict[str, Event] = {}
     for entry in entries(reply):
@@ -41,24 +44,31 @@ def parse_markets(reply: Json) -> Listing:
             continue
         if parent.markets is not None:
             for child in parent.markets:
-                _add(listing, events, child, parent)
+                _add(listing, events, child, unversioned, parent)
         elif parent.question:
-            _add(listing, events, entry)
+            _add(listing, events, entry, unversioned)
         elif parent.id is None or parent.title is None:
             listing.skipped.append(_skipped("entry", entry, "it is neither an event nor a market"))
     return listing
 
 
-def _add(listing: Listing, events: dict[str, Event], entry: Json, parent: EventJson | None = None) -> None:
+def _add(
+    listing: Listing,
+    events: dict[str, Event],
+    entry: Json,
+    unversioned: str | None,
+    parent: EventJson | None = None,
+) -> None:
     try:
         raw = _MARKET.decode(entry)
+        version = _version(raw.version or unversioned)
         if parent is None:
             parent = raw.events[0] if raw.events else EventJson(title=raw.question)
         # Markets whose event has no name must not pass for siblings.
         event_id = _text(parent.id) or parent.slug or f"market-{raw.id}"
         if event_id not in events:
             events[event_id] = _event(parent, event_id)
-        listing.markets.append(_market(raw, parent, events[event_id]))
+        listing.markets.append(_market(raw, parent, events[event_id], version))
     except _MALFORMED as error:
         listing.skipped.append(_skipped("market", entry, error))
 
@@ -87,10 +97,9 @@ def _event(raw: EventJson, id: str) -> Event:
     )
 
 
-def _market(raw: MarketJson, parent: EventJson, event: Event) -> Market:
+def _market(raw: MarketJson, parent: EventJson, event: Event, version: Literal["v1", "v2"]) -> Market:
     if not _text(raw.id):
         raise ValueError("its id is empty")
-    version = _version(raw)
     tokens = _tokens(raw.position_ids if version == "v2" else raw.clob_token_ids)
     status = _status(raw, version)
     payouts = _payouts(raw, status)
@@ -142,13 +151,15 @@ def _array(value: Array, name: str) -> list[str | int | float]:
         raise ValueError(f"its {name} are not a JSON array: {value!r:.60}") from None
 
 
-def _version(raw: MarketJson) -> Literal["v1", "v2"]:
-    match (raw.version or "v1").lower():
+def _version(given: str | None) -> Literal["v1", "v2"]:
+    if not given:
+        raise ValueError("it does not say which protocol version it trades on")
+    match given.lower():
         case "v1":
             return "v1"
         case "v2":
             return "v2"
-    raise ValueError(f"its protocol version {raw.version!r} is unknown")
+    raise ValueError(f"its protocol version {given!r} is unknown")
 
 
 def _labels(outcomes: Array) -> tuple[str, str]:

@@ -20,8 +20,8 @@ def install(exchange):
     exchange.route("site", "GET /api/geoblock", geoblock)
     for route, handler in {
         "GET /time": lambda markets, request, body: int(time.time()),
-        "GET /book": one_book,
-        "POST /books": many_books,
+        "GET /book": partial(one_book, exchange),
+        "POST /books": partial(many_books, exchange),
         "GET /tick-size": lambda m, request, body: {"minimum_tick_size": float(asked(m, request).tick)},
         "GET /neg-risk": lambda m, request, body: {"neg_risk": asked(m, request).neg_risk},
         "GET /markets-by-token/{token_id}": market_by_token,
@@ -47,23 +47,23 @@ def asked(markets, request):
     return markets.by_token[token]
 
 
-def one_book(markets, request, body):
+def one_book(exchange, markets, request, body):
     market = asked(markets, request)
     if market.closed:
         raise failure(web.HTTPNotFound, "No orderbook exists for the requested token id")
-    return book_json(market, request.query["token_id"])
+    return book_json(market, request.query["token_id"], exchange.nex)
 
 
-def many_books(markets, request, body):
+def many_books(exchange, markets, request, body):
     """Unknown tokens are left out without a word, and the rest come in another order."""
     tokens = [entry["token_id"] for entry in json.loads(body)]
     if len(tokens) > MOST_BOOKS:
         raise failure(web.HTTPBadRequest, "Payload exceeds the limit")
     known = {token: markets.by_token[token] for token in sorted(tokens) if token in markets.by_token}
-    return [book_json(market, token) for token, market in known.items() if not market.closed]
+    return [book_json(market, token, exchange.nex) for token, market in known.items() if not market.closed]
 
 
-def book_json(market, token):
+def book_json(market, token, nex=False):
     """The best level comes last, and the timestamp is that of the latest change."""
 
     def side(name):
@@ -73,7 +73,7 @@ def book_json(market, token):
         "market": market.condition_id,
         "asset_id": token,
         "timestamp": str(market.changed_at),
-        "hash": f"{digest(token, market.changed_at):064x}"[:40],
+        "hash": "" if nex else f"{digest(token, market.changed_at):064x}"[:40],
         "bids": side(BUY),
         "asks": side(SELL),
         "min_order_size": str(market.minimum),

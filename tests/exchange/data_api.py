@@ -1,17 +1,25 @@
 """The Data API's second version: what any wallet holds, and what it has done."""
 
+import secrets
+import time
 from collections import defaultdict
 from functools import partial
 
 from aiohttp import web
 
+from tests.exchange.accounts import millionths
 from tests.exchange.books import failure
+
+MOST_IDS = 20
 
 
 def install(exchange):
     # By wallet, in lower case: rows to list beside its trades.
     exchange.activity = defaultdict(list)
     exchange.largest_data_page = 1000
+    # By market: how far the oracle has got. Of a second-protocol market, Gamma does not tell.
+    exchange.resolutions = {}
+    exchange.route("data", "GET /v2/resolutions", partial(resolutions, exchange))
     exchange.route("data", "GET /v2/positions", partial(serve, exchange, positions))
     exchange.route("data", "GET /v2/activity", partial(serve, exchange, activity))
 
@@ -27,6 +35,42 @@ async def serve(exchange, rows_of, request):
     cursor = f"c{end}" if end < len(rows) else None
     pagination = {"has_more": bool(cursor), "next_cursor": cursor}
     return web.json_response({"data": rows[start:end], "pagination": pagination})
+
+
+async def resolutions(exchange, request):
+    """One envelope, without pages. A second-protocol condition is written in its shorter form."""
+    selectors = {
+        name: request.query[name].split(",") for name in {"condition_id", "event_id"} & {*request.query}
+    }
+    if len(selectors) != 1 or len(*selectors.values()) > MOST_IDS:
+        raise failure(web.HTTPBadRequest, "invalid parameters")
+    rows = [
+        {
+            "condition_id": market.condition_id[: 64 if market.version == "v2" else 66],
+            "status": status,
+            "extended_review": False,
+            "was_disputed": status in ("challenged", "reproposed", "disputed", "arbitration"),
+            "new_version_q": False,
+            "last_update_timestamp": "1790000000",
+        }
+        for market, status in exchange.resolutions.items()
+        if market.condition_id in selectors.get("condition_id", ())
+        or market.event.id in selectors.get("event_id", ())
+    ]
+    return web.json_response({"data": rows})
+
+
+def pay_reward(exchange, wallet, dollars, kind="YIELD", *, listed=True):
+    """Cash that arrives without a trade. Returns its row, which the Data API may list only later."""
+    exchange.accounts[wallet].cash += millionths(dollars)
+    row = {
+        "type": kind,
+        "timestamp": int(time.time()) + 1,
+        "usdc_size": float(dollars),
+        "transaction_hash": f"0x{secrets.token_hex(32)}",
+    }
+    exchange.activity[wallet] += [row] * listed
+    return row
 
 
 def positions(exchange, wallet, query):
@@ -58,7 +102,13 @@ def activity(exchange, wallet, query):
         for trade in exchange.engine.trades
         if trade.status == "CONFIRMED" and trade.order.maker == wallet
     ]
-    return sorted(trades + exchange.activity[wallet], key=lambda row: row["timestamp"])[::-1]
+    rows = (
+        row
+        for row in trades + exchange.activity[wallet]
+        if row["timestamp"] >= int(query.get("start", 0))
+        and row["type"] in query.get("type", row["type"]).split(",")
+    )
+    return sorted(rows, key=lambda row: row["timestamp"])[::-1]
 
 
 def about(market, token, wallet):

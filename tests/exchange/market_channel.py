@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import uuid
+from collections import Counter
 from dataclasses import dataclass, field
 
 from aiohttp import WSMsgType, web
@@ -34,6 +36,9 @@ class MarketChannel:
         self.connections = 0
         # How many of the coming changes are lost on the way.
         self.lose = 0
+        # The new engine numbers its changes. What it counts is undocumented: here, each token's changes.
+        self.epoch, self._counts = str(uuid.uuid4()), Counter()
+        self._exchange = exchange
         self._loop = exchange.loop
         self._markets = exchange.markets
         self._markets.on_change.append(self._changed)
@@ -84,7 +89,11 @@ class MarketChannel:
                 return
             new, subscriber.tokens = tokens - subscriber.tokens, subscriber.tokens | tokens
             known = {token: self._markets.by_token[token] for token in new & self._markets.by_token.keys()}
-            books = [book_json(market, token) for token, market in known.items() if not market.closed]
+            books = [
+                book_json(market, token, self._exchange.nex) | self._sequence(token)
+                for token, market in known.items()
+                if not market.closed
+            ]
             if len(subscriber.tokens) <= MOST_TOKENS:
                 self._send(subscriber, [book | {"event_type": "book"} for book in books])
 
@@ -93,11 +102,18 @@ class MarketChannel:
             text = frame if isinstance(frame, str) else json.dumps(frame)
             self._loop.call_soon_threadsafe(subscriber.outbox.put_nowait, text)
 
+    def _sequence(self, token, step=0):
+        self._counts[token] += step
+        return {"epoch": self.epoch, "seq": self._counts[token]} if self._exchange.nex else {}
+
     def _changed(self, market, changes):
+        views = (entry for change in changes for entry in both_views(market, *change))
+        entries = (
+            [entry | self._sequence(entry["asset_id"], 1) for entry in views] if self.subscribers else []
+        )
         if self.lose:
             self.lose -= 1
-        elif self.subscribers:
-            entries = [entry for change in changes for entry in both_views(market, *change)]
+        elif entries:
             self.broadcast(market, event(market, "price_change", price_changes=entries))
 
     def _resolved(self, market):

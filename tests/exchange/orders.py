@@ -56,10 +56,11 @@ def post_order(exchange, caller, request, body):
     elif order.id in exchange.engine.orders:
         why = f"order {order.id} is invalid. Duplicated."
     else:
+        look_at_chain(exchange, exchange.accounts[order.maker])
         why = refusal(order, exchange.accounts[order.maker], exchange.engine)
     if not why:
         exchange.engine.accept(order)
-    if why or order.status == "CANCELED":
+    if why or (order.status == "CANCELED" and not exchange.nex):
         raise failure(web.HTTPBadRequest, why or NO_MATCH)
     return posted_json(order)
 
@@ -122,6 +123,12 @@ def account_of(exchange, caller, request):
     return max(accounts + delegated, key=lambda account: account.cash)
 
 
+def look_at_chain(exchange, account):
+    """The new engine has no route that refreshes a balance, so it must follow the chain by itself."""
+    if exchange.nex:
+        account.shares_seen.update(account.shares)
+
+
 def token_asked(exchange, request):
     if (token := request.query.get("token_id")) is not None:
         is_v2 = exchange.markets.by_token[token].version == "v2"
@@ -132,6 +139,7 @@ def token_asked(exchange, request):
 
 def get_balance(exchange, caller, request, body):
     account = account_of(exchange, caller, request)
+    look_at_chain(exchange, account)
     if token := token_asked(exchange, request):
         allowances = {spender: str(2**256 - 1) for spender in account.operators}
         return {"balance": str(account.shares_seen[token]), "allowances": allowances}
@@ -140,6 +148,8 @@ def get_balance(exchange, caller, request, body):
 
 
 def update_balance(exchange, caller, request, body):
+    if exchange.nex:
+        raise failure(web.HTTPNotFound, "not found")
     account = account_of(exchange, caller, request)
     if token := token_asked(exchange, request):
         account.shares_seen[token] = account.shares[token]

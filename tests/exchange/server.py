@@ -27,6 +27,8 @@ class Exchange:
         self.markets = Markets()
         self.faults = Faults()
         self.requests = []
+        # Whether it behaves as the venue's new matching engine, NEX, or as the old one.
+        self.nex = False
         self.loop = asyncio.new_event_loop()
         self._errors = []
         self._apps = {name: web.Application(middlewares=[self._intercept]) for name in SERVICES}

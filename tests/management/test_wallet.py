@@ -53,8 +53,8 @@ def test_a_wallet_is_shown_without_a_key_or_a_live_agent(bench, exchange, settin
 
     client.force_login(bench.admin)
     assert "Will &lt;b&gt;the ferry" in client.get("/wallet/holdings/").text
-    exchange.faults.add("GET /v2/activity", faults.refuse(503))
-    assert "HTTP 503" in client.get("/wallet/history/").text
+    exchange.faults.add("GET /v2/activity", faults.refuse(403))
+    assert "answered 403" in client.get("/wallet/history/").text
     client.force_login(bench.person("approver"))
     assert "no wallet to show" in client.get("/wallet/holdings/").text
 

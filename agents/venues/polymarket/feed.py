@@ -6,7 +6,7 @@ from django.conf import settings
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.venues.feed import BookStream
-from agents.venues.polymarket import listing
+from agents.venues.polymarket import listing, resolutions
 from agents.venues.polymarket.books import Skimmer, read_books
 from agents.venues.polymarket.endpoints import Endpoints
 from agents.venues.polymarket.listing import Selection
@@ -30,6 +30,7 @@ class PolymarketFeed:
         self._timing = timing or Timing()
         self._gamma = PublicApi("Polymarket's catalogue", endpoints.gamma, pace or Pace())
         self._clob = PublicApi("Polymarket's order book service", endpoints.clob, pace or Pace())
+        self._data = PublicApi("Polymarket's Data API", endpoints.data, pace or Pace())
 
     @classmethod
     def from_settings(cls, pace: Pace | None = None, timing: Timing | None = None) -> "PolymarketFeed":
@@ -45,10 +46,10 @@ class PolymarketFeed:
         return datetime.now(UTC)
 
     def catalogue(self) -> Iterator[Sequence[Market]]:
-        return listing.crawl(self._gamma, self._selection)
+        return resolutions.add_to_catalogue(self._data, listing.crawl(self._gamma, self._selection))
 
     def refresh(self, markets: Sequence[Market]) -> list[Market]:
-        return listing.look_up(self._gamma, markets)
+        return resolutions.add_to_refreshed(self._data, listing.look_up(self._gamma, markets), markets)
 
     def books(self, markets: Sequence[Market]) -> dict[str, Book]:
         return read_books(self._clob, markets)

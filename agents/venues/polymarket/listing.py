@@ -98,9 +98,11 @@ def _parse(body: bytes, kind: str) -> tuple[list[Market], str | None]:
         page = msgspec.json.decode(body, type=_Page)
         if not (items := getattr(page, kind)):
             raise InputError(f"it has no {kind}")
-        listing = parse_markets(items)
+        listing = parse_markets(items, unversioned=None)
     except (msgspec.DecodeError, InputError) as error:
         raise FeedError(f"Gamma's reply is not a page of {kind}: {error}.") from None
+    if len(listing.skipped) >= PAGE and not listing.markets:
+        raise FeedError(f"Nothing on a page of Gamma's {kind} can be read. First: {listing.skipped[0]}")
     if listing.skipped:
         logger.info("Skipped %d of Gamma's entries. First: %s", len(listing.skipped), listing.skipped[0])
     return listing.markets, page.next_cursor

@@ -6,14 +6,17 @@ from decimal import Decimal
 from functools import cache
 from typing import Generic, TypeVar
 
-import httpx
 import msgspec
 
 from agents.venues.broker import BrokerError
+from agents.venues.feed import FeedError
 from agents.venues.polymarket.endpoints import Endpoints
+from agents.venues.polymarket.public_api import Pace, PublicApi
 
-TIMEOUT = 8
+PACE = Pace(timeout=8)
 LARGEST_PAGE = 1000
+# What the venue pays for holding and for trading.
+REWARDS = ("YIELD", "REWARD", "MAKER_REBATE", "TAKER_REBATE")
 
 Row = TypeVar("Row")
 
@@ -62,7 +65,7 @@ def holdings(endpoints: Endpoints, address: str) -> list[Listed]:
     found: dict[str, Listed] = {}
     for status in ("OPEN", "REDEEMABLE", "REDEEMABLE_LOST"):
         filters = {"user": address, "status": status, "include_archived": "true", "filter_amount": "0"}
-        found |= {row.token_id: row for row in _all_positions(_client(endpoints), filters)}
+        found |= {row.token_id: row for row in _all(endpoints, "/v2/positions", filters, _Page[Listed])}
     return [row for row in found.values() if row.token_id.isdecimal() and row.current_size != 0]
 
 
@@ -71,15 +74,23 @@ def history(
 ) -> tuple[list[Activity], str]:
     """One page, newest first, and the cursor of the next, if there is one."""
     filters = {"user": address, "start": "1", "exclude_deposits_withdrawals": "false", "limit": str(size)}
-    page = _read(_client(endpoints), "/v2/activity", filters, cursor, _Page[Activity])
+    page = _read(endpoints, "/v2/activity", filters, cursor, _Page[Activity])
     return page.data, page.pagination.next_cursor or ""
 
 
-def _all_positions(client: httpx.Client, filters: dict[str, str]) -> Iterator[Listed]:
+def rewards(endpoints: Endpoints, address: str, since: datetime) -> list[Activity]:
+    """The holding rewards and rebates that a wallet has been paid since then, oldest first."""
+    filters = {"user": address, "type": ",".join(REWARDS), "start": str(int(since.timestamp()))}
+    rows = _all(endpoints, "/v2/activity", filters, _Page[Activity])
+    paid = (row for row in rows if row.type in REWARDS and row.happened_at >= since)
+    return sorted(paid, key=lambda row: row.timestamp)
+
+
+def _all(endpoints: Endpoints, path: str, filters: dict[str, str], kind: type[_Page[Row]]) -> Iterator[Row]:
     cursor, used = "", set[str]()
     while cursor not in used:
         used.add(cursor)
-        page = _read(client, "/v2/positions", filters | {"limit": str(LARGEST_PAGE)}, cursor, _Page[Listed])
+        page = _read(endpoints, path, filters | {"limit": str(LARGEST_PAGE)}, cursor, kind)
         yield from page.data
         if not page.pagination.next_cursor:
             return
@@ -88,17 +99,19 @@ def _all_positions(client: httpx.Client, filters: dict[str, str]) -> Iterator[Li
 
 
 @cache
-def _client(endpoints: Endpoints) -> httpx.Client:
-    return httpx.Client(base_url=endpoints.data, timeout=TIMEOUT)
+def _api(address: str) -> PublicApi:
+    return PublicApi("The Data API", address, PACE)
 
 
 def _read(
-    client: httpx.Client, path: str, filters: dict[str, str], cursor: str, kind: type[_Page[Row]]
+    endpoints: Endpoints, path: str, filters: dict[str, str], cursor: str, kind: type[_Page[Row]]
 ) -> _Page[Row]:
     try:
-        reply = client.get(path, params=filters | ({"cursor": cursor} if cursor else {}))
-        return msgspec.json.decode(reply.raise_for_status().content, type=kind, strict=False)
-    except httpx.HTTPStatusError as error:
-        raise BrokerError(f"The Data API answered HTTP {error.response.status_code}.") from error
-    except (httpx.HTTPError, msgspec.DecodeError) as error:
+        reply = _api(endpoints.data).read(
+            "GET", path, params=filters | ({"cursor": cursor} if cursor else {})
+        )
+        return msgspec.json.decode(reply.body, type=kind, strict=False)
+    except FeedError as error:
+        raise BrokerError(str(error)) from error
+    except msgspec.DecodeError as error:
         raise BrokerError(f"The Data API could not be read: {error}") from error

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import httpx
+import msgspec
 from polymarket import (
     AcceptedOrder,
     PolymarketError,
@@ -11,6 +12,7 @@ from polymarket import (
     RequestRejectedError,
     SecureClient,
 )
+from polymarket._internal.actions.orders.post import build_post_order_request, parse_order_response
 
 from agents.venues.broker import NOTHING_OFFERED, FillReport, OrderReport, SignedOrder
 from agents.venues.polymarket import sdk, signing
@@ -24,10 +26,23 @@ LONGEST_PAUSE = timedelta(minutes=10)
 NEVER_CONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 
+class _Reply(msgspec.Struct):
+    """The fields that tell a canceled order, which the SDK's own reading of a reply drops."""
+
+    status: str | None = None
+    made: str | float | None = msgspec.field(default=None, name="makingAmount")
+    taken: str | float | None = msgspec.field(default=None, name="takingAmount")
+    trades: list[str] | None = msgspec.field(default=None, name="tradeIDs")
+
+
 def post(client: SecureClient, order: SignedOrder) -> OrderReport:
     # `place_market_order` would answer a short allowance by granting an unlimited one and posting again.
+    path, body = build_post_order_request(signing.unpack(order), owner_api_key=client.credentials.key)
     try:
-        reply = client.post_order(signing.unpack(order))
+        raw = client._ctx.secure_clob.post_json(path, json=body)
+        if canceled := _canceled(raw):
+            return canceled
+        reply = parse_order_response(raw)
     except RateLimitError as error:
         pause = _pause(error.retry_after, RATE_PAUSE)
         return OrderReport("rejected", reason="The venue's rate limit was reached.", pause=pause)
@@ -38,6 +53,20 @@ def post(client: SecureClient, order: SignedOrder) -> OrderReport:
             return OrderReport("rejected", reason=f"The venue could not be reached: {sdk.describe(error)}")
         return OrderReport("unknown", reason=f"No clear reply came: {sdk.describe(error)}")
     return _accepted(order, reply) if isinstance(reply, AcceptedOrder) else _not_accepted(reply)
+
+
+def _canceled(raw: object) -> OrderReport | None:
+    """The new engine's word for an order that found nothing. One that also names a match is looked up."""
+    try:
+        reply = msgspec.convert(raw, _Reply)
+        matched = reply.trades or float(reply.made or 0) or float(reply.taken or 0)
+    except (msgspec.ValidationError, ValueError):
+        return None
+    if not (reply.status or "").lower().startswith("canceled"):
+        return None
+    if matched:
+        return OrderReport("working", reason="The venue says that the rest of it is canceled.")
+    return OrderReport("done", reason=NOTHING_OFFERED)
 
 
 def _accepted(order: SignedOrder, reply: AcceptedOrder) -> OrderReport:
@@ -73,7 +102,9 @@ def _refused(error: RequestRejectedError) -> OrderReport:
     if error.status == 401:
         sdk.sign_out()
     if error.status == 425:
-        return OrderReport("rejected", reason=reason, pause=RESTART_PAUSE)
+        return OrderReport(
+            "rejected", reason=reason, pause=RESTART_PAUSE + _pause(error.retry_after, timedelta())
+        )
     if error.status == 503:
         # Any other 503 may be a proxy's, sent after it had passed the order on.
         certain = error.restriction or "trading is currently disabled" in words

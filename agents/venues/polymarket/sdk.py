@@ -5,21 +5,26 @@ private names are used, and its version is pinned.
 """
 
 import dataclasses
+import logging
 import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 
+import httpx
 from polymarket import PolymarketError, RequestRejectedError, SecureClient
 from polymarket._internal.actions.account import build_update_balance_allowance_request
 from polymarket._internal.wallet import WalletType, signature_type_for, try_classify_wallet_type
+from polymarket.clients._transport import TransportOptions
 from polymarket.environments import PRODUCTION, Environment, _create_environment
 from polymarket.models.clob import AssetType
 
 from agents.venues.broker import BrokerError
 from agents.venues.polymarket import keys
 from agents.venues.polymarket.endpoints import Endpoints
+
+logger = logging.getLogger(__name__)
 
 # An RPC address may hold a provider's key, and a reply may echo a signature.
 SENSITIVE = re.compile(r"\w+://\S+|(?:0x)?[0-9a-fA-F]{100,}")
@@ -61,12 +66,18 @@ def wallet_type(address: str) -> WalletType | None:
 
 
 def refresh_balance(client: SecureClient, asset_type: AssetType, token: str | None = None) -> None:
-    """The CLOB judges orders by its own copy of balances and allowances, which can be out of date."""
+    """Ask the CLOB to read a balance and its allowances again, since it judges orders by its own copy.
+
+    This is best-effort: the new engine answers 404, and the route has a low rate limit of its own.
+    """
     path, query = build_update_balance_allowance_request(
         asset_type=asset_type, asset_id=token, signature_type=signature_type_for(client.wallet_type)
     )
-    with explained("The venue did not refresh the wallet's balance"):
-        client._ctx.secure_clob.get_bytes(path, params=query)
+    try:
+        with explained("The venue did not refresh the wallet's balance"):
+            client._ctx.secure_clob.get_bytes(path, params=query)
+    except BrokerError as error:
+        logger.info("%s", error)
 
 
 def describe(error: object) -> str:
@@ -88,6 +99,22 @@ def explained(what: str) -> Iterator[None]:
 @lru_cache(maxsize=8)
 def _sign_in(endpoints: Endpoints, address: str, key: str) -> SecureClient:
     with explained("Could not sign in to the venue"):
-        return SecureClient._create(
+        signed_in = SecureClient._create(
             private_key=key, wallet=address, environment=environment(endpoints), api_key=keys.relayer_key()
+        )
+    _use_http1(signed_in)
+    return signed_in
+
+
+def _use_http1(client: SecureClient) -> None:
+    """Give each request in flight a connection of its own.
+
+    The SDK puts all threads on one HTTP/2 connection, which httpx does not keep in order between threads.
+    When the server then closes it, every order on it is left without a reply.
+    """
+    context, options, tls = client._ctx, TransportOptions(), httpx.create_ssl_context()
+    for transport in (context.clob, context.secure_clob, context.relayer, context.rpc._transport):
+        transport.close()
+        transport._client = httpx.Client(
+            base_url=transport._base_url, timeout=options.timeout, limits=options.limits, verify=tls
         )

@@ -82,7 +82,7 @@ class Shard:
 
 
 class _Session:
-    """One connection. The stream has no sequence numbers and no replay, so each starts from snapshots."""
+    """One connection. The stream has no replay, so each starts from snapshots."""
 
     def __init__(self, shard: Shard, socket: Connection) -> None:
         self.replicas = Replicas()

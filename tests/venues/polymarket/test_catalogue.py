@@ -92,5 +92,17 @@ def test_refresh_asks_for_a_hundred_markets_at_a_time(exchange):
 def test_a_real_events_reply_is_a_page(exchange, shared_data):
     events = gzip.decompress((shared_data / "wire" / "gamma-events.json.gz").read_bytes())
     exchange.faults.add(EVENTS, answer(b'{"events": %s}' % events))
+    # It was captured before Gamma named the protocol.
+    with pytest.raises(FeedError, match="which protocol version"):
+        listed(quick_feed())
+    events = events.replace(b'"conditionId"', b'"version": "v1", "conditionId"')
+    exchange.faults.add(EVENTS, answer(b'{"events": %s}' % events))
     markets = listed(quick_feed())
     assert {market.tradable for market in markets} == {True, False}
+
+
+@pytest.mark.parametrize("version", [None, "", "v3"])
+def test_a_market_whose_protocol_is_not_known_is_left_out(exchange, version):
+    exchange.markets.add(extra={"version": version})
+    known = exchange.markets.add()
+    assert [market.id for market in listed(quick_feed())] == [known.id]

@@ -178,3 +178,21 @@ def test_a_failed_read_does_not_withdraw_a_book_that_a_socket_vouches_for(exchan
     exchange.faults.add("POST /books", refuse(400), times=None)
     eventually(lambda: len(exchange.seen("POST /books")) > reads + 3)
     assert follower.stream.changes(0) == []
+
+
+@pytest.mark.parametrize("cause", ["a lost frame", "a new epoch"])
+def test_the_new_engines_numbering_shows_a_loss_that_the_best_prices_do_not(
+    exchange, boat, only_sockets, cause
+):
+    exchange.nex = True
+    follower = only_sockets()
+    exchange.markets.reprice(boat, bids={"0.40": 100, "0.41": 100})
+    follower.sees(boat, "0.41")
+    if cause == "a lost frame":
+        exchange.market_channel.lose = 1
+        exchange.markets.reprice(boat, bids={"0.41": 100})
+    else:
+        del boat.bids[Decimal("0.40")]
+        exchange.market_channel.epoch = "after-a-restart"
+    exchange.markets.reprice(boat, bids={"0.41": 50})
+    eventually(lambda: not follower.is_down() and follower.books[boat.id].bids == ((Decimal("0.41"), 50),))

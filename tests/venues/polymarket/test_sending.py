@@ -14,6 +14,7 @@ from tests.exchange.matching import Fate
 REPLY = {"success": True, "errorMsg": "", "orderID": "", "status": "", "makingAmount": "", "takingAmount": ""}
 REPLIES = [
     (refuse(425, "the matching engine is restarting"), "rejected", 120),
+    (refuse(425, headers={"Retry-After": "90"}), "rejected", 210),
     (refuse(429, headers={"Retry-After": "7"}), "rejected", 7),
     (refuse(429, headers={"Retry-After": "86400"}), "rejected", 600),
     (answer({"error": "post-only mode", "code": "post_only_mode"}, 503), "rejected", 60),
@@ -30,6 +31,10 @@ REPLIES = [
     (answer(REPLY | {"errorMsg": "not enough balance / allowance"}), "rejected", None),
     (answer(REPLY | {"errorMsg": "words that nobody has seen"}), "unknown", None),
     (answer(REPLY | {"orderID": "0x1", "status": "matched"}), "working", None),
+    (answer(REPLY | {"orderID": "0x1", "status": "canceled", "makingAmount": "0"}), "done", None),
+    (answer({"success": False, "errorMsg": "no match", "status": "canceled"}), "done", None),
+    (answer(REPLY | {"orderID": "0x1", "status": "canceled", "tradeIDs": ["1"]}), "working", None),
+    (answer(REPLY | {"orderID": "0x1", "status": "canceled", "takingAmount": "2"}), "working", None),
     (lose_request, "unknown", None),
 ]
 
@@ -51,7 +56,9 @@ def test_a_match_is_reported_from_the_reply_alone(exchange, trader):
     assert (report.status, exchange.seen("GET /data/trades")) == ("done", [])
 
 
-def test_an_order_that_finds_nothing_is_done_and_leaves_nothing_on_the_book(trader):
+@pytest.mark.parametrize("nex", [False, True])
+def test_an_order_that_finds_nothing_is_done_and_leaves_nothing_on_the_book(exchange, trader, nex):
+    exchange.nex = nex
     report = trader.broker.send(trader.buy(limit="0.46"))
     assert (report.status, report.fills) == ("done", ())
 
@@ -107,3 +114,11 @@ def test_a_reply_that_echoes_the_signature_is_not_repeated(exchange, trader, sta
     signature = json.loads(order.payload)["signature"]
     exchange.faults.add("POST /order", refuse(status, f"bad order {signature}"))
     assert trader.broker.send(order).reason.endswith("bad order [hidden]")
+
+
+@pytest.mark.parametrize("status", [404, 429, 500])
+def test_a_sale_goes_although_its_balance_could_not_be_refreshed(exchange, trader, status):
+    market = trader.list()
+    trader.account.shares[market.tokens[0]] = trader.account.shares_seen[market.tokens[0]] = 10**7
+    exchange.faults.add("GET /balance-allowance/update", refuse(status))
+    assert trader.broker.send(trader.sell(market, 10, "0.45")).fills[0].shares == 10
