@@ -1,22 +1,19 @@
 """Relations as a person reads and chooses them, and the cards of what the investigator suggests."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from agents.desk.errors import Refused
-from agents.desk.investigator import critiques, vouching
+from agents.desk.investigator import critiques
 from agents.desk.reviewing.reviews import BULKY
-from agents.markets.market import Outcome, Side
-from agents.models import Critique, StoredMarket
+from agents.markets.market import Market, Outcome, Side
+from agents.models import Critique
 from agents.panel.state import Verdict
-from agents.relations.relation import Kind, Relation
+from agents.relations.relation import Kind
 from dashboard import wording
 from dashboard.regions import Context
 
 REVERSED = "implied_by"
-LONGEST_REASON = 1_000
 
 
 def readings(count: int) -> dict[str, str]:
@@ -34,43 +31,32 @@ def readings(count: int) -> dict[str, str]:
     return pairs | sets if count == 2 else sets
 
 
-def posted_relation(request: HttpRequest, outcomes: tuple[Outcome, ...]) -> Relation:
-    reading, reason = (
-        request.POST.get("reading", ""),
-        request.POST.get("reason", "").replace("\0", "").strip(),
-    )
-    if reading not in readings(len(outcomes)):
-        raise Refused(_("Choose how the outcomes are tied."))
-    if not 0 < len(reason) <= LONGEST_REASON:
-        raise Refused(_("Say in a sentence or two why it holds, so that others can check it."))
-    if reading == REVERSED:
-        return Relation(Kind.IMPLIES, outcomes[::-1], reason=reason)
-    return Relation(Kind(reading), outcomes, reason=reason)
-
-
-def yes_to_each(markets: Sequence[StoredMarket]) -> tuple[Outcome, ...]:
-    return tuple(Outcome(row.venue_id, Side.YES) for row in markets)
-
-
-def comparison(markets: Sequence[StoredMarket], outcomes: Sequence[Outcome]) -> Context:
-    """What it takes to judge a tie between these outcomes."""
+def comparison(outcomes: Sequence[Outcome], markets: Mapping[str, Market]) -> Context:
+    """What it takes to judge a relation between these outcomes, or to state one."""
+    named = [markets[outcome.market] for outcome in outcomes]
     return {
         "outcomes": [
-            (chr(ord("A") + index) if index < 26 else index + 1, row, row.market.label(outcome.side))
-            for index, (row, outcome) in enumerate(zip(markets, outcomes, strict=True))
+            {
+                "letter": chr(ord("A") + index) if index < 26 else index + 1,
+                "question": market.question,
+                "label": market.label(outcome.side),
+                "value": str(outcome),
+                "choices": {str(Outcome(market.id, side)): market.label(side) for side in Side},
+            }
+            for index, (market, outcome) in enumerate(zip(named, outcomes, strict=True))
         ],
-        "wordings": wording.compare([row.market for row in markets]),
-        "readings": readings(len(markets)),
-        "seen": vouching.wording(markets),
+        "wordings": wording.compare(named),
+        "readings": readings(len(outcomes)),
     }
 
 
 def card(critique: Critique) -> Context:
-    markets = critiques.markets_of(critique)
-    shared: Context = {"critique": critique, "run": critique.step.investigation, "markets": markets}
+    shared: Context = {"critique": critique, "run": critique.step.investigation}
     if (row := critique.relation) is None:
-        return shared
-    claim = readings(len(markets))[row.kind]
+        return shared | {"markets": critiques.markets_of(critique)}
+    claim = readings(len(row.outcomes))[row.kind]
     # The panel compares fine print and not logic, so its "sound" would read as a blessing that it is not.
     doubts = row.reviews.exclude(verdict__in=["", Verdict.SOUND]).defer(*BULKY)
-    return shared | comparison(markets, row.relation.outcomes) | {"claim": claim, "reviews": doubts}
+    return (
+        shared | comparison(row.relation.outcomes, row.markets_by_id()) | {"claim": claim, "reviews": doubts}
+    )

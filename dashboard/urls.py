@@ -13,6 +13,7 @@ urlpatterns = [
     path("", include("dashboard.pages.markets")),
     path("", include("dashboard.pages.relations")),
     path("", include("dashboard.pages.group")),
+    path("", include("dashboard.pages.confirmation")),
     path("", include("dashboard.pages.reviews")),
     path("", include("dashboard.pages.drills")),
     path("", include("dashboard.pages.history")),

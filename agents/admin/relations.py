@@ -1,35 +1,17 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.utils.html import format_html_join
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html, format_html_join
 
 from agents.admin.base import ReadOnlyAdmin, actor_of, apply_to_each
-from agents.desk.watching import relations, trust
-from agents.errors import DutchbookError
-from agents.models import StoredFeed, StoredRelation, SuspendedReader
+from agents.admin.relation_form import RelationForm, preview_address
+from agents.desk.watching import trust, wording
+from agents.models import StoredRelation, SuspendedReader
 from agents.models.relations import TRUSTED
-from agents.relations.files import parse_outcome
-from agents.relations.relation import Kind, Relation
-
-
-class RelationForm(forms.Form):
-    feed = forms.ModelChoiceField(StoredFeed.objects.all(), empty_label=None)
-    kind = forms.ChoiceField(choices=[(kind.value, kind.replace("_", " ")) for kind in Kind])
-    outcomes = forms.CharField(
-        widget=forms.Textarea({"rows": 3}),
-        help_text="Such as 511525:yes 511526:no. For implies, the first implies the second.",
-    )
-    reason = forms.CharField(
-        widget=forms.Textarea({"rows": 2}), help_text="One sentence that others can check."
-    )
-
-    def relation(self) -> Relation:
-        outcomes = tuple(map(parse_outcome, self.cleaned_data["outcomes"].replace(",", " ").split()))
-        return Relation(Kind(self.cleaned_data["kind"]), outcomes, reason=self.cleaned_data["reason"])
 
 
 class TrustFilter(admin.SimpleListFilter):
@@ -46,24 +28,37 @@ class TrustFilter(admin.SimpleListFilter):
 
 @admin.register(StoredRelation)
 class RelationAdmin(ReadOnlyAdmin):
-    list_display = ["reason", "kind", "basis", "reader", "is_trusted", "suspension", "feed"]
+    list_display = ["meaning", "basis", "reader", "is_trusted", "suspension", "feed"]
     list_filter = [TrustFilter, "feed", "basis", "kind", "reader", "current"]
-    search_fields = ["reason", "=markets__venue_id"]
+    search_fields = ["reason", "markets__question", "=markets__venue_id"]
     fields = [
         *(
+            "meaning",
             "reason",
-            "kind",
-            "ties",
+            "named_outcomes",
             "cancellation_differs",
             "basis",
             "reader",
             "feed",
             "current",
-            "is_trusted",
         ),
-        *("suspension", "confirmed_by", "confirmed_at", "distrusted_by", "distrusted_at"),
+        *(
+            "is_trusted",
+            "suspension",
+            "confirmed_by",
+            "confirmed_at",
+            "distrusted_by",
+            "distrusted_at",
+            "change",
+        ),
     ]
     actions = ["confirm", "distrust"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[StoredRelation]:
+        return super().get_queryset(request).prefetch_related("markets")
+
+    def meaning(self, row: StoredRelation) -> str:
+        return wording.of_relation(row.relation, row.markets_by_id())
 
     @admin.display(boolean=True, description="Trusted")
     def is_trusted(self, row: StoredRelation) -> bool:
@@ -74,13 +69,22 @@ class RelationAdmin(ReadOnlyAdmin):
         return row.relation.cancellation_differs
 
     @admin.display(description="Outcomes")
-    def ties(self, row: StoredRelation) -> str:
-        questions = dict(row.markets.values_list("venue_id", "question"))
-        return format_html_join("", "<p>{} {}</p>", ((o, questions[o.market]) for o in row.relation.outcomes))
+    def named_outcomes(self, row: StoredRelation) -> str:
+        markets = row.markets_by_id()
+        named = ((wording.of_outcome(outcome, markets), outcome) for outcome in row.relation.outcomes)
+        return format_html_join("", "<p>{} ({})</p>", named)
 
-    @admin.action(description="Confirm the selected relations")
-    def confirm(self, request: HttpRequest, rows: QuerySet[StoredRelation]) -> None:
-        apply_to_each(request, rows, trust.confirm, "Confirmed")
+    def change(self, row: StoredRelation) -> str:
+        edit = reverse("admin:agents_storedrelation_edit", args=[row.pk])
+        links = '<a href="{}">Edit</a> · <a href="{}">Preview and confirm</a>'
+        return format_html(links, edit, preview_address(relation=row.pk))
+
+    @admin.action(description="Preview and confirm the selected relation")
+    def confirm(self, request: HttpRequest, rows: QuerySet[StoredRelation]) -> HttpResponse | None:
+        if rows.count() == 1:
+            return redirect(preview_address(relation=rows.get().pk))
+        messages.error(request, "Select one relation: each is confirmed with its meaning in front of you.")
+        return None
 
     @admin.action(description="Distrust the selected relations")
     def distrust(self, request: HttpRequest, rows: QuerySet[StoredRelation]) -> None:
@@ -89,17 +93,21 @@ class RelationAdmin(ReadOnlyAdmin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return actor_of(request).is_superuser
 
+    def get_urls(self) -> list[URLPattern]:
+        edit = self.admin_site.admin_view(self.edit_view)
+        return [path("<int:object_id>/edit/", edit, name="agents_storedrelation_edit"), *super().get_urls()]
+
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        form = RelationForm(request.POST or None)
+        return self._form_view(request, "Add a relation", RelationForm(request.POST or None))
+
+    def edit_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        row = get_object_or_404(StoredRelation, pk=object_id)
+        return self._form_view(request, "Edit a relation", RelationForm(request.POST or None, row))
+
+    def _form_view(self, request: HttpRequest, title: str, form: RelationForm) -> HttpResponse:
         if form.is_valid():
-            try:
-                relations.add(actor_of(request), form.cleaned_data["feed"], form.relation())
-            except DutchbookError as error:
-                form.add_error(None, str(error))
-            else:
-                messages.success(request, "The relation was added, and is trusted on your word.")
-                return redirect("admin:agents_storedrelation_changelist")
-        context = {"title": "Add a relation", "form": form, "submit": "Add and trust"}
+            return redirect(form.preview_address())
+        context = {"title": title, "form": form, "submit": "Preview"}
         return render(request, "admin/agents/form.html", self.admin_site.each_context(request) | context)
 
 

@@ -74,15 +74,34 @@ class Mapper:
 
     def possible(self) -> bool:
         """Whether there is any world at all, which takes far less work than mapping them."""
-        guesses: list[tuple[int, int, Sequence[int]]] = [(0, self.markets, self.clauses)]
+        return self._any_world(0) is not None
+
+    def ruled_out(self) -> list[int]:
+        """The literals that are true in no world. Each world that is found clears half of them at once."""
+        ruled_out, seen = [], 0
+        for literal, forced in enumerate(self.forces):
+            if not seen >> literal & 1:
+                self.steps = 0
+                if (world := self._any_world(forced)) is None:
+                    ruled_out.append(literal)
+                else:
+                    seen |= world
+        return ruled_out
+
+    def _any_world(self, given: int) -> int | None:
+        """The true literals of one world in which the given ones are true, or None."""
+        guesses: list[tuple[int, int, int, Sequence[int]]] = [(0, given, self.markets, self.clauses)]
         while guesses:
-            if settled := self._assume(*guesses.pop()):
-                _, free, clauses = settled
+            decided, guess, free, clauses = guesses.pop()
+            if settled := self._assume(guess, free, clauses):
+                true, free, clauses = settled
                 if not free:
-                    return True
+                    return decided | true
                 literal = (min(clauses, key=int.bit_count) if clauses else free).bit_length() - 1
-                guesses += [(self.forces[guess], free, clauses) for guess in (literal ^ 1, literal)]
-        return False
+                guesses += [
+                    (decided | true, self.forces[each], free, clauses) for each in (literal ^ 1, literal)
+                ]
+        return None
 
     def _markets(self, literals: int) -> int:
         return (literals | literals >> 1) & self.markets

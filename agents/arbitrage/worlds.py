@@ -7,6 +7,7 @@ from functools import lru_cache
 from agents.arbitrage.logic import Shape, shape_of
 from agents.arbitrage.mapper import Mapper, OutOfSteps, Worlds
 from agents.errors import DutchbookError
+from agents.markets.market import Outcome, Side
 from agents.relations.relation import Relation
 
 # A linear program over a map is quick up to this many options, plus two for each market.
@@ -72,6 +73,18 @@ def require_possible(shape: Shape, relations: Sequence[Relation]) -> None:
         raise TangledRelations(relations[0].markets[0])
     if not answer:
         raise ImpossibleRelations(_contradiction(list(relations)))
+
+
+def ruled_out(relations: Sequence[Relation]) -> set[Outcome]:
+    """The outcomes that win in no settlement that the relations allow. Sound relations rule out none."""
+    shape, numbers = shape_of(relations)
+    require_possible(shape, relations)
+    try:
+        literals = Mapper(shape).ruled_out()
+    except OutOfSteps:
+        raise TangledRelations(relations[0].markets[0]) from None
+    markets = list(numbers)
+    return {Outcome(markets[literal >> 1], Side.NO if literal & 1 else Side.YES) for literal in literals}
 
 
 def _contradiction(relations: list[Relation]) -> list[Relation]:

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
-from agents.markets.market import Outcome, Side
+from agents.markets.market import Market, Outcome, Side
 from agents.models.catalogue import StoredFeed, StoredMarket
 from agents.relations.relation import Basis, Kind, Relation
 
@@ -57,6 +57,9 @@ class StoredRelation(models.Model):
             reader=self.reader,
             if_cancelled=tuple(None if pays is None else Decimal(pays) for pays in self.if_cancelled),
         )
+
+    def markets_by_id(self) -> dict[str, Market]:
+        return {row.venue_id: row.market for row in self.markets.all()}
 
 
 class SuspendedReader(models.Model):

@@ -8,7 +8,7 @@ from decimal import Decimal
 from django.db.models import Min
 
 from agents.desk import clock, venues
-from agents.desk.watching import catalogue, coverage, relations
+from agents.desk.watching import catalogue, contradictions, coverage, relations
 from agents.markets.market import Market
 from agents.models import Agent, StoredFeed
 from agents.relations.discovery import Discovery
@@ -124,6 +124,8 @@ class SlowPass:
         version = self._stored_version()
         if version != self._version:
             self._trusted = relations.tradable(self.stored)
+            if contradictions.suspend_contradicted(self.stored, self._trusted):
+                return self._board()
         self._last = Board(self.markets, self._trusted, self._last)
         self._version = version
         return self._last

@@ -6,8 +6,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.desk import access
+from agents.desk.errors import Refused
 from agents.desk.reports.markets import RelationReport
-from agents.desk.watching import relations, trust
+from agents.desk.watching import confirmation, trust
 from agents.models import StoredRelation
 from agents.models.relations import TRUSTED
 from agents.relations.files import parse_outcome
@@ -58,15 +59,19 @@ class Relations(Rows[StoredRelation]):
         body = self.read(RelationInput)
         feed = access.get_agent(self.actor, body.get("agent")).feed
         outcomes = tuple(parse_outcome(text) for text in body["outcomes"])
-        row = relations.add(self.actor, feed, Relation(Kind(body["kind"]), outcomes, reason=body["reason"]))
+        relation = Relation(Kind(body["kind"]), outcomes, reason=body["reason"])
+        access.require(self.actor, access.Role.APPROVER, "add a relation")
+        if feed.relations.filter(key=relation.key).exists():
+            raise Refused("This relation is already stored. Confirm it instead.")
+        row = confirmation.confirm(self.actor, feed, relation)
         return Response(RelationReport(row).data, 201)
 
     @post(RelationReport)
     def confirm(self, request: Request, pk: str) -> Response:
-        """Vouch for it, which also lifts any distrust or suspension."""
+        """Trust it, and lift any distrust or suspension, unless results or relations contradict it."""
         self.read()
-        trust.confirm(self.actor, row := self.get_object())
-        return Response(RelationReport(row).data)
+        row = self.get_object()
+        return Response(RelationReport(confirmation.confirm(self.actor, row.feed, row.relation)).data)
 
     @post(RelationReport)
     def distrust(self, request: Request, pk: str) -> Response:

@@ -6,8 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
-from agents.desk.investigator import candidates, runs, vouching
+from agents.desk.investigator import candidates, runs
 from agents.guard.embeddings import MODEL
+from agents.markets.market import Outcome
 from agents.models import CandidateSearch
 from dashboard import suggestions
 from dashboard.actions import action, go_to
@@ -46,20 +47,13 @@ def _agent_on_its_feed(visit: Visit) -> int:
 
 def one(visit: Visit) -> Context:
     candidate = candidates.get(visit.user, visit.arguments["candidate_id"])
+    markets = {row.venue_id: row.market for row in candidate.markets}
     return {
         "candidate": candidate,
-        "card": suggestions.comparison(candidate.markets, suggestions.yes_to_each(candidate.markets)),
+        "card": suggestions.comparison([Outcome(key) for key in markets], markets),
         "run": candidate.investigations.filter(agent=visit.agent).order_by("pk").last(),
         "has_model": runs.endpoint() is not None,
     }
-
-
-@action
-def relate(request: HttpRequest, user: User, candidate_id: int) -> HttpResponse:
-    markets = candidates.get(user, candidate_id).markets
-    relation = suggestions.posted_relation(request, suggestions.yes_to_each(markets))
-    vouching.vouch(user, markets, request.POST.get("seen", ""), relation)
-    return go_to(request, reverse("candidates"), _("Trusted. Agents may now trade on it."))
 
 
 @action
@@ -81,6 +75,5 @@ pair_page = Page(
 urlpatterns = [
     path("candidates/", list_page, name="candidates"),
     path("candidates/<int:candidate_id>/", pair_page, name="candidate"),
-    path("candidates/<int:candidate_id>/relate/", relate, name="relate-candidate"),
     path("candidates/<int:candidate_id>/dismiss/", dismiss, name="dismiss-candidate"),
 ]

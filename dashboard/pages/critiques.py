@@ -20,15 +20,9 @@ def waiting(visit: Visit) -> Context:
 
 
 @action
-def accept(request: HttpRequest, user: User, critique_id: int) -> str | HttpResponse:
-    """As suggested, or as edited where the form has a reading or a budget."""
+def accept(request: HttpRequest, user: User, critique_id: int) -> HttpResponse:
+    """Queue a suggested trade, within the form's budget if it has one."""
     critique = critiques.get(user, critique_id)
-    if row := critique.relation:
-        edited = (
-            suggestions.posted_relation(request, row.relation.outcomes) if "reading" in request.POST else None
-        )
-        critiques.accept_relation(user, critique, request.POST.get("seen", ""), edited)
-        return _("Trusted. Agents may now trade on it.")
     budget = posted_amount(request, "budget") if "budget" in request.POST else None
     trade = critiques.accept_trade(user, critique, budget)
     return go_to(request, reverse("trade", args=[trade.pk]), _("Priced and queued."))

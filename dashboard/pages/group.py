@@ -157,12 +157,6 @@ def _relation(user: User, relation_id: int) -> StoredRelation:
 
 
 @action
-def confirm(request: HttpRequest, user: User, relation_id: int) -> str:
-    trust.confirm(user, _relation(user, relation_id))
-    return gettext("Confirmed. It may be traded on.")
-
-
-@action
 def distrust(request: HttpRequest, user: User, relation_id: int) -> str:
     trust.distrust(user, _relation(user, relation_id))
     return gettext("Distrusted. Nothing will open on it.")
@@ -182,6 +176,5 @@ urlpatterns = [
         Page("group/drawing.html", context=lambda visit: drawing(visit, priced=True)),
         name="group-prices",
     ),
-    path("relations/<int:relation_id>/confirm/", confirm, name="confirm-relation"),
     path("relations/<int:relation_id>/distrust/", distrust, name="distrust-relation"),
 ]

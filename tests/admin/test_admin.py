@@ -81,26 +81,6 @@ def test_an_import_can_be_tried_first(site):
     assert '"12.5"' in site.get(reverse("admin:agents_rule_export", args=["csv"])).text
 
 
-def test_a_relation_can_be_added_distrusted_and_confirmed(bench, site):
-    bench.list("first")
-    bench.list("second")
-    bench.watch()
-    form = {
-        "feed": bench.stored.pk,
-        "kind": "implies",
-        "outcomes": "first:yes third:yes",
-        "reason": "It does.",
-    }
-    assert "has no market third" in site.post(reverse("admin:agents_storedrelation_add"), form).text
-    site.post(reverse("admin:agents_storedrelation_add"), form | {"outcomes": "first:yes, second:no"})
-    states = [bench.stored.relations.get().trusted]
-    for action in ("distrust", "confirm"):
-        selected = {"action": action, "_selected_action": bench.stored.relations.get().pk}
-        site.post(reverse("admin:agents_storedrelation_changelist"), selected)
-        states.append(bench.stored.relations.get().trusted)
-    assert states == [True, False, True]
-
-
 def test_a_stale_rule_form_does_not_undo_someone_elses_change(bench, site):
     url = reverse("admin:agents_rule_change", args=[Rule.objects.get().pk])
 

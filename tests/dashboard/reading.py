@@ -1,5 +1,6 @@
 import html
 import re
+from urllib.parse import urlencode
 
 from django.utils.html import strip_tags
 
@@ -12,3 +13,13 @@ def text_of(response):
 def terms_on(response):
     """What each Approve button of the page would send."""
     return re.findall(r'"terms": "([\d:]+)"', response.content.decode())
+
+
+def press_trust(client, preview):
+    """Send the form of a relation's preview, as a browser would."""
+    form = preview.text.partition('hx-post="/relations/confirm/"')[2].partition("</form>")[0]
+    fields = [
+        (name, html.unescape(value)) for name, value in re.findall(r'name="(\w+)" value="([^"]*)"', form)
+    ]
+    assert fields, text_of(preview)
+    return client.post("/relations/confirm/", urlencode(fields), "application/x-www-form-urlencoded")

@@ -6,13 +6,13 @@ from datetime import timedelta
 import pytest
 
 from agents.desk.trading import decisions
-from agents.desk.watching import relations
+from agents.desk.watching import confirmation
 from agents.markets.market import Event, Outcome
 from agents.models import Opportunity, StoredRelation, Trade
 from agents.relations.relation import Kind, Relation
 from dashboard.charts import ties
 from tests.dashboard.long_history import every_page
-from tests.dashboard.reading import text_of
+from tests.dashboard.reading import press_trust, text_of
 
 
 def queue_form(response):
@@ -124,7 +124,7 @@ def test_a_broken_tie_is_shown_and_can_be_distrusted_and_confirmed(admin, bench)
     assert "Distrusted by admin Confirm" in text_of(admin.get(drawing))
     assert "1 untrusted" in text_of(admin.get("/relations/?show=untrusted"))
     assert bench.cycle() == []
-    admin.post(f"/relations/{tie.pk}/confirm/")
+    press_trust(admin, admin.get("/relations/preview/", {"relation": tie.pk}))
     assert "Nothing matches" in text_of(admin.get("/relations/?show=untrusted"))
     assert len(bench.cycle()) == 1
 
@@ -135,8 +135,8 @@ def test_only_an_approver_of_the_agent_judges_or_queues(client, bench, role, sha
     bench.watch()
     client.force_login(bench.person("someone", role, shared=shared))
     tie, basket = StoredRelation.objects.get(), {"market": "race", "budget": "50"}
-    for address in (f"/relations/{tie.pk}/distrust/", f"/relations/{tie.pk}/confirm/"):
-        assert client.post(address).status_code == status
+    for address in (f"/relations/{tie.pk}/distrust/", "/relations/confirm/"):
+        assert client.post(address, {"relation": tie.pk}).status_code == status
     assert client.post(f"/agents/{bench.agent.pk}/queue/", basket).status_code == status
 
 
@@ -150,7 +150,7 @@ def test_a_tie_joins_two_groups_into_one_that_names_its_events_briefly(admin, be
     tie = Relation(
         Kind.IMPLIES, (Outcome("finalA"), Outcome("heatA")), reason="Only a heat's winner goes on."
     )
-    relations.add(bench.admin, bench.stored, tie)
+    confirmation.confirm(bench.admin, bench.stored, tie)
     assert "Venue, Person43" in text_of(admin.get("/relations/?basis=person"))
     group = text_of(admin.get("/relations/group/?market=finalB"))
     assert ("4 markets · 3 ties" in group, "Boat B… heat" in group) == (True, True)

@@ -15,7 +15,7 @@ from agents.desk.policy import halting
 from agents.desk.sending import attention
 from agents.desk.staffing import hiring
 from agents.desk.trading import decisions, requests
-from agents.desk.watching import trust
+from agents.desk.watching import confirmation, trust
 from agents.models import Agent, Trade
 from tests.dashboard.authenticator import enrol
 
@@ -48,7 +48,9 @@ NEED_IT = {
     "going live": lambda user, trade: hiring.hire(user, "real", "polymarket", funds="live"),
     "resuming the agent": lambda user, trade: halting.resume(user, trade.agent),
     "resuming the desk": lambda user, trade: halting.resume(user),
-    "confirming a relation": lambda user, trade: trust.confirm(user, trade.agent.feed.relations.get()),
+    "confirming a relation": lambda user, trade: confirmation.confirm(
+        user, trade.agent.feed, trade.basket.relations[0]
+    ),
     "inviting": lambda user, trade: people.invite(user, "second", Role.ADMIN),
 }
 STOP_MONEY = {

@@ -3,8 +3,12 @@
 from agents.desk.accounting import metrics, positions, reconciliation
 from agents.desk.staffing import hiring
 from agents.desk.trading import requests
-from agents.desk.watching import trust
+from agents.desk.watching import confirmation, trust
 from agents.models import AgentEvent, StoredRelation
+
+
+def confirm(actor, row):
+    confirmation.confirm(actor, row.feed, row.relation)
 
 
 def judge(bench, how):
@@ -34,7 +38,7 @@ def test_it_is_flagged_once_and_counts_for_its_bids_until_trust_returns(bench, c
     page = client.get("/positions/").text
     assert ("Its proof is gone" in page, "Guaranteed payout<" in page) == (True, False)
 
-    judge(bench, trust.confirm)
+    judge(bench, confirm)
     position.refresh_from_db()
     assert (position.proof_lost_at, position.guaranteed, position.trades.get().actual_profit) == (
         None,
@@ -70,7 +74,7 @@ def test_trust_that_returns_after_a_leg_was_redeemed_restores_the_guarantee(benc
     bench.resolve("race-a", 1)
     requests.redeem(bench.admin, bench.agent)
     bench.work()
-    for how, guaranteed in ((trust.distrust, 0), (trust.confirm, 100)):
+    for how, guaranteed in ((trust.distrust, 0), (confirm, 100)):
         judge(bench, how)
         position.refresh_from_db()
         assert position.guaranteed == guaranteed

@@ -5,7 +5,7 @@ import pytest
 from agents.desk.errors import Refused
 from agents.desk.staffing import hiring
 from agents.desk.trading import decisions, requests
-from agents.desk.watching import relations
+from agents.desk.watching import confirmation
 from agents.markets.market import Outcome
 from agents.relations.relation import Kind, Relation
 
@@ -105,7 +105,7 @@ def test_auto_waits_for_a_person_when_a_cancellation_would_lose(bench):
     bench.watch()
     outcomes, cancelled = (Outcome("spread"), Outcome("winner")), (Decimal("0.5"), Decimal(0))
     relation = Relation(Kind.IMPLIES, outcomes, reason="To cover is to win.", if_cancelled=cancelled)
-    relations.add(bench.admin, bench.stored, relation)
+    confirmation.confirm(bench.admin, bench.stored, relation)
     [trade] = bench.cycle()
     assert (trade.status, trade.status_reason) == ("pending", "It loses money if the event is cancelled.")
 

@@ -8,7 +8,7 @@ from agents.desk.errors import Refused
 from agents.desk.reviewing import reviews, sittings
 from agents.desk.staffing import commands
 from agents.desk.trading import decisions, requests
-from agents.desk.watching import trust
+from agents.desk.watching import confirmation
 from agents.models import Agent, Review
 from agents.panel.graph import Panel
 from tests.panel.ladders import ladder, reworded
@@ -73,7 +73,7 @@ def test_an_eliminated_markets_relations_wait_for_a_person_whose_word_sticks(ben
     assert bench.cycle() == []
     row = bench.stored.relations.exclude(suspension="").get()
     assert "“Backwater” against “Tidewater”" in row.suspension
-    trust.confirm(bench.admin, row)
+    confirmation.confirm(bench.admin, bench.stored, row.relation)
     # A new rung makes a new table, which finds the same again.
     list_ladder(bench, ladder(6)[5:])
     [trade] = bench.cycle()

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from agents.desk.watching import catalogue, relations, trust
+from agents.desk.watching import catalogue, confirmation, relations, trust
 from agents.errors import DutchbookError
 from agents.markets.market import Outcome, Side
 from agents.models import AgentEvent
@@ -38,7 +38,7 @@ def test_a_changed_text_suspends_a_relation_until_a_person_confirms_it(bench, la
     store(bench)
     relations.store_discovered(bench.stored, ladders)
     assert trusted(bench) == {("c", "d"), ("e", "f")}
-    trust.confirm(bench.admin, bench.stored.relations.get(key=ladders[0].key))
+    confirmation.confirm(bench.admin, bench.stored, ladders[0])
     assert ("a", "b") in trusted(bench)
 
 
@@ -71,15 +71,15 @@ def test_a_persons_relation_is_traded_and_outlives_discovery(bench):
     bench.list("nominated", "0.28", "0.30")
     bench.list("elected", "0.40", "0.42")
     assert bench.cycle() == []
-    relations.add(bench.admin, bench.stored, implies("elected", "nominated", reader=""))
+    confirmation.confirm(bench.admin, bench.stored, implies("elected", "nominated", reader=""))
     assert bench.cycle()[0].expected_profit == 10
 
 
 def test_an_impossible_set_of_relations_is_refused(bench, ladders):
     same = Relation(Kind.EQUIVALENT, (Outcome("a"), Outcome("c")), reason="The same.")
-    relations.add(bench.admin, bench.stored, same)
+    confirmation.confirm(bench.admin, bench.stored, same)
     with pytest.raises(DutchbookError):
-        relations.add(
+        confirmation.confirm(
             bench.admin, bench.stored, replace(same, outcomes=(Outcome("a"), Outcome("c", Side.NO)))
         )
     assert len(trusted(bench)) == 4
@@ -87,4 +87,35 @@ def test_an_impossible_set_of_relations_is_refused(bench, ladders):
 
 def test_a_relation_on_an_unknown_market_is_refused(bench, ladders):
     with pytest.raises(DutchbookError, match="has no market z"):
-        relations.add(bench.admin, bench.stored, implies("a", "z"))
+        confirmation.confirm(bench.admin, bench.stored, implies("a", "z"))
+
+
+def test_distrusting_a_set_reaches_the_one_that_it_replaced_and_so_does_confirming_it(bench):
+    bench.race()
+    bench.watch()
+    bench.list("race-c", event="race", neg_risk_group="race")
+    bench.watch()
+    row = bench.stored.relations.get(current=True)
+    trust.distrust(bench.admin, row)
+    assert [each.trusted for each in bench.stored.relations.all()] == [False, False]
+    confirmation.confirm(bench.admin, bench.stored, row.relation)
+    assert [each.trusted for each in bench.stored.relations.all()] == [True, True]
+
+
+def test_a_relation_is_refused_if_it_rules_out_a_market_that_it_does_not_name(bench, ladders):
+    rivals = Relation(Kind.AT_MOST_ONE, (Outcome("a"), Outcome("d")), reason="Rivals.")
+    confirmation.confirm(bench.admin, bench.stored, rivals)
+    with pytest.raises(DutchbookError, match=r"impossible that “Will a happen\?” resolves Yes"):
+        confirmation.confirm(bench.admin, bench.stored, implies("b", "c", reader=""))
+
+
+def test_a_persons_relation_is_suspended_when_one_that_is_found_later_contradicts_it(bench):
+    bench.list("race-a", "0.40", "0.42", event="race")
+    bench.list("race-b", "0.48", "0.50", event="race")
+    bench.watch()
+    row = confirmation.confirm(bench.admin, bench.stored, implies("race-a", "race-b", reader=""))
+    bench.race(bid="0.45", ask="0.47")
+    assert bench.cycle() == []
+    row.refresh_from_db()
+    assert "impossible that “Will race-a happen?” resolves Yes" in row.suspension
+    assert AgentEvent.objects.filter(level="alarm", kind="relation.suspended").count() == 1

@@ -1,7 +1,7 @@
 """Replies for the scripted model, and the markets that they speak of."""
 
-from agents.desk.investigator import critiques, runs, vouching
-from agents.desk.watching import catalogue
+from agents.desk.investigator import critiques, runs
+from agents.desk.watching import catalogue, confirmation
 from agents.models import Candidate, Critique
 
 QUESTION = "Does winning the presidency imply winning the nomination?"
@@ -53,12 +53,13 @@ def waiting():
     return critiques.waiting().get()
 
 
-def seen(critique):
-    return vouching.wording(critiques.markets_of(critique))
+def seen(relation):
+    return confirmation.fingerprint(relation, waiting().relation.markets_by_id())
 
 
 def accept(actor, edited=None):
-    critiques.accept_relation(actor, waiting(), seen(waiting()), edited)
+    relation = edited or waiting().relation.relation
+    critiques.accept_relation(actor, waiting(), relation, seen(relation))
 
 
 def placeholders(bench, *market_ids):
@@ -72,5 +73,4 @@ def placeholders(bench, *market_ids):
     critique = Critique.objects.create(
         step=step, market_ids=market_ids, budget=10, profit=1, created_at=bench.time
     )
-    wording = vouching.wording(candidate.markets)
-    return {"candidate": candidate.pk, "investigation": run.pk, "suggestion": critique.pk, "wording": wording}
+    return {"candidate": candidate.pk, "investigation": run.pk, "suggestion": critique.pk}

@@ -5,7 +5,7 @@ import pytest
 from agents.desk.errors import Forbidden, Refused
 from agents.desk.investigator import critiques, runs
 from agents.desk.policy import halting
-from agents.desk.watching import catalogue, relations
+from agents.desk.watching import catalogue, confirmation, relations
 from agents.graphs import checkpoints, investigation
 from agents.markets.market import Outcome
 from agents.models import Trade
@@ -32,7 +32,7 @@ def paused_at(run):
 
 
 def trust(bench, kind=Kind.IMPLIES):
-    relations.add(bench.admin, bench.stored, Relation(kind, BOTH, reason="The rules say so."))
+    confirmation.confirm(bench.admin, bench.stored, Relation(kind, BOTH, reason="The rules say so."))
 
 
 def test_a_confirmed_suggestion_leads_to_a_proposed_trade_and_an_unconfirmed_one_never_does(election, model):
@@ -103,11 +103,13 @@ def test_a_refused_relation_is_not_put_to_a_person_again(election, model):
 def test_a_suggestion_is_answered_once_and_only_by_an_approver(election, model):
     investigate(election, model, propose(), ANSWER)
     critique = waiting()
+    relation = critique.relation.relation
+    shown = seen(relation)
     with pytest.raises(Forbidden):
         accept(election.person("viewer", "viewer"))
     critiques.refuse(election.admin, critique)
     with pytest.raises(Refused, match="already refused by admin"):
-        critiques.accept_relation(election.admin, critique, seen(critique))
+        critiques.accept_relation(election.admin, critique, relation, shown)
     assert relations.tradable(election.stored) == []
 
 
@@ -119,11 +121,12 @@ def test_canceling_withdraws_the_suggestion(election, model):
 
 def test_accepting_binds_the_rules_that_were_read(election, model):
     investigate(election, model, propose())
-    before = seen(waiting())
+    relation = waiting().relation.relation
+    before = seen(relation)
     election.change("nominee", rules="Only a nomination by July counts.")
     election.watch()
     with pytest.raises(Refused, match="have changed"):
-        critiques.accept_relation(election.admin, waiting(), before)
+        critiques.accept_relation(election.admin, waiting(), relation, before)
 
 
 def test_results_refute_a_relation(election, model):
@@ -139,7 +142,7 @@ def test_results_refute_a_relation(election, model):
     ("known", "kind", "words"),
     [
         (Kind.EQUIVALENT, "exactly_one", "No outcome satisfies"),
-        (Kind.AT_MOST_ONE, "implies", "would make president:yes impossible"),
+        (Kind.AT_MOST_ONE, "implies", "would make it impossible that"),
         (Kind.IMPLIES, "implies", "already trusted"),
     ],
 )

@@ -35,11 +35,15 @@ def test_a_run_is_shown_live_and_its_critique_survives_a_restart(tmp_path, page)
         page.keyboard.press("Enter")
         page.fill("#question", "Are these two related?")
         page.get_by_role("button", name="Investigate").click()
-        expect(page.get_by_role("button", name="Trust it")).to_be_visible(timeout=patience)
+        expect(page.get_by_role("link", name="Preview")).to_be_visible(timeout=patience)
 
         desk.restart(signal.SIGTERM)
         page.reload()
+        run = page.url
+        page.get_by_role("link", name="Preview").click()
         page.get_by_role("button", name="Trust it").click()
+        page.wait_for_url(f"{desk.url}/")
+        page.goto(run)
         expect(page.locator("#run-summary")).to_contain_text("That is all.", timeout=patience)
         assert len(model.requests) == 4
         for file in desk.home.glob("*.sqlite3*"):

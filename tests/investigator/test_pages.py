@@ -3,10 +3,21 @@ import re
 import pytest
 
 from agents import tasks
+from agents.desk.investigator import critiques
 from agents.desk.watching import relations
 from agents.models import Candidate, Investigation, Trade
-from tests.dashboard.reading import text_of
-from tests.investigator.moves import ANSWER, QUESTION, TRADE, investigate, move, propose, read, waiting
+from tests.dashboard.reading import press_trust, text_of
+from tests.investigator.moves import (
+    ANSWER,
+    QUESTION,
+    TRADE,
+    carry_on,
+    investigate,
+    move,
+    propose,
+    read,
+    waiting,
+)
 from tests.scripted_model import KEY
 
 
@@ -16,8 +27,8 @@ def admin(election, client):
     return client
 
 
-def wording_on(page):
-    return re.search(r'name="seen" value="(\w+)"', page.content.decode())[1]
+def preview(client, **query):
+    return client.get("/relations/preview/", query)
 
 
 def test_from_a_question_through_the_inbox_to_a_trade(admin, election, model):
@@ -28,7 +39,7 @@ def test_from_a_question_through_the_inbox_to_a_trade(admin, election, model):
     inbox = admin.get("/")
     assert "If A happens, B must" in text_of(inbox)
     assert 'data-waiting="1"' in inbox.content.decode()
-    assert admin.post(f"/suggestions/{waiting().pk}/accept/", {"seen": wording_on(inbox)}).status_code == 200
+    assert press_trust(admin, preview(admin, suggestion=waiting().pk))["HX-Redirect"] == "/"
     election.work()
     assert "for a sure $10.00" in text_of(admin.get("/"))
     queued = admin.post(f"/suggestions/{waiting().pk}/accept/", {"budget": "45"})
@@ -41,9 +52,26 @@ def test_from_a_question_through_the_inbox_to_a_trade(admin, election, model):
 
 def test_an_edit_can_turn_an_implication_round(admin, election, model):
     investigate(election, model, propose("implies", "nominee:yes", "president:yes"))
-    edit = {"seen": wording_on(admin.get("/")), "reading": "implied_by", "reason": "The other way round."}
-    admin.post(f"/suggestions/{waiting().pk}/accept/", edit)
+    edit = {"outcome": ["nominee:yes", "president:yes"], "reading": "implied_by", "reason": "The other way."}
+    press_trust(admin, preview(admin, suggestion=waiting().pk, **edit))
     assert [each.markets for each in relations.tradable(election.stored)] == [("president", "nominee")]
+
+
+def test_a_card_shows_the_sides_that_get_trusted_in_whatever_order_the_model_names_them(
+    admin, election, model
+):
+    again = propose("at_most_one", "nominee:no", "president:yes")
+    run = investigate(election, model, propose("at_most_one", "president:yes", "nominee:no"), again)
+    critiques.advise(election.admin, waiting(), "Look again.")
+    carry_on(election, run)
+    assert re.findall(r"(\w+)\? <strong>(\w+)", admin.get("/").text) == [
+        ("presidency", "Yes"),
+        ("nomination", "No"),
+    ]
+    press_trust(admin, preview(admin, suggestion=waiting().pk))
+    assert [list(map(str, each.outcomes)) for each in relations.tradable(election.stored)] == [
+        ["president:yes", "nominee:no"]
+    ]
 
 
 def test_without_a_model_a_person_relates_a_candidate(admin, election):
@@ -52,14 +80,11 @@ def test_without_a_model_a_person_relates_a_candidate(admin, election):
     assert all(
         words in page for words in ("No language model", "win the nomination", "Word overlap stands in")
     )
-    pair = Candidate.objects.get()
-    address, reading = (
-        f"/candidates/{pair.pk}/",
-        "implies" if pair.first.venue_id == "president" else "implied_by",
-    )
-    form = {"seen": wording_on(admin.get(address)), "reason": "Only the nominee can win."}
-    assert admin.post(f"{address}relate/", form).status_code == 409
-    assert admin.post(f"{address}relate/", form | {"reading": reading}).status_code == 200
+    offered = admin.get(f"/candidates/{Candidate.objects.get().pk}/").text
+    outcomes = sorted(re.findall(r'value="(\w+:yes)" selected', offered))
+    form = {"feed": election.stored.pk, "outcome": outcomes, "reason": "Only the nominee can win."}
+    assert "Choose how the outcomes are tied" in text_of(preview(admin, **form))
+    assert press_trust(admin, preview(admin, **form, reading="implied_by")).status_code == 200
     assert "win the nomination" not in text_of(admin.get("/candidates/"))
     assert len(election.cycle()) == 1
 
@@ -71,7 +96,12 @@ def test_what_a_model_or_a_market_says_stays_text(admin, election, model):
     run = investigate(
         election, model, markup, move("read_rules", markup + KEY, market=markup), propose(), question=markup
     )
-    for address in ("/", "/investigator/", f"/investigator/{run.pk}/"):
+    for address in (
+        "/",
+        "/investigator/",
+        f"/investigator/{run.pk}/",
+        f"/relations/preview/?suggestion={waiting().pk}",
+    ):
         page = admin.get(address).content.decode()
         assert ("<b " in page, "&lt;b " in page, KEY in page) == (False, True, False)
 

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from agents.desk.watching import trust
+from agents.desk.watching import confirmation, trust
 from agents.models import Opportunity
 from agents.venues.feed import FeedError
 from agents.watcher import board
@@ -81,10 +81,13 @@ def test_a_spell_closes_when_its_book_goes(bench, watcher):
 def test_a_spell_follows_the_trust_in_its_relation(bench, watcher):
     bench.race()
     watcher.crawl()
-    for verb, spells in ((trust.distrust, 0), (trust.confirm, 1)):
-        verb(bench.admin, bench.stored.relations.get())
-        watcher.crawl()
-        assert len(watcher.spells) == spells
+    row = bench.stored.relations.get()
+    trust.distrust(bench.admin, row)
+    watcher.crawl()
+    assert not watcher.spells
+    confirmation.confirm(bench.admin, bench.stored, row.relation)
+    watcher.crawl()
+    assert len(watcher.spells) == 1
 
 
 def test_one_group_that_breaks_the_solver_does_not_hide_the_others(bench, watcher, monkeypatch, caplog):

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk.watching import relations, trust
+from agents.desk.watching import confirmation, relations, trust
 from agents.markets.market import Outcome
 from agents.models import SuspendedReader
 from agents.relations.relation import Basis, Kind, Relation
@@ -115,7 +115,7 @@ def test_markets_that_left_the_catalogue_take_turns_to_be_asked_for_results(benc
     for name in "ab":
         bench.list(name)
     watcher.crawl()
-    relations.add(
+    confirmation.confirm(
         bench.admin, bench.stored, Relation(Kind.IMPLIES, (Outcome("a"), Outcome("b")), reason="So.")
     )
     bench.time += timedelta(days=20)

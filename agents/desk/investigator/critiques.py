@@ -10,10 +10,10 @@ from django.db.models import QuerySet
 from agents.desk import access, events, locks
 from agents.desk.access import Role
 from agents.desk.errors import NotFound, Refused
-from agents.desk.investigator import refuting, runs, vouching
+from agents.desk.investigator import runs
 from agents.desk.labels import in_english
 from agents.desk.trading import queue, requests
-from agents.desk.watching import catalogue, trust
+from agents.desk.watching import catalogue, confirmation, trust
 from agents.models import Critique, InvestigationStep, StoredMarket, Trade
 from agents.money import dollars
 from agents.relations.relation import Relation
@@ -38,24 +38,17 @@ def markets_of(critique: Critique) -> list[StoredMarket]:
     return [rows[each] for each in critique.market_ids]
 
 
-def accept_relation(actor: User, critique: Critique, seen: str, edited: Relation | None = None) -> None:
-    """Trust the suggestion, or the person's version. `seen` is the `vouching.wording` that they read."""
+def accept_relation(actor: User, critique: Critique, relation: Relation, seen: str) -> None:
+    """Trust the suggestion, or the person's version. `seen` is the `confirmation.fingerprint` of it."""
     if (row := critique.relation) is None:
         raise Refused("This suggestion is a trade, not a relation.")
-    if edited and edited.key != row.key:
-        outcomes = ", ".join(map(str, edited.outcomes))
-        told = f"A person trusted this in its place: {edited.kind} {outcomes}. {edited.reason}"
-        with _deciding(actor, critique, Decision.EDITED, told):
-            trust.distrust(actor, row)
-            vouching.vouch(actor, markets_of(critique), seen, edited)
-        return
-    with _deciding(actor, critique, Decision.ACCEPTED, "A person confirmed it, so it is now trusted."):
-        vouching.require_unchanged(markets_of(critique), seen)
-        # Other relations may have been trusted since the model spoke.
-        refuting.check(row.feed, row.relation)
-        if edited and edited.reason.strip():
-            locks.update(row, reason=edited.reason)
-        trust.confirm(actor, row)
+    decision, told = Decision.ACCEPTED, "A person confirmed it, so it is now trusted."
+    if relation.key != row.key:
+        outcomes = ", ".join(map(str, relation.outcomes))
+        decision = Decision.EDITED
+        told = f"A person trusted this in its place: {relation.kind} {outcomes}. {relation.reason}"
+    with _deciding(actor, critique, decision, told):
+        confirmation.confirm(actor, row.feed, relation, seen=seen, replacing=row)
 
 
 def accept_trade(actor: User, critique: Critique, budget: Decimal | None = None) -> Trade:

@@ -8,12 +8,12 @@ from django.conf import settings
 from agents import chat
 from agents.desk import clock, events, locks
 from agents.desk.errors import Refused
-from agents.desk.investigator import moves, prompts, refuting, runs, tools
+from agents.desk.investigator import moves, prompts, runs, tools
 from agents.desk.investigator.runs import Status
 from agents.desk.leases import Lease, LeaseLost
 from agents.desk.reviewing import reviews
 from agents.desk.trading import queue
-from agents.desk.watching import relations
+from agents.desk.watching import contradictions, relations
 from agents.errors import DutchbookError
 from agents.guard import Guard, GuardError, embeddings
 from agents.models import Critique, Investigation, InvestigationStep
@@ -144,7 +144,7 @@ def _propose(step: InvestigationStep, lease: Lease, action: moves.ProposeRelatio
         raise Refused("It is already trusted." if stored.trusted else "A person has already refused it.")
     if stored and Critique.objects.filter(relation=stored, decision="").exists():
         raise Refused("It already waits for a person.")
-    refuting.check(feed, relation)
+    contradictions.check(feed, relation)
     with _writing(step.investigation, lease) as run:
         locks.update(run, read={row.venue_id: row.text_hash for row in markets} | run.read)
         row = stored or relations.suggest(feed, relation)

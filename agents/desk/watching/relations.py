@@ -3,18 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from django.contrib.auth.models import User
 from django.db import transaction
 
-from agents.arbitrage.solver import best_basket
 from agents.desk import clock, events
-from agents.desk.access import Role
-from agents.desk.errors import NotFound, Refused
+from agents.desk.errors import Refused
 from agents.desk.watching import catalogue, trust
 from agents.models import StoredFeed, StoredRelation
 from agents.models.fields import to_json
 from agents.models.relations import TRUSTED
-from agents.relations.files import validate
 from agents.relations.groups import Group
 from agents.relations.relation import Basis, Relation
 
@@ -63,38 +59,19 @@ def store_discovered(feed: StoredFeed, relations: Sequence[Relation]) -> None:
         trust.changed(feed)
 
 
-def add(actor: User, feed: StoredFeed, relation: Relation) -> StoredRelation:
-    """Store a relation on a person's word."""
-    trust.require_judge(actor, feed, Role.APPROVER, "add a relation")
-    relation = replace(relation, basis=Basis.PERSON, trusted=True)
-    check_addable(feed, relation)
-    with transaction.atomic():
-        [row] = _insert(feed, [relation], {})
-        events.record(None, "relation.added", f"{actor} added: {row}", actor=actor)
-        trust.confirm(actor, row)
+def insert(feed: StoredFeed, relation: Relation) -> StoredRelation:
+    """Store one new relation, which must have passed `contradictions.check`."""
+    [row] = _insert(feed, [relation], {})
     return row
 
 
+@transaction.atomic
 def suggest(feed: StoredFeed, relation: Relation) -> StoredRelation:
     """Store a model's relation. Nothing trades on it until a person confirms it."""
-    check_addable(feed, replace(relation, trusted=True))
-    with transaction.atomic():
-        [row] = _insert(feed, [replace(relation, basis=Basis.MODEL)], {})
-        events.announce(None, "relation.suggested")
-    return row
-
-
-def check_addable(feed: StoredFeed, relation: Relation) -> None:
-    validate(relation.kind, relation.outcomes)
     if not relation.reason.strip():
         raise Refused("Say in a sentence why this relation holds, so that others can check it.")
-    if missing := set(relation.markets) - catalogue.rows(feed, relation.markets).keys():
-        raise NotFound(f"The feed {feed} has no market {', '.join(sorted(missing))}.")
-    if feed.relations.filter(key=relation.key).exists():
-        raise Refused("This relation is already stored. Confirm it instead.")
-    group = group_around(feed, relation.markets)
-    # With nothing for sale, all that the solver can do is refuse relations that no outcome satisfies.
-    best_basket(replace(group, relations=(*group.relations, relation)), {}, {})
+    events.announce(None, "relation.suggested")
+    return insert(feed, replace(relation, basis=Basis.MODEL))
 
 
 def _restate(feed: StoredFeed, found: Mapping[str, Relation]) -> bool:

@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 
 from agents.desk import access, clock, events, locks
 from agents.desk.access import Role
-from agents.desk.errors import NotFound, Refused
+from agents.desk.errors import NotFound
 from agents.models import StoredFeed, StoredMarket, StoredRelation, SuspendedReader
 from agents.models.relations import TRUSTED
 from agents.relations.checking import contradicted
@@ -36,28 +36,12 @@ def require_judge(actor: User, feed: StoredFeed, role: Role, action: str) -> Non
 
 
 @transaction.atomic
-def confirm(actor: User, row: StoredRelation) -> None:
-    """Vouch for a relation, which also lifts any distrust or suspension."""
-    require_judge(actor, row.feed, Role.APPROVER, "confirm a relation")
-    access.require_verified_if_live(actor, "confirm a relation", row.feed.agents.all())
-    if contradicted(row.relation, {market.venue_id: market.market for market in row.markets.all()}):
-        raise Refused("Its markets have settled in a way that contradicts it.")
-    locks.update(
-        row,
-        confirmed_by=actor,
-        confirmed_at=clock.now(),
-        distrusted_by=None,
-        distrusted_at=None,
-        suspension="",
-    )
-    events.record(None, "relation.confirmed", f"{actor} confirmed: {row}", actor=actor)
-    changed(row.feed)
-
-
-@transaction.atomic
 def distrust(actor: User, row: StoredRelation) -> None:
+    """Stop all trading on a relation. Positions may still rest on those that it replaced, so they go too."""
     require_judge(actor, row.feed, Role.APPROVER, "distrust a relation")
-    locks.update(row, distrusted_by=actor, distrusted_at=clock.now(), confirmed_by=None, confirmed_at=None)
+    now = clock.now()
+    for each in (row, *(old for old in predecessors(row) if not old.distrusted_at)):
+        locks.update(each, distrusted_by=actor, distrusted_at=now, confirmed_by=None, confirmed_at=None)
     events.record(None, "relation.distrusted", f"{actor} distrusted: {row}", actor=actor)
     changed(row.feed)
 
@@ -84,7 +68,7 @@ def check_settlements(feed: StoredFeed, settled: Sequence[StoredMarket]) -> None
     """Raise the alarm on any relation that these new results contradict, and suspend its reader."""
     rows = feed.relations.filter(TRUSTED, markets__in=settled).distinct().prefetch_related("markets")
     for row in rows if settled else ():
-        if not contradicted(row.relation, {market.venue_id: market.market for market in row.markets.all()}):
+        if not contradicted(row.relation, row.markets_by_id()):
             continue
         evidence = f"The results of {', '.join(row.relation.markets)} contradict this: {row}"
         suspend(feed, feed.relations.filter(pk=row.pk), evidence, events.Level.ALARM)
@@ -104,3 +88,11 @@ def reinstate(actor: User, reader: SuspendedReader) -> None:
     reader.delete()
     events.record(None, "relation.reinstated", f"{actor} reinstated the {reader.reader} reader.", actor=actor)
     changed(reader.feed)
+
+
+def predecessors(row: StoredRelation) -> list[StoredRelation]:
+    """The sets that discovery found before this one took their place, as when an event gained a market."""
+    alike = row.feed.relations.filter(basis=row.basis, reader=row.reader, kind=row.kind)
+    earlier = alike.filter(current=False).exclude(pk=row.pk)
+    overlapping = earlier.filter(markets__in=list(row.markets.values_list("pk", flat=True))).distinct()
+    return [each for each in overlapping if len(set(each.outcomes) & set(row.outcomes)) > 1]
