@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
@@ -10,21 +9,17 @@ from django.db.models import Q
 
 from agents.desk import clock, events, leases, locks, venues
 from agents.desk.leases import Lease, LeaseLost
-from agents.desk.live import approvals, wallet_requests
+from agents.desk.live import approvals, tracking, wallet_requests
 from agents.desk.live.wallet_requests import Kind, Status
 from agents.desk.staffing import commands, lifecycle
 from agents.errors import DutchbookError
 from agents.models import Agent, StoredWallet, WalletRequest
-from agents.venues.broker import BrokerError
 from agents.venues.polymarket import admission
 from agents.venues.polymarket.endpoints import Endpoints
+from agents.venues.polymarket.transactions import Busy, Progress
 
 if TYPE_CHECKING:
     from agents.venues.polymarket.signer import Signer
-
-POLL = timedelta(seconds=1)
-# How long a transaction may stay out of sight. The relayer's batches lapse after ten minutes.
-PATIENCE = timedelta(minutes=11)
 
 
 def run(request_id: int) -> None:
@@ -71,10 +66,16 @@ def _approve(request: WalletRequest, lease: Lease) -> None:
         while request.grants:
             if not request.reference:
                 _send(request, signer, lease)
-            elif not _settle(request, signer, lease):
-                wallet_requests.look_again(request, POLL)
+            elif not _settle(request, lease):
+                wallet_requests.look_again(request, tracking.POLL)
                 return
         signer.refresh_balance()
+    except Busy as busy:
+        with _writing(request, lease) as agent:
+            locks.update(request, status_reason=f"{busy} It will be tried again.")
+            wallet_requests.look_again(request, busy.wait)
+            events.announce(agent, "agent.wallet")
+        return
     except DutchbookError as error:
         status, message = Status.WAITING, f"{request} was not completed. {error}"
     else:
@@ -94,7 +95,7 @@ def _send(request: WalletRequest, signer: "Signer", lease: Lease) -> None:
     permissions = venues.wallet_at(request.address).permissions()
     left = [grant for grant in approvals.grants_of(request) if not permissions.satisfy(grant, request.amount)]
     lease.renew()
-    deadline = int((clock.now() + PATIENCE).timestamp())
+    deadline = int((clock.now() + tracking.PATIENCE).timestamp())
     reference, sent = signer.approve(left, request.amount, deadline) if left else ("", left)
     with _writing(request, lease):
         locks.update(
@@ -102,22 +103,18 @@ def _send(request: WalletRequest, signer: "Signer", lease: Lease) -> None:
         )
 
 
-def _settle(request: WalletRequest, signer: "Signer", lease: Lease) -> bool:
-    overdue = request.sent_at is not None and clock.now() - request.sent_at > PATIENCE
-    try:
-        progress = signer.progress(request.reference)
-    except BrokerError:
-        if overdue:
-            raise
-        return False
-    if progress.failure or (overdue and not progress.confirmed):
-        raise BrokerError(progress.failure or "Its transaction has still not been confirmed.")
-    if progress.confirmed:
-        with _writing(request, lease) as agent:
-            left = [name for name in request.grants if name not in request.sent_grants]
-            locks.update(request, grants=left, reference="")
-            events.announce(agent, "agent.wallet")
-    return progress.confirmed
+def _settle(request: WalletRequest, lease: Lease) -> bool:
+    """Strike off the grants that were sent, once they are confirmed. False until then."""
+
+    def strike_off(progress: Progress) -> bool:
+        if progress.confirmed:
+            with _writing(request, lease) as agent:
+                left = [name for name in request.grants if name not in request.sent_grants]
+                locks.update(request, grants=left, reference="")
+                events.announce(agent, "agent.wallet")
+        return progress.confirmed
+
+    return tracking.follow(request.address, request.reference, request.sent_at or clock.now(), strike_off)
 
 
 @contextmanager

@@ -1,8 +1,8 @@
 """A live redeem trade's transactions, one at a time: committed, sent once, and booked on the chain's word."""
 
 from collections.abc import Collection
-from datetime import timedelta
 from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING
 
 from agents.desk import clock, locks, venues
@@ -10,21 +10,19 @@ from agents.desk.accounting import ledger, payouts, positions
 from agents.desk.accounting.ledger import Move
 from agents.desk.errors import Refused
 from agents.desk.leases import Lease
-from agents.desk.live import freeing, wallet_requests
+from agents.desk.live import freeing, tracking, wallet_requests
 from agents.desk.policy import halting
 from agents.markets.market import Side
 from agents.models import Account, Agent, Holding, LedgerEntry, Operation, Position, StoredMarket, Trade
 from agents.models.fields import to_json
 from agents.money import ZERO
 from agents.venues.broker import BrokerError
+from agents.venues.polymarket.transactions import Busy, NotSent, Progress
 
 if TYPE_CHECKING:
     from agents.venues.polymarket.exits import Exit
 
 Status = Operation.Status
-
-# How long a transaction may stay out of sight. The relayer's batches lapse after ten minutes.
-PATIENCE = timedelta(minutes=11)
 
 
 def carry_on(trade: Trade, lease: Lease) -> bool:
@@ -81,8 +79,6 @@ def _free_cash(trade: Trade, position: Position, lease: Lease) -> bool:
 
 
 def _start(trade: Trade, row: StoredMarket, plan: "Exit", refusal: str, lease: Lease) -> None:
-    from agents.venues.polymarket.signer import NotSent
-
     signer = venues.signer_at(trade.agent.wallet_address)
     with locks.trade(trade) as trade:
         lease.renew()
@@ -96,6 +92,10 @@ def _start(trade: Trade, row: StoredMarket, plan: "Exit", refusal: str, lease: L
             return
     try:
         locks.update(operation, reference=signer.send([plan.call], f"{trade}: {plan.kind}"))
+    except Busy:
+        # Nothing was sent, and it is no failure that counts against the market.
+        operation.delete()
+        raise
     except NotSent as error:
         _fail(operation, str(error))
     except BrokerError as error:
@@ -103,28 +103,24 @@ def _start(trade: Trade, row: StoredMarket, plan: "Exit", refusal: str, lease: L
 
 
 def _settle(operation: Operation, lease: Lease) -> bool:
-    """A receipt is not enough: a relayed transaction can succeed while the call inside it fails."""
-    trade, transaction, failure = operation.trade, "", ""
-    overdue = clock.now() - operation.created_at > PATIENCE
+    """Book or fail the operation. False while its transaction is under way."""
+    address, book = operation.trade.agent.wallet_address, partial(_book_if_shown, operation, lease)
     try:
-        if operation.reference:
-            progress = venues.signer_at(trade.agent.wallet_address).progress(operation.reference)
-            transaction, failure = progress.transaction, progress.failure
-    except BrokerError:
-        pass  # The balances below can settle it alone.
-    try:
-        gaps = _gaps(trade.agent, operation.shares)
-        if operation.kind == Operation.Kind.REDEEM:
-            if _book_redeemed(trade, operation.market, gaps, lease, operation, transaction):
-                return True
-        elif gaps == operation.changes:
-            _book_exchange(operation, transaction, lease)
-            return True
-    except BrokerError:
-        return False
-    if failure or overdue:
-        _fail(operation, failure or f"The chain never showed it. {operation.status_reason}".strip())
-    return bool(failure or overdue)
+        return tracking.follow(address, operation.reference, operation.created_at, book)
+    except tracking.TransactionFailed as failure:
+        _fail(operation, f"{failure} {operation.status_reason}".strip())
+        return True
+
+
+def _book_if_shown(operation: Operation, lease: Lease, progress: Progress) -> bool:
+    """Go by the balances: a relayed transaction can succeed while the call inside it fails."""
+    trade = operation.trade
+    gaps = _gaps(trade.agent, operation.shares)
+    if operation.kind == Operation.Kind.REDEEM:
+        return _book_redeemed(trade, operation.market, gaps, lease, operation, progress.transaction)
+    if gaps == operation.changes:
+        _book_exchange(operation, progress.transaction, lease)
+    return gaps == operation.changes
 
 
 def _book_redeemed(

@@ -1,18 +1,16 @@
 """Turning shares into cash without selling them: the work of a redeem trade."""
 
-from datetime import timedelta
-
-from agents.desk import locks, venues
+from agents.desk import clock, locks, venues
 from agents.desk.accounting import payouts
 from agents.desk.leases import Lease
+from agents.desk.live import tracking
 from agents.desk.sending import operations
 from agents.desk.trading import statuses
 from agents.errors import DutchbookError
 from agents.models import Account, Operation, Posting, Trade, TradeStatus
 from agents.money import dollars, total
 from agents.venues.paper import PaperBroker
-
-POLL = timedelta(seconds=1)
+from agents.venues.polymarket.transactions import Busy
 
 
 def redeem(trade: Trade, lease: Lease) -> None:
@@ -22,8 +20,14 @@ def redeem(trade: Trade, lease: Lease) -> None:
         if not trade.agent.is_live:
             _redeem_on_paper(trade, lease)
         elif not operations.carry_on(trade, lease):
-            statuses.look_again(trade, POLL)
+            statuses.look_again(trade, tracking.POLL)
             return
+    except Busy as busy:
+        # An executing trade keeps the wallet from being reconciled, so after a while a later one takes over.
+        if clock.now() + busy.wait - (trade.started_at or trade.created_at) < tracking.PATIENCE:
+            locks.update(trade, due_at=clock.now() + busy.wait)
+            return
+        problems.append(str(busy))
     except DutchbookError as error:
         problems.append(str(error))
     problems += (each.status_reason for each in trade.operations.filter(status=Operation.Status.FAILED))

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from datetime import timedelta
 from decimal import Decimal
 
+from polymarket._internal.actions.relayer.gasless import _submit_for_wallet_type_sync
 from polymarket._internal.actions.relayer.poll import fetch_gasless_transaction_sync
+from polymarket._internal.actions.relayer.submit import is_retryable_submit_error
 from polymarket.calls import TransactionCall
-from polymarket.errors import PolymarketError, RateLimitError, RequestRejectedError, UserInputError
+from polymarket.errors import PolymarketError, RequestRejectedError, UserInputError
 from polymarket.models.clob.relayer import RelayerTransactionState
 from polymarket.types import EvmAddress, HexString
 
@@ -16,20 +18,13 @@ from agents.venues.polymarket import calls, keys, permits, sdk
 from agents.venues.polymarket.calls import Call
 from agents.venues.polymarket.contracts import Grant
 from agents.venues.polymarket.endpoints import Endpoints
+from agents.venues.polymarket.public_api import LONGEST_RETRY_AFTER
+from agents.venues.polymarket.transactions import Busy, NotSent, Progress
 from agents.venues.polymarket.wallet import Wallet
 
 _FAILED = (RelayerTransactionState.FAILED, RelayerTransactionState.INVALID)
-
-
-class NotSent(BrokerError):
-    """The transaction was refused. After any other BrokerError, it may still be on its way."""
-
-
-@dataclass(frozen=True, slots=True)
-class Progress:
-    transaction: str = ""
-    failure: str = ""
-    confirmed: bool = False
+# In seconds, where a refusal does not say. The relayer counts submissions by the minute.
+BUSY_WAIT = 60
 
 
 class Signer:
@@ -56,8 +51,10 @@ class Signer:
             )
         batch = [TransactionCall(EvmAddress(call.to), HexString(call.data)) for call in transaction]
         with self._asking():
-            handle = self._client.execute_transaction(calls=batch, metadata=note)
-        return handle.transaction_id or handle.transaction_hash or ""
+            if self.is_plain:
+                return self._client.execute_transaction(calls=batch, metadata=note).transaction_hash or ""
+            # The SDK's public call would answer a rate limit with ten more submissions, and sleep between.
+            return _submit_for_wallet_type_sync(self._client._ctx, calls=batch, metadata=note).transaction_id
 
     def approve(self, grants: Sequence[Grant], amount: Decimal, deadline: int) -> tuple[str, Sequence[Grant]]:
         """Send as many of the grants as fit one transaction. Returns its reference, and which they are."""
@@ -93,8 +90,12 @@ class Signer:
         try:
             yield
         except PolymarketError as error:
-            refused = isinstance(error, UserInputError | RateLimitError) or (
+            message = f"{(sdk.describe(error) or type(error).__name__).rstrip('.')}."
+            if is_retryable_submit_error(error):
+                seconds = min(getattr(error, "retry_after", None) or BUSY_WAIT, LONGEST_RETRY_AFTER)
+                busy = f"Polymarket takes no transaction from this wallet for now: {message}"
+                raise Busy(busy, timedelta(seconds=seconds)) from None
+            refused = isinstance(error, UserInputError) or (
                 isinstance(error, RequestRejectedError) and error.status < 500
             )
-            message = sdk.describe(error) or type(error).__name__
-            raise (NotSent if refused else BrokerError)(f"{message.rstrip('.')}.") from None
+            raise (NotSent if refused else BrokerError)(message) from None

@@ -150,3 +150,29 @@ def test_a_redemption_that_waits_for_a_person_is_canceled_once_the_venue_has_mad
     live.wait(seconds=60)
     trade.refresh_from_db()
     assert (trade.status, metrics.of(live.agent).realised_profit) == ("canceled", 10)
+
+
+@pytest.mark.parametrize(
+    "fault", [faults.refuse(429), faults.refuse(400, "wallet busy: active action exists")]
+)
+def test_a_relayer_that_is_busy_is_asked_again_a_minute_later(live, fault):
+    resolved(live)
+    live.exchange.requests.clear()
+    live.exchange.faults.add("POST /submit", fault)
+    trade = redeem(live)
+    assert (trade.status, len(live.exchange.seen("POST /submit"))) == ("executing", 1)
+    live.wait(minutes=1)
+    assert_paid_once(live, trade)
+
+
+def test_hours_of_rate_limits_do_not_make_the_agent_give_a_redemption_up(live):
+    resolved(live)
+    live.adjust(auto_redeem=True, sync_positions=False)
+    live.exchange.faults.add("POST /submit", faults.refuse(429, headers={"Retry-After": "3600"}), None)
+    for _ in range(12):
+        live.wait(minutes=16)
+    assert live.agent.trades.filter(kind="redeem", status="failed").count() > 3
+    live.exchange.faults.clear()
+    for _ in range(2):
+        live.wait(minutes=16)
+    assert (live.cash[Account.FREE], live.audit()) == (610, [])
