@@ -5,13 +5,13 @@ import re
 from agents.errors import DutchbookError
 
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "cp1252"),
+    *("ascii", "utf-8", "utf-8-sig", "cp1252"),
     *("utf-16", "utf-16-le", "utf-16-be"),
     *("utf-32", "utf-32-le", "utf-32-be"),
 )
-# In characters: a title or a name, and a reason or a note that a person types.
+# In characters: a title or a name, and any other free text, such as a note.
 LONGEST_TITLE = 1_000
-LONGEST_NOTE = 2_000
+LONGEST_NOTE = 10_000
 
 # Control codes drive a terminal, overrides reverse what is shown, and lone surrogates cannot be stored.
 _UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]|\r(?!\n)")
@@ -24,21 +24,29 @@ class NotText(DutchbookError):
 
 def decode(data: bytes) -> str:
     """Turn a file's bytes into text, without a byte order mark and with its line endings as they are."""
+    return data.decode(encoding_of(data), errors="replace")
+
+
+def encoding_of(data: bytes) -> str:
     import chardet  # Most commands read no file, and this takes a while to load.
 
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise NotText("This is not a text file in UTF-8, UTF-16, UTF-32 or Windows-1252.")
-    return data.decode(encoding, errors="replace")
+    return encoding
 
 
 def printable(text: str) -> str:
     """Replace each character that is unsafe to show or to store with U+FFFD. Lines and tabs stay."""
-    return _UNSAFE.sub("\ufffd", text)
+    return text if text.isprintable() else _UNSAFE.sub("\ufffd", text)
+
+
+def shorten(text: str, longest: int) -> str:
+    """Put an ellipsis in the place of whatever comes after `longest` characters."""
+    return text if len(text) <= longest else f"{text[:longest]}…"
 
 
 def one_line(text: str, longest: int = LONGEST_TITLE) -> str:
-    """Make text printable and put it on one line. Past `longest` characters, an ellipsis takes its place."""
-    if len(text) > longest:
-        text = f"{text[:longest]}…"
+    """Shorten text, put it on one line and make it printable."""
+    text = shorten(text, longest)
     return text if text.isprintable() else printable(_LINE_BREAK.sub(" ", text))

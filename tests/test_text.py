@@ -3,7 +3,7 @@ import pytest
 from agents.text import ENCODINGS, NotText, decode, one_line, printable
 
 
-@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("encoding", [each for each in ENCODINGS if each != "ascii"])
 @pytest.mark.parametrize(
     "text", ["agent;note\r\nZoë;€5 a day\r\n", "agent,note\n" + "a,b\n" * 60_000 + "José,é\n"], ids=len
 )

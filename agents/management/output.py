@@ -1,7 +1,6 @@
 """Results as a command prints them: JSON for programs, tables for people."""
 
 import dataclasses
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
@@ -11,7 +10,8 @@ from uuid import UUID
 
 from django.core.management.base import OutputWrapper
 
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+from agents import text
+
 UNLIMITED_WIDTH = 10_000
 
 
@@ -40,7 +40,7 @@ def jsonable(value: object, key: str = "") -> object:
 
 def printable(value: object) -> str:
     """Strangers write the markets' texts, which must not be able to steer the terminal."""
-    return "" if value is None else CONTROL_CHARACTERS.sub(" ", str(value))
+    return "" if value is None else text.printable(str(value)).replace("\t", " ")
 
 
 def print_table(

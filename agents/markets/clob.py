@@ -85,13 +85,6 @@ class TokenBooks:
             self.by_token[token] = book
 
 
-def parse_books(reply: Json, markets: Iterable[Market]) -> dict[str, Book]:
-    """The books in one reply, by market id. A market whose book is absent or unreadable is left out."""
-    books = TokenBooks()
-    books.read(reply)
-    return books_of(markets, books.by_token)
-
-
 def fingerprints(reply: Json) -> dict[str, tuple[int, Json]]:
     """By token, a hash of what its book offers, and the book's JSON. What is not a book is left out."""
     found = {}

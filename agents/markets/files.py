@@ -2,26 +2,30 @@
 
 import codecs
 import gzip
+import io
 import re
 import zlib
-from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import chain
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from agents.errors import DutchbookError
+from agents.text import NotText, encoding_of
 
 # After unpacking. The whole venue's catalogue is about 1.7 GB.
 MAX_FILE_BYTES = 2 * 2**30
+# The venue's JSON packs to about a tenth. A small file may be as repetitive as it likes.
+MAX_EXPANSION = 100
+SMALL_FILE_BYTES = 128 * 2**20
 CHUNK_BYTES = 2**20
 GZIP_MAGIC = b"\x1f\x8b"
 
 _NOT_BLANK = re.compile(rb"[^ \t\r\n]")
 _NOT_A_NUMBER = re.compile(rb"NaN|-?Infinity|nan|-?inf")
 _POSITION = re.compile(r"\(byte (\d+)\)")
+# An escaped backslash, or a whole surrogate pair, or else half of one.
+_SURROGATE = re.compile(rb"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]|(u[dD][89a-fA-F]\w\w))")
 _RAW = msgspec.json.Decoder(msgspec.Raw)
 
 
@@ -29,20 +33,22 @@ class InputError(DutchbookError):
     """A file or a reply that cannot be read."""
 
 
-def read_json(path: Path | str) -> Any:
-    """The one JSON value in a file, as plain lists and dicts."""
-    first, *others = read_documents(path)
-    if others:
-        raise InputError(f"{path} holds {len(others) + 1} JSON values, one after another. It needs just one.")
-    try:
-        return msgspec.json.decode(first)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"{path} cannot be read as JSON: {error}") from None
+def without_lone_surrogates(json: bytes) -> bytes:
+    """Replace each escape of half an emoji, for which msgspec would refuse the whole document."""
+    if not any(found[1] for found in _SURROGATE.finditer(json)):
+        return json
+    return _SURROGATE.sub(lambda found: rb"\ufffd" if found[1] else found[0], json)
+
+
+def check_expansion(path: Path, packed: int, unpacked: int) -> None:
+    """Refuse gzip data that has unpacked to far more than any recording does."""
+    if unpacked > max(SMALL_FILE_BYTES, MAX_EXPANSION * packed):
+        raise InputError(f"{path} unpacks to over {MAX_EXPANSION} times its size, which is past the limit.")
 
 
 def read_documents(path: Path | str) -> list[msgspec.Raw]:
     """The JSON values in a file, checked but not decoded. Appending pages to a file leaves several."""
-    text = _read_utf8(Path(path))
+    text = without_lone_surrogates(_read_utf8(Path(path)))
     documents = []
     start = 0
     while found := _NOT_BLANK.search(text, start):
@@ -56,7 +62,7 @@ def read_documents(path: Path | str) -> list[msgspec.Raw]:
     return documents
 
 
-def _document_at(start: int, text: bytearray, path: Path | str) -> msgspec.Raw:
+def _document_at(start: int, text: bytes, path: Path | str) -> msgspec.Raw:
     rest = memoryview(text)[start:]
     try:
         return _RAW.decode(rest)
@@ -73,7 +79,7 @@ def _document_at(start: int, text: bytearray, path: Path | str) -> msgspec.Raw:
     raise InputError(f"{path} {_describe_fault(text, start + offset)}")
 
 
-def _describe_fault(text: bytearray, offset: int) -> str:
+def _describe_fault(text: bytes, offset: int) -> str:
     line = text.count(b"\n", 0, offset) + 1
     near = " ".join(text[max(offset - 30, 0) : offset + 30].decode(errors="replace").split())
     if number := _NOT_A_NUMBER.search(text, max(offset - 4, 0), offset + 9):
@@ -81,62 +87,38 @@ def _describe_fault(text: bytearray, offset: int) -> str:
     return f"is not valid JSON on line {line}, near {near!r}."
 
 
-def _read_utf8(path: Path) -> bytearray:
-    text = bytearray()
+def _read_utf8(path: Path) -> bytes:
     try:
-        for chunk in as_utf8(_unpacked_chunks(path)):
-            text += chunk
+        if path.stat().st_size * MAX_EXPANSION > MAX_FILE_BYTES:
+            # It may pass the limit, which must not take that much memory to find out.
+            sum(map(len, _unpacked_chunks(path)))
+        with io.BytesIO() as buffer:
+            buffer.writelines(_unpacked_chunks(path))
+            data = buffer.getvalue()
+        encoding = encoding_of(data)
+        return data if encoding in ("ascii", "utf-8") else data.decode(encoding).encode()
     except EOFError:
         raise InputError(f"{path} is truncated: its gzip data stops part-way. Copy it again.") from None
     except (gzip.BadGzipFile, zlib.error) as error:
         raise InputError(f"{path} is a damaged gzip file: {error}.") from None
     except UnicodeError as error:
         raise InputError(f"{path} is truncated or damaged: {error}.") from None
+    except NotText as error:
+        raise InputError(f"{path} cannot be read. {error}") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    return text
 
 
 def _unpacked_chunks(path: Path) -> Iterator[bytes]:
-    too_large = InputError(
-        f"{path} is larger than the limit of {MAX_FILE_BYTES / 2**30:g} GiB a file, unpacked. Split it up."
-    )
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise too_large
     with path.open("rb") as file:
         # By content, not by name: browsers unpack a download and leave ".gz" on it.
         source = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
-        size = 0
-        for chunk in iter(partial(source.read, CHUNK_BYTES), b""):
+        stored, size = path.stat().st_size, 0
+        while chunk := source.read(CHUNK_BYTES):
             size += len(chunk)
-            if size > MAX_FILE_BYTES:
-                raise too_large
+            if max(stored, size) > MAX_FILE_BYTES:
+                limit = f"{MAX_FILE_BYTES / 2**30:g} GiB"
+                raise InputError(f"{path} is larger than the limit of {limit} a file, unpacked. Split it up.")
+            if source is not file:
+                check_expansion(path, file.tell(), size)
             yield chunk
-
-
-def as_utf8(chunks: Iterator[bytes]) -> Iterable[bytes]:
-    head = next(chunks, b"")
-    whole = chain([head], chunks)
-    encoding = _wide_encoding(head)
-    texts = codecs.iterdecode(whole, encoding) if encoding else codecs.iterdecode(whole, "utf-8", "windows")
-    return (text.encode() for text in texts)
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """Bytes that are not UTF-8 come from Windows' "ANSI", which PowerShell's Set-Content writes."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("windows", _as_windows_1252)
-
-
-def _wide_encoding(head: bytes) -> str | None:
-    """JSON begins with an ASCII character, so a wide encoding shows in its mark or its zero bytes."""
-    if head.startswith(codecs.BOM_UTF32_LE) or head[1:4] == b"\0\0\0":
-        return "utf-32-le"
-    if head.startswith(b"\0\0"):
-        return "utf-32-be"
-    if head.startswith(codecs.BOM_UTF16_LE) or head[1:2] == b"\0":
-        return "utf-16-le"
-    return "utf-16-be" if head.startswith((codecs.BOM_UTF16_BE, b"\0")) else None

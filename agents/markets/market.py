@@ -3,13 +3,17 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
+from functools import lru_cache
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from agents.markets.fees import NO_FEES, FeeSchedule
+from agents.text import one_line, printable, shorten
 
 # The venue refuses a marketable buy below this many dollars.
 MINIMUM_BUY = Decimal(1)
+# In characters. The longest rules seen on the venue have a few thousand.
+LONGEST_RULES_KEPT = 100_000
 
 
 class Side(StrEnum):
@@ -57,6 +61,10 @@ class Event:
     # Whether the venue takes a fee from a neg-risk conversion.
     charges_to_convert: bool = False
 
+    def __post_init__(self) -> None:
+        _make_safe(self, ("slug", "title"))
+        object.__setattr__(self, "tags", tuple(map(one_line, self.tags)))
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Market:
@@ -98,6 +106,12 @@ class Market:
     sports_type: str = ""
     line: Decimal | None = None
 
+    def __post_init__(self) -> None:
+        """Strangers write a market's text. It is made safe here, whether it was fetched or stored."""
+        _make_safe(self, ("question", "resolution_source", "slug", "title", "sports_type"))
+        object.__setattr__(self, "labels", tuple(map(one_line, self.labels)))
+        object.__setattr__(self, "rules", _safe_rules(self.rules))
+
     def token(self, side: Side) -> str:
         return self.tokens[side.slot]
 
@@ -123,3 +137,14 @@ class Market:
 
 
 _terms = attrgetter(*(field.name for field in fields(Market) if field.name not in ("volume", "liquidity")))
+
+
+def _make_safe(record: Event | Market, names: tuple[str, ...]) -> None:
+    for name in names:
+        object.__setattr__(record, name, one_line(getattr(record, name)))
+
+
+# Siblings mostly share their rules and arrive together.
+@lru_cache(maxsize=64)
+def _safe_rules(rules: str) -> str:
+    return printable(shorten(rules, LONGEST_RULES_KEPT))

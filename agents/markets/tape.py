@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from agents.markets.book import Book
-from agents.markets.files import InputError
+from agents.markets.files import CHUNK_BYTES, InputError, check_expansion
 from agents.markets.market import Market
 
 FILE_NAME = "tape.jsonl.gz"
@@ -125,7 +125,14 @@ def _lines(path: Path) -> Iterator[bytes]:
     try:
         with path.open("rb") as raw, gzip.GzipFile(fileobj=raw) as file:
             try:
-                yield from file
+                parts, size = [], 0
+                while part := file.readline(CHUNK_BYTES):
+                    size += len(part)
+                    check_expansion(path, raw.tell(), size)
+                    parts.append(part)
+                    if part.endswith(b"\n") or not file.peek(1):
+                        yield b"".join(parts)
+                        parts = []
             except gzip.BadGzipFile:
                 # A frame that was torn after its first byte shows as a bad header, not as an early end.
                 if raw.read(1):

@@ -1,21 +1,42 @@
 """Relations as JSON: what `relations --json` prints and `scan --relations` reads."""
 
+import re
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
-from decimal import Decimal, InvalidOperation
+from collections.abc import Container, Sequence
+from decimal import Decimal
 from difflib import get_close_matches
-from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+
+import msgspec
 
 from agents.errors import DutchbookError
-from agents.markets.files import read_json
+from agents.markets.files import read_documents
 from agents.markets.market import Outcome, Side
 from agents.relations.relation import Basis, Kind, Relation
+from agents.text import one_line
 
-Choice = TypeVar("Choice", bound=StrEnum)
 
-_KEYS = ("kind", "outcomes", "basis", "trusted", "reason", "reader", "if_cancelled", "cancellation_differs")
+class _Entry(msgspec.Struct):
+    kind: Kind
+    outcomes: list[object]
+    basis: Basis | None = None
+    trusted: bool | msgspec.UnsetType = msgspec.UNSET
+    reason: object = None
+    reader: object = None
+    if_cancelled: list[Decimal | None] | None = None
+    # Written for people to read, and worked out again from the payouts.
+    cancellation_differs: object = None
+
+
+_PROBLEMS = {
+    "kind": f"{{}} is not a kind of relation. Use one of: {', '.join(Kind)}.",
+    "basis": f"{{}} is not a basis of relation. Use one of: {', '.join(Basis)}.",
+    "trusted": '"trusted" must be true or false, not {}.',
+    "if_cancelled": '"if_cancelled" must list one payout for each outcome, from 0 to 1 or null, not {}.',
+}
+_NOT_AN_ENTRY = 'Expected an object with a "kind" and a list of "outcomes".'
 
 
 class RelationError(DutchbookError):
@@ -33,7 +54,8 @@ def parse_outcome(text: object) -> Outcome:
 
 def validate(kind: Kind | str, outcomes: Sequence[Outcome]) -> None:
     """Raises a RelationError unless these outcomes can be tied in this way."""
-    kind = _choice(Kind, kind, "kind")
+    if kind not in list(Kind):
+        raise RelationError(_PROBLEMS["kind"].format(_shown(kind)))
     if kind in (Kind.IMPLIES, Kind.EQUIVALENT) and len(outcomes) != 2:
         raise RelationError(f'"{kind}" takes exactly two outcomes, not {len(outcomes)}.')
     if len(outcomes) < 2:
@@ -58,10 +80,14 @@ def relation_to_json(relation: Relation) -> dict[str, Any]:
 
 def read_relations(path: Path | str, known_markets: Container[str]) -> list[Relation]:
     """The relations in a file that holds `{"relations": [...]}`, or the list alone."""
-    document = read_json(Path(path))
-    entries = document.get("relations") if isinstance(document, dict) else document
-    if not isinstance(entries, list):
-        raise RelationError(f'{path} is not a relations file: expected {{"relations": [...]}}.')
+    document, *others = read_documents(path)
+    if others:
+        raise RelationError(f"{path} holds {len(others) + 1} JSON values in a row. It needs just one.")
+    try:
+        content = msgspec.json.decode(document)
+        entries = msgspec.convert(content.get("relations") if isinstance(content, dict) else content, list)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise RelationError(f'{path} is not a relations file, {{"relations": [...]}}: {error}.') from None
     relations = []
     for number, entry in enumerate(entries, start=1):
         try:
@@ -71,61 +97,41 @@ def read_relations(path: Path | str, known_markets: Container[str]) -> list[Rela
     return relations
 
 
-def _relation(entry: object, known_markets: Container[str]) -> Relation:
-    if not isinstance(entry, dict) or not isinstance(entry.get("outcomes"), list):
-        raise RelationError('Expected an object with a "kind" and a list of "outcomes".')
-    _refuse_misspelt(entry)
-    kind = _choice(Kind, entry.get("kind"), "kind")
-    outcomes = tuple(parse_outcome(text) for text in entry["outcomes"])
-    validate(kind, outcomes)
+def _relation(fields: Any, known_markets: Container[str]) -> Relation:
+    try:
+        entry = msgspec.convert(fields, _Entry)
+    except msgspec.ValidationError as error:
+        field = re.search(rf"at `\$\.({'|'.join(_PROBLEMS)})", str(error))
+        problem = _PROBLEMS[field[1]].format(_shown(fields[field[1]])) if field else _NOT_AN_ENTRY
+        raise RelationError(problem) from None
+    for key in fields:
+        _refuse_misspelt(key)
+    outcomes, payouts = tuple(map(parse_outcome, entry.outcomes)), tuple(entry.if_cancelled or ())
+    validate(entry.kind, outcomes)
     for outcome in outcomes:
         if outcome.market not in known_markets:
             raise RelationError(f"Unknown market {_shown(outcome.market)}: it is not in the recording.")
-    basis = _choice(Basis, entry.get("basis") or Basis.PERSON, "basis")
-    # A model's guess is never traded on unless the file says that somebody confirmed it.
-    trusted = entry.get("trusted", basis is not Basis.MODEL)
-    if not isinstance(trusted, bool):
-        raise RelationError(f'"trusted" must be true or false, not {_shown(trusted)}.')
+    in_range = all(paid is None or (paid.is_finite() and 0 <= paid <= 1) for paid in payouts)
+    if not in_range or len(payouts) not in (0, len(outcomes)):
+        raise RelationError(_PROBLEMS["if_cancelled"].format(_shown(fields["if_cancelled"])))
     return Relation(
-        kind,
+        entry.kind,
         outcomes,
-        basis,
-        reason=str(entry.get("reason") or ""),
-        trusted=trusted,
-        reader=str(entry.get("reader") or ""),
-        if_cancelled=_payouts(entry.get("if_cancelled"), len(outcomes)),
+        entry.basis or Basis.PERSON,
+        reason=one_line(str(entry.reason or "")),
+        # A model's guess is never traded on unless the file says that somebody confirmed it.
+        trusted=entry.basis is not Basis.MODEL if entry.trusted is msgspec.UNSET else entry.trusted,
+        reader=one_line(str(entry.reader or "")),
+        if_cancelled=payouts,
     )
 
 
-def _refuse_misspelt(keys: Iterable[str]) -> None:
+@lru_cache
+def _refuse_misspelt(key: str) -> None:
     """Other keys are free for notes, but an ignored "Trusted": false would leave the relation traded on."""
-    for key in keys:
-        if key not in _KEYS and (meant := get_close_matches(key.strip().lower(), _KEYS, n=1, cutoff=0.7)):
-            raise RelationError(f'{_shown(key)} is not a field of a relation. Did you mean "{meant[0]}"?')
-
-
-def _payouts(values: object, count: int) -> tuple[Decimal | None, ...]:
-    if values is None or values == []:
-        return ()
-    if not isinstance(values, list) or len(values) != count:
-        raise RelationError(f'"if_cancelled" must list one payout for each of the {count} outcomes.')
-    return tuple(None if value is None else _payout(value) for value in values)
-
-
-def _payout(value: object) -> Decimal:
-    try:
-        if 0 <= (payout := Decimal(str(value))) <= 1:
-            return payout
-    except InvalidOperation:
-        pass
-    raise RelationError(f'A payout in "if_cancelled" must be from 0 to 1, or null, not {_shown(value)}.')
-
-
-def _choice(choices: type[Choice], value: object, name: str) -> Choice:
-    for choice in choices:
-        if choice == value:
-            return choice
-    raise RelationError(f"{_shown(value)} is not a {name} of relation. Use one of: {', '.join(choices)}.")
+    known = _Entry.__struct_fields__
+    if key not in known and (meant := get_close_matches(key.strip().lower(), known, n=1, cutoff=0.7)):
+        raise RelationError(f'{_shown(key)} is not a field of a relation. Did you mean "{meant[0]}"?')
 
 
 def _shown(value: object) -> str:

@@ -3,10 +3,10 @@ from decimal import Decimal
 
 import pytest
 
-from agents.markets.clob import TokenBooks, parse_books
+from agents.markets.clob import TokenBooks
 from agents.markets.market import Side
 from tests.factories import NOW, book, market
-from tests.markets.wire import TIMESTAMP, book_json, encoded
+from tests.markets.wire import TIMESTAMP, book_json, books_in, encoded
 
 BOAT = market(1, tokens=("101", "102"))
 YES_VIEW = book_json(101, {"0.38": "50", "0.40": "10"}, {"0.45": "70", "0.42": "20"})
@@ -15,7 +15,7 @@ LATER = str(int(TIMESTAMP) + 5000)
 
 
 def parsed(*entries):
-    return parse_books(encoded(entries), [BOAT]).get("1")
+    return books_in(encoded(entries), [BOAT]).get("1")
 
 
 @pytest.mark.parametrize("views", [[YES_VIEW], [NO_VIEW], [NO_VIEW, YES_VIEW]], ids=["yes", "no", "both"])

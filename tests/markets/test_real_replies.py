@@ -3,10 +3,10 @@ import json
 from collections import Counter, defaultdict
 from decimal import Decimal
 
-from agents.markets.clob import parse_books
 from agents.markets.gamma import parse_markets
 from agents.markets.recording import read_markets
 from tests.factories import market
+from tests.markets.wire import books_in
 
 
 def test_a_real_events_reply_is_read_whole(shared_data):
@@ -26,7 +26,7 @@ def test_real_books_are_the_same_from_either_token_or_both(shared_data):
     assert len(tokens) == 5
     for yes, no in tokens.values():
         views = [market(1, tokens=pair) for pair in ((yes, no), (yes, "absent"), ("absent", no))]
-        both, from_yes, from_no = (parse_books(reply, [view])["1"] for view in views)
+        both, from_yes, from_no = (books_in(reply, [view])["1"] for view in views)
         assert both == from_yes == from_no
         assert both.bids[-1].price < both.bids[0].price < both.asks[0].price < both.asks[-1].price
 

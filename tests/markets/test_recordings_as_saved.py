@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from agents.markets import files
-from agents.markets.files import InputError, read_json
+from agents.markets.files import InputError
 from agents.markets.recording import read_recording
 from tests.factories import NOW
 from tests.markets.wire import TIMESTAMP, book_json, encoded, event_json, market_json, regatta, save_recording
@@ -123,12 +123,3 @@ def test_a_wrong_path_says_what_a_recording_is(folder):
     assert "give the folder" in refusal(folder / "events.json")
     (folder / "events.json").unlink()
     assert "has no events*.json" in refusal(folder)
-
-
-def test_read_json_takes_exactly_one_value(tmp_path):
-    file = tmp_path / "relations.json"
-    file.write_bytes('{"é": [1]}'.encode("utf-16"))
-    assert read_json(file) == {"é": [1]}
-    file.write_bytes(b"[] []")
-    with pytest.raises(InputError, match="2 JSON values"):
-        read_json(file)

@@ -2,6 +2,8 @@
 
 import json
 
+from agents.markets.clob import TokenBooks, books_of
+
 TIMESTAMP = "1773230400000"  # 2026-03-11 12:00 UTC
 
 
@@ -56,3 +58,9 @@ def save_recording(folder, events, books):
     (folder / "events.json").write_bytes(encoded(events))
     (folder / "books.json").write_bytes(encoded(books))
     return folder
+
+
+def books_in(reply, markets):
+    books = TokenBooks()
+    books.read(reply)
+    return books_of(markets, books.by_token)

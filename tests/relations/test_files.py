@@ -73,3 +73,17 @@ def test_a_misspelt_field_is_refused_and_a_note_is_not(read, key, meant):
     assert read([GOOD | {"note": "Checked in March.", "id": 7}])
     with pytest.raises(DutchbookError, match=f"relation 1: '{key}' is not a field.*{meant}"):
         read([GOOD | {key: False}])
+
+
+def test_a_file_holds_one_value_in_any_encoding(tmp_path):
+    file = tmp_path / "relations.json"
+    file.write_bytes(json.dumps([GOOD | {"reason": "Déjà vu."}], ensure_ascii=False).encode("utf-16"))
+    assert [relation.reason for relation in read_relations(file, "12")] == ["Déjà vu."]
+    file.write_bytes(b"[] []")
+    with pytest.raises(DutchbookError, match="2 JSON values"):
+        read_relations(file, "12")
+
+
+def test_a_reason_cannot_steer_the_terminal(read):
+    [relation] = read([GOOD | {"reason": "\x1b[2J\u202e\ud83d" + "x" * 100_000}])
+    assert relation.reason == "\ufffd[2J\ufffd\ufffd" + "x" * 994 + "…"

@@ -36,7 +36,10 @@ class DemoFeed:
         return self._clock()
 
     def catalogue(self) -> Iterator[Sequence[Market]]:
-        yield parse_markets(self.events_json()).markets
+        moment = self._moment()
+        recent = map(self._listed, self._schedule.recent(moment))
+        undecided = (listed for listed in recent if moment < listed.contest.decided_at)
+        yield parse_markets(self._events_json(undecided, moment)).markets
 
     def refresh(self, markets: Sequence[Market]) -> list[Market]:
         moment = self._moment()
@@ -54,26 +57,6 @@ class DemoFeed:
 
     def stream(self) -> BookStream:
         return PollingStream(self, self._poll_seconds)
-
-    def events_json(self) -> bytes:
-        """The open events, as Gamma's `/events` would send them."""
-        moment = self._moment()
-        recent = map(self._listed, self._schedule.recent(moment))
-        return self._events_json((listed for listed in recent if moment < listed.contest.decided_at), moment)
-
-    def books_json(self, markets: Sequence[Market]) -> bytes:
-        """Both tokens' books for these markets, as `POST /books` would send them."""
-        moment = self._moment()
-        wanted = {market.id for market in markets}
-        return msgspec.json.encode(
-            [
-                listed.book(position, quote, moment, slot)
-                for listed in self._contests_of(markets, moment)
-                for position, quote in _quotes(listed, self._quoted_at(listed, moment)).items()
-                if listed.key.market_id(position) in wanted
-                for slot in (0, 1)
-            ]
-        )
 
     def _moment(self) -> datetime:
         return max(self._clock(), self._schedule.started_at)

@@ -2,7 +2,6 @@ from collections import Counter
 
 import pytest
 
-from agents.markets.recording import read_recording
 from agents.relations.checking import check
 from tests.factories import market
 from tests.venues.demo.exchange import Exchange
@@ -63,13 +62,8 @@ def test_books_depend_on_the_seed_and_the_time_alone():
     )
 
 
-def test_its_json_makes_a_recording_that_reads_back_the_same(tmp_path):
-    exchange = Exchange().at(seconds=29.75)
-    markets = exchange.list_markets()
-    (tmp_path / "events.json").write_bytes(exchange.feed.events_json())
-    (tmp_path / "books.json").write_bytes(exchange.feed.books_json(list(markets.values())))
-    recording = read_recording(tmp_path)
-    assert (recording.markets, recording.books, recording.skipped) == (markets, exchange.books(), ())
+def test_it_lists_markets_of_both_protocols():
+    markets = Exchange().at(seconds=29.75).list_markets()
     assert {market.version for market in markets.values()} == {"v1", "v2"}
 
 
