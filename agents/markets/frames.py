@@ -8,7 +8,7 @@ import msgspec
 
 from agents.markets.book import Level
 from agents.markets.clob import LevelJson, parse_price, parse_size
-from agents.markets.files import InputError
+from agents.markets.files import InputError, without_lone_surrogates
 from agents.markets.numbers import tick_size
 
 
@@ -104,7 +104,9 @@ class Replicas:
     def apply(self, frame: str | bytes) -> set[str]:
         """Apply a whole frame, and return the tokens whose books it touched."""
         try:
-            events = _FRAME.decode(frame)
+            # A frame that announces a market holds its text.
+            data = without_lone_surrogates(frame.encode() if isinstance(frame, str) else frame)
+            events = _FRAME.decode(data)
             listed = events if isinstance(events, list) else [events]
             return {token for event in listed for token in self._apply(event)}
         except (msgspec.DecodeError, ValueError) as error:

@@ -14,12 +14,17 @@ from agents.markets.gamma_json import Array, EventJson, FeeJson, Id, MarketJson
 from agents.markets.market import Event, Market, Resolution
 from agents.markets.numbers import LARGEST, NumberError, number, tick_size
 from agents.markets.replies import Json, Skipped, entries, excerpt
+from agents.text import one_line
 
 _EVENT = msgspec.json.Decoder(EventJson, strict=False)
 _MARKET = msgspec.json.Decoder(MarketJson, strict=False)
 _ARRAY = msgspec.json.Decoder(list[str | int | float] | None)
 _MALFORMED = (ValueError, OverflowError, msgspec.DecodeError)
 _STATUSES = {status.value: status for status in Resolution}
+# In characters, as the database stores an id. A token's has up to 78 digits.
+LONGEST_ID = 100
+# Beyond these, adding days or changing the time zone can leave the calendar.
+YEARS = range(1900, 9000)
 _schedule = cache(FeeSchedule)
 
 
@@ -82,7 +87,7 @@ def _skipped(kind: str, entry: Json, why: object) -> Skipped:
         id = str(msgspec.json.decode(entry, type=_Named).id)
     except _MALFORMED:
         return Skipped(f"{kind} {excerpt(entry)}", str(why))
-    return Skipped(f"{kind} {id}", str(why), id if kind == "market" else "")
+    return Skipped(f"{kind} {one_line(id, LONGEST_ID)}", str(why), id if kind == "market" else "")
 
 
 def _event(raw: EventJson, id: str) -> Event:
@@ -101,6 +106,9 @@ def _market(raw: MarketJson, parent: EventJson, event: Event, version: Literal["
     if not _text(raw.id):
         raise ValueError("its id is empty")
     tokens = _tokens(raw.position_ids if version == "v2" else raw.clob_token_ids)
+    for id in (str(raw.id), event.id, raw.condition_id or "", *tokens):
+        if len(id) > LONGEST_ID or not id.isprintable():
+            raise ValueError(f"{id!r:.40} cannot be an id")
     status = _status(raw, version)
     payouts = _payouts(raw, status)
     accepting = raw.active and raw.enable_order_book and raw.accepting_orders
@@ -159,7 +167,7 @@ def _version(given: str | None) -> Literal["v1", "v2"]:
             return "v1"
         case "v2":
             return "v2"
-    raise ValueError(f"its protocol version {given!r} is unknown")
+    raise ValueError(f"its protocol version {given!r:.40} is unknown")
 
 
 def _labels(outcomes: Array) -> tuple[str, str]:
@@ -234,4 +242,6 @@ def _time(text: str | None, name: str) -> datetime | None:
         moment = datetime.fromisoformat(text.strip())
     except ValueError:
         raise ValueError(f"its {name} {text!r:.40} is not an ISO 8601 time") from None
+    if moment.year not in YEARS:
+        raise ValueError(f"its {name} is in the year {moment.year}")
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from agents.markets.files import InputError
+from agents.text import printable
 
 Json = bytes | msgspec.Raw
 
@@ -69,4 +70,4 @@ def entries(reply: Json, depth: int = 0) -> Iterator[Json]:
 
 def excerpt(entry: Json) -> str:
     """Enough of an entry to find it by."""
-    return " ".join(bytes(memoryview(entry)[:60]).decode(errors="replace").split())
+    return printable(" ".join(bytes(memoryview(entry)[:60]).decode(errors="replace").split()))

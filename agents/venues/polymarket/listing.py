@@ -1,5 +1,6 @@
 """Gamma's keyset listings."""
 
+import json
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +8,7 @@ from itertools import chain, zip_longest
 
 import msgspec
 
-from agents.markets.files import InputError
+from agents.markets.files import InputError, without_lone_surrogates
 from agents.markets.gamma import parse_markets
 from agents.markets.market import Market
 from agents.venues.feed import FeedError
@@ -95,14 +96,23 @@ def _pages(gamma: PublicApi, kind: str, query: dict[str, object]) -> Iterator[li
 
 def _parse(body: bytes, kind: str) -> tuple[list[Market], str | None]:
     try:
-        page = msgspec.json.decode(body, type=_Page)
+        page = _decode(body)
         if not (items := getattr(page, kind)):
             raise InputError(f"it has no {kind}")
         listing = parse_markets(items, unversioned=None)
-    except (msgspec.DecodeError, InputError) as error:
+    except (ValueError, RecursionError, msgspec.DecodeError, InputError) as error:
         raise FeedError(f"Gamma's reply is not a page of {kind}: {error}.") from None
     if len(listing.skipped) >= PAGE and not listing.markets:
         raise FeedError(f"Nothing on a page of Gamma's {kind} can be read. First: {listing.skipped[0]}")
     if listing.skipped:
         logger.info("Skipped %d of Gamma's entries. First: %s", len(listing.skipped), listing.skipped[0])
     return listing.markets, page.next_cursor
+
+
+def _decode(body: bytes) -> _Page:
+    try:
+        return msgspec.json.decode(body, type=_Page)
+    except msgspec.DecodeError:
+        # Half an emoji, a bare control code or a NaN in one market must not cost the others their page.
+        lenient = json.loads(body.decode(errors="replace"), strict=False, parse_constant=str)
+        return msgspec.json.decode(without_lone_surrogates(json.dumps(lenient).encode()), type=_Page)

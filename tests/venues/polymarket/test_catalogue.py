@@ -6,6 +6,7 @@ import pytest
 from agents.markets.market import Side
 from agents.venues.feed import FeedError
 from tests.exchange.faults import answer
+from tests.markets.wire import encoded, event_json, market_json
 from tests.venues.polymarket.reading import listed, quick_feed
 
 EVENTS = "GET /events/keyset"
@@ -51,6 +52,15 @@ def test_one_malformed_market_does_not_cost_its_page(exchange):
     exchange.markets.add(extra={"outcomes": '["Red", "Green", "Blue"]'})
     sound = exchange.markets.add()
     assert ids(listed(quick_feed())) == [sound.id]
+
+
+@pytest.mark.parametrize(
+    "odd", [rb'"Rain \ud83d"', b'"Rain \x1b\n"', b'"Rain \xff"', b"NaN", b"1e999", b"{}"], ids=ascii
+)
+def test_odd_text_in_one_market_costs_at_most_that_market(exchange, odd):
+    markets = [market_json(id, version="v1", description="?" * (id == 2)) for id in (1, 2, 3)]
+    exchange.faults.add(EVENTS, answer(encoded({"events": [event_json(7, markets)]}).replace(b'"?"', odd)))
+    assert {"1", "3"} <= set(ids(listed(quick_feed())))
 
 
 def test_tags_and_volume_choose_the_events(exchange, settings):
