@@ -71,3 +71,4 @@ class AdjustForm(forms.Form):
     continuous = forms.BooleanField(label=_("Run cycles on a schedule"), required=False)
     sync_positions = forms.BooleanField(label=_("Sync positions every fifth cycle"), required=False)
     auto_redeem = forms.BooleanField(label=_("Redeem resolved markets by itself"), required=False)
+    converts = forms.BooleanField(label=_("Convert neg-risk baskets"), required=False)

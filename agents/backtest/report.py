@@ -44,7 +44,7 @@ def notes(trial: Trial, feed: str, rules: str, results: Sequence[Result]) -> lis
         f"Paper funds of {dollars(trial.bankroll)} on {prices} prices, under {rules}, "
         f"from {first.started_at:%Y-%m-%d %H:%M} to {first.ended_at:%Y-%m-%d %H:%M} UTC.",
         f"Opportunities seen: {first.opportunities}. Each order took {trial.latency.total_seconds():g} s.",
-        "Profit is what was realised, plus the worst case of what is still held.",
+        "Profit is what was realised, plus what is still held: at its worst case, or unhedged at its bids.",
         *(f"At {_delay(each)} the agent was halted. {each.halted}" for each in results if each.halted),
         "Nobody in the recording reacts to these orders, so real results would be lower.",
     ]

@@ -11,14 +11,14 @@ from django.db.models import Min
 from agents import tasks
 from agents.backtest.results import Result, Sample, Trial
 from agents.desk import clock, dispatch, venues
-from agents.desk.accounting import ledger, reconciliation
+from agents.desk.accounting import metrics, reconciliation
 from agents.desk.errors import Refused
 from agents.desk.policy import halting, rule_files
 from agents.desk.sending import attention
 from agents.desk.staffing import commands, hiring
 from agents.desk.trading import cycles, decisions, statuses
 from agents.desk.watching import catalogue
-from agents.models import Account, Agent, Fill, Order, Trade, TradeStatus
+from agents.models import Agent, Fill, Order, Trade, TradeStatus
 from agents.money import CENT, ZERO, total
 from agents.venues.feed import FeedError
 from agents.venues.replay import ReplayFeed
@@ -125,11 +125,8 @@ class _Simulation:
             attention.choose(self.people[0], trade, max(choices, key=lambda choice: choice.result).name)
 
     def _sample(self) -> None:
-        cash = ledger.cash(self.agent)
-        sure = total(each.guaranteed - each.invested for each in self.agent.positions.filter(closed_at=None))
-        sample = Sample(
-            self.feed.now(), sure - cash[Account.PROFIT], cash[Account.INVESTED] + cash[Account.RESERVED]
-        )
+        now = metrics.of(self.agent)
+        sample = Sample(self.feed.now(), now.total_profit, now.invested + now.reserved_cash)
         if sample[1:] != self.samples[-1][1:]:
             self.samples.append(sample)
 
@@ -143,7 +140,7 @@ class _Simulation:
             started_at=samples[0].at,
             ended_at=samples[-1].at,
             profit=samples[-1].profit,
-            realised_profit=0 - ledger.cash(self.agent)[Account.PROFIT],
+            realised_profit=metrics.of(self.agent).realised_profit,
             fees=total(fill.fee for fill in Fill.objects.all()),
             peak_locked=max(sample.locked for sample in samples),
             average_locked=(area / max((samples[-1].at - samples[0].at) // tick, 1)).quantize(CENT),

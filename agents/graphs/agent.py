@@ -103,6 +103,7 @@ def rank(context: Context) -> State:
 
 
 def propose(context: Context) -> State:
+    cycles.free_cash(context.cycle)
     cycles.review_holdings(context.cycle)
     cycles.propose(context.cycle)
     return {"queued": len(context.cycle.queued)}
@@ -116,7 +117,6 @@ def sync_positions(context: Context) -> State:
 def redeem(context: Context) -> State:
     if trade := cycles.redeem_resolved(context.agent):
         context.cycle.queued.append(trade)
-    context.cycle.queued += cycles.free_cash(context.agent)
     return {"queued": len(context.cycle.queued)}
 
 

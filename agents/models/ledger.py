@@ -66,6 +66,8 @@ class LedgerEntry(AppendOnly):
         REDEMPTION = "redemption", _("Redemption")
         REALISATION = "realisation", _("Realisation")
         ADJUSTMENT = "adjustment", _("Adjustment")
+        # Income that the venue paid, apart from any trade.
+        REWARD = "reward", _("Reward")
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="entries")
     kind = models.CharField(max_length=12, choices=Kind)

@@ -29,13 +29,15 @@ class PaperOrder(models.Model):
 
 
 class TakenLiquidity(models.Model):
-    """Size that an agent's paper orders took from a level that the real book still shows."""
+    """Size that an agent's paper orders took from a level, which the real book goes on showing."""
 
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="+")
     market_id = models.CharField(max_length=100)
     is_bid = models.BooleanField()
     price = MillionthsField()
     size = MillionthsField(default=Decimal(0))
+    # Since when no read of the book has shown the level, by the feed's clock.
+    missing_since = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [

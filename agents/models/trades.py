@@ -48,6 +48,14 @@ class Trade(Leased):
         ROLL = "roll", _("Roll")
         REDEEM = "redeem", _("Redeem")
 
+    class Purpose(models.TextChoices):
+        """What a trade is for. A cool-down after one kind of work must not hold up another."""
+
+        BUY = "buy"
+        SELL = "sell"
+        REDEEM = "redeem"
+        CONVERT = "convert"
+
     class Source(models.TextChoices):
         AGENT = "agent", _("Agent")
         PERSON = "person", _("Person")
@@ -126,6 +134,12 @@ class Trade(Leased):
         return self.kind == Trade.Kind.OPEN
 
     @property
+    def purpose(self) -> Purpose:
+        if self.kind == Trade.Kind.REDEEM:
+            return Trade.Purpose.CONVERT if self.position_id else Trade.Purpose.REDEEM
+        return Trade.Purpose.BUY if self.is_opening else Trade.Purpose.SELL
+
+    @property
     def is_finished(self) -> bool:
         return self.status not in UNFINISHED
 
@@ -166,6 +180,8 @@ class Pause(models.Model):
     market = models.ForeignKey(StoredMarket, models.CASCADE, related_name="+")
     reason = models.TextField()
     ends_at = models.DateTimeField(null=True)
+    # Every pause stops openings. A cool-down also stops trades like the one that caused it.
+    purpose = models.CharField(max_length=7, choices=Trade.Purpose, default=Trade.Purpose.BUY)
 
     def __str__(self) -> str:
         return self.reason

@@ -4,6 +4,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from django.db import transaction
@@ -22,6 +23,9 @@ from agents.venues.broker import (
 )
 from agents.venues.feed import Feed, FeedError
 
+# Once every read has lacked a level for this long, what appears at its price is somebody's new order.
+GONE_AFTER = timedelta(minutes=10)
+
 
 class PaperBroker:
     def __init__(self, agent: Agent, feed: Feed) -> None:
@@ -32,17 +36,11 @@ class PaperBroker:
         self._move(CASH, amount)
 
     def available(self, books: Mapping[str, Book]) -> dict[str, Book]:
-        """The books less what this agent took. A level that has since gone is forgotten."""
+        """The books less what this agent took."""
         taken: defaultdict[tuple[str, bool], dict[Decimal, Decimal]] = defaultdict(dict)
-        gone = []
         for row in TakenLiquidity.objects.filter(agent=self.agent, market_id__in=books):
-            book = books[row.market_id]
-            if any(level.price == row.price for level in (book.bids if row.is_bid else book.asks)):
-                taken[row.market_id, row.is_bid][row.price] = row.size
-            else:
-                gone.append(row.pk)
-        if gone:
-            TakenLiquidity.objects.filter(pk__in=gone).delete()
+            taken[row.market_id, row.is_bid][row.price] = row.size
+            self._forget_if_gone(row, books[row.market_id])
         return {
             key: replace(
                 book, bids=_less(book.bids, taken[key, True]), asks=_less(book.asks, taken[key, False])
@@ -133,6 +131,17 @@ class PaperBroker:
         )
         row.size += shares
         row.save()
+
+    def _forget_if_gone(self, taken: TakenLiquidity, book: Book) -> None:
+        """A level can be missing from a read and return, so it must stay away for a while."""
+        row, now = TakenLiquidity.objects.filter(pk=taken.pk), self.feed.now()
+        if any(level.price == taken.price for level in (book.bids if taken.is_bid else book.asks)):
+            if taken.missing_since:
+                row.update(missing_since=None)
+        elif not taken.missing_since:
+            row.update(missing_since=now)
+        elif now - taken.missing_since >= GONE_AFTER:
+            row.filter(missing_since=taken.missing_since).delete()
 
     def _lock(self) -> None:
         Agent.objects.select_for_update(no_key=True).get(pk=self.agent.pk)

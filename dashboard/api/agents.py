@@ -28,6 +28,7 @@ class SettingsInput(Input):
     max_iterations = serializers.IntegerField(required=False, min_value=0, max_value=10**9)
     sync_positions = serializers.BooleanField(required=False)
     auto_redeem = serializers.BooleanField(required=False)
+    converts = serializers.BooleanField(required=False)
 
     def validate_interval_seconds(self, seconds: float) -> timedelta:
         try:

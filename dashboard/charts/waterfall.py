@@ -1,13 +1,13 @@
 """From expected profit to actual, a step for each cause."""
 
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_FLOOR, Decimal
 from itertools import accumulate
 
 from django.utils.translation import gettext as _
 
 from agents.desk.accounting.attribution import Attribution
-from agents.money import ZERO
+from agents.money import CENT, ZERO
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +21,17 @@ class Step:
 
 
 def draw(split: Attribution) -> list[Step]:
-    names = (_("Expected"), _("Slippage"), _("Fees"), _("Repairs"), _("Size"), _("Actual"))
-    amounts = (split.expected, split.slippage, split.fees, split.repairs, split.size)
+    causes = {
+        # As on the card: a guarantee is never rounded up.
+        _("Expected"): split.expected.quantize(CENT, ROUND_FLOOR),
+        _("Slippage"): split.slippage,
+        _("Fees"): split.fees,
+        _("Repairs"): split.repairs,
+        _("Size"): split.size,
+    }
+    if split.revaluation:
+        causes[_("Revaluation")] = split.revaluation
+    names, amounts = (*causes, _("Actual")), causes.values()
     edges = [ZERO, *accumulate(amounts)]
     least, scale = min(edges), max(edges) - min(edges) or 1
     starts = [*edges[:-1], ZERO]

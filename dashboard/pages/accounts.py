@@ -1,7 +1,7 @@
 """The monthly statement, and the records as CSV."""
 
 from collections.abc import AsyncIterator, Iterator
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from datetime import datetime
 
 from asgiref.sync import sync_to_async
@@ -18,7 +18,7 @@ from agents.desk import access
 from agents.desk.accounting import exports, statements
 from agents.desk.errors import NotFound
 from agents.models import Agent
-from agents.money import CENT
+from agents.money import CENT, ZERO
 from dashboard.page import Page
 from dashboard.regions import Context, Region
 from dashboard.visits import Visit, visit_of
@@ -48,7 +48,7 @@ def statement(visit: Visit) -> Context:
         "month": month.date(),
         "months": [each.date() for each in months],
         # Rounding each line to the cent could make them add up to something else.
-        "exact": any(amount % CENT for amount in astuple(drawn)[1:-1]),
+        "exact": any(amount % CENT for amount in astuple(replace(drawn, fees_paid=ZERO))[1:]),
         "files": FILES,
     }
 

@@ -1,7 +1,6 @@
 """How the agent is doing, where its money is, and whether the desk is alive."""
 
 from datetime import timedelta
-from decimal import Decimal
 from itertools import accumulate
 
 from django.urls import path
@@ -9,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agents.desk import access, clock
-from agents.desk.accounting import metrics, positions
+from agents.desk.accounting import metrics, valuation
 from agents.desk.accounting.metrics import Metrics
 from agents.desk.operating import health
 from agents.desk.policy import halting
@@ -50,8 +49,8 @@ def figures(visit: Visit) -> Context:
 
 
 def _cash(agent: Agent, now: Metrics) -> list[Context]:
-    redeemable = _redeemable(agent)
-    locked = max(now.invested + now.unrealised_profit - redeemable, ZERO)
+    redeemable = valuation.redeemable(agent)
+    locked = now.invested + now.unrealised_profit - redeemable
     parts = (
         (_("Free"), _("can be traded"), "", now.free_cash),
         (_("Reserved"), _("for approved trades"), "warning", now.reserved_cash),
@@ -73,14 +72,6 @@ def _cash(agent: Agent, now: Metrics) -> list[Context]:
             parts, sizes, accumulate(sizes, initial=ZERO), strict=False
         )
     ]
-
-
-def _redeemable(agent: Agent) -> Decimal:
-    return total(
-        holding.shares * payouts[holding.outcome.side.slot]
-        for holding in positions.held(agent).filter(market__settled=True)
-        if (payouts := holding.market.market.payouts)
-    )
 
 
 def pulse(visit: Visit) -> Context:

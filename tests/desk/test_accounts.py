@@ -135,13 +135,13 @@ def test_a_thinner_book_is_size(bench):
     bench.race()
     [trade] = bench.cycle()
     bench.price("race-a", {"0.55": 90}, "0.57")
-    assert astuple(split_of(bench.approve(trade))) == (10, 0, 0, 0, -1, 9)
+    assert astuple(split_of(bench.approve(trade))) == (10, 0, 0, 0, -1, 0, 9)
 
 
 def test_a_better_price_on_a_close_is_slippage_in_its_favour(bench):
     trade = requests.close(bench.admin, bench.hold())
     bench.price("race-a", "0.48", "0.50")
-    assert astuple(split_of(bench.approve(trade))) == (-2, 1, 0, 0, 0, -1)
+    assert astuple(split_of(bench.approve(trade))) == (-2, 1, 0, 0, 0, 0, -1)
 
 
 def test_unwinding_a_failed_leg_is_repairs(bench):
@@ -151,4 +151,4 @@ def test_unwinding_a_failed_leg_is_repairs(bench):
     PaperBalance.objects.filter(asset=CASH).update(amount=50)
     attention.choose(bench.admin, bench.approve(trade), "unwind")
     bench.work()
-    assert astuple(split_of(trade)) == (10, 0, 0, -12, 0, -2)
+    assert astuple(split_of(trade)) == (10, 0, 0, -12, 0, 0, -2)

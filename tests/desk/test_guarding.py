@@ -34,9 +34,9 @@ def fail(bench, name="race", report=REFUSED):
 def test_attempts_that_keep_failing_pause_their_markets_and_then_halt_the_agent(bench, client):
     bench.rule(cool_down_minutes=0)
     for _ in range(3):
-        assert not pauses.cooling_down(bench.agent)
+        assert not pauses.cooling_down(bench.agent, "buy")
         fail(bench)
-    assert set(pauses.cooling_down(bench.agent)) == {"race-a", "race-b"}
+    assert set(pauses.cooling_down(bench.agent, "buy")) == {"race-a", "race-b"}
     assert REFUSED.reason in bench.agent.events.get(kind="guard.nudged").message
     bench.race()
     assert (bench.cycle(), bench.agent.halt_reason) == ([], "")

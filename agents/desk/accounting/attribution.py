@@ -17,7 +17,7 @@ EVEN = Decimal("0.01")
 
 @dataclass(frozen=True, slots=True)
 class Attribution:
-    """The first five add up to `actual`, exactly."""
+    """The first six add up to `actual`, exactly."""
 
     expected: Decimal
     # The planned legs' prices against the quoted ones, on the shares that they filled.
@@ -28,11 +28,13 @@ class Attribution:
     repairs: Decimal
     # Where no leg failed: the profit of trading more or fewer shares than were quoted.
     size: Decimal
+    # What came later: results that paid more or less than the worst case, a lost proof, leftovers' bids.
+    revaluation: Decimal
     actual: Decimal
 
 
 def by_trade(trades: Sequence[Trade]) -> dict[int, Attribution]:
-    """For those of the trades that have filled something and finished. It takes one query."""
+    """For those of the trades that have an actual profit. It takes one query."""
     done = [trade for trade in trades if trade.actual_profit is not None]
     rows = Fill.objects.filter(order__trade__in=done, order__repair=0).exclude(status=Fill.Status.FAILED)
     fills = defaultdict(list)
@@ -62,8 +64,8 @@ def _attribute(trade: Trade, fills: Iterable[Any]) -> Attribution:
             fees += leg.fee * fill["shares"] / leg.shares - fill["fee"]
     slippage, fees = slippage.quantize(MILLIONTH), fees.quantize(MILLIONTH)
     expected, actual = trade.expected_profit, trade.actual_profit or ZERO
-    rest = actual - expected - slippage - fees
+    rest = actual - expected - slippage - fees - trade.revaluation
     fractions = [min(filled[leg.outcome] / leg.shares, Decimal(1)) for leg in trade.planned_legs]
     leg_failed = trade.repairs or max(fractions, default=ZERO) - min(fractions, default=ZERO) > EVEN
     repairs, size = (rest, ZERO) if leg_failed else (ZERO, rest)
-    return Attribution(expected, slippage, fees, repairs, size, actual)
+    return Attribution(expected, slippage, fees, repairs, size, trade.revaluation, actual)

@@ -1,9 +1,11 @@
 """Each sale or redemption of shares, beside what those shares cost."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+
+from django.db.models import Max, Q, QuerySet, Sum
 
 from agents.models import Account, Holding, LedgerEntry
 from agents.money import MILLIONTH, ZERO, total
@@ -41,6 +43,22 @@ def among(entries: Iterable[LedgerEntry]) -> Iterator[Disposal]:
             lot.shares, lot.cost = lot.shares + shares, lot.cost + cash
             if lot.shares <= 0:
                 del lots[holding.pk]
+
+
+def timing_differences(
+    entries: QuerySet[LedgerEntry], gains: Mapping[int | None, Decimal]
+) -> Iterator[tuple[int, datetime, Decimal]]:
+    """Each position on which these entries realise other than its `gains`: its id, when, and the gap.
+
+    Disposals count leg by leg. The ledger waits for the whole basket, and writes off dust when it ends.
+    """
+    loss = Sum("postings__amount", filter=Q(postings__account=Account.PROFIT))
+    by_position = (
+        entries.prefetch_related(None).values_list("position").annotate(Max("created_at"), loss=loss)
+    )
+    for position, at, lost in by_position.order_by("position"):
+        if difference := -(lost or ZERO) - gains.get(position, ZERO):
+            yield position, at, difference
 
 
 def _movements(entry: LedgerEntry) -> Iterator[tuple[Holding, Decimal, Decimal]]:

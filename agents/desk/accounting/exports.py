@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
@@ -9,11 +10,11 @@ from decimal import Decimal
 from itertools import chain, islice
 from typing import TypeVar
 
-from django.db.models import Model, Prefetch, QuerySet
+from django.db.models import Max, Model, Prefetch, QuerySet
 
 from agents.desk.accounting import attribution, disposals, statements
 from agents.models import Agent, Approval, Fill, Holding, LedgerEntry, Trade
-from agents.money import MILLIONTH, plain
+from agents.money import MILLIONTH, ZERO, plain
 from agents.spreadsheets import as_text
 
 BATCH = 500
@@ -115,15 +116,22 @@ def _disposals(agent: Agent, period: Period) -> Iterator[Row]:
     """It starts at the first entry whatever the period, because what was sold may have been bought before."""
     holdings = Prefetch("position__holdings", Holding.objects.select_related("market").defer("market__data"))
     entries = _entries(agent).filter(position__isnull=False, created_at__lt=period.end)
+    # Whatever is posted during the download is left out, or the rows would not add up.
+    entries = entries.filter(pk__lte=entries.aggregate(last=Max("pk"))["last"] or 0)
+    during = entries.filter(created_at__gte=period.start)
+    gains: defaultdict[int | None, Decimal] = defaultdict(Decimal)
     for each in disposals.among(_each(entries.prefetch_related(holdings))):
         entry, market = each.entry, each.holding.market
         if entry.created_at >= period.start:
+            gains[entry.position_id] += each.proceeds - each.cost
             yield (
                 *(each.acquired_at, entry.created_at, "sale" if entry.fill else entry.kind, market.venue_id),
                 *(market.question, each.holding.side, each.shares, each.cost, each.proceeds),
                 *(each.proceeds - each.cost, entry.position_id, entry.trade_id),
                 *(_transaction(entry), _approver(entry.trade)),
             )
+    for position, at, gain in disposals.timing_differences(during, gains):
+        yield (None, at, "timing", *[None] * 4, -gain, ZERO, gain, position, None, None, None)
 
 
 def _trades(agent: Agent, period: Period) -> Iterator[Row]:
@@ -131,10 +139,11 @@ def _trades(agent: Agent, period: Period) -> Iterator[Row]:
     for batch in _batches(trades.prefetch_related("approvals__user")):
         splits = attribution.by_trade(batch)
         for trade in batch:
-            split = astuple(splits[trade.pk]) if trade.pk in splits else (trade.expected_profit, *[None] * 5)
+            split = astuple(splits[trade.pk]) if trade.pk in splits else (trade.expected_profit, *[None] * 6)
+            *causes, revaluation, actual = split
             yield (
                 *(trade.created_at, trade.decided_at, trade.finished_at, trade.pk, trade.kind, trade.title),
-                *(trade.status, trade.status_reason, *split, _approver(trade)),
+                *(trade.status, trade.status_reason, *causes, actual, _approver(trade), revaluation),
             )
 
 
@@ -158,11 +167,11 @@ EXPORTS: dict[str, tuple[str, Callable[[Agent, Period], Iterator[Row]]]] = {
     ),
     "trades": (
         "proposed_at decided_at finished_at trade kind title status reason expected slippage fees repairs "
-        "size actual approver",
+        "size actual approver revaluation",
         _trades,
     ),
     "statements": (
-        "month opening deposits withdrawals gains losses adjustments closing fees_paid",
+        "month opening deposits withdrawals gains losses adjustments closing fees_paid rewards",
         _statements,
     ),
 }

@@ -2,12 +2,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, Sum
 
 from agents.desk import clock
 from agents.desk.accounting import ledger
-from agents.models import Account, Agent, Trade, TradeStatus, Valuation
-from agents.money import total
+from agents.models import Account, Agent, Posting, Trade, TradeStatus, Valuation
+from agents.money import ZERO, total
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +17,9 @@ class Metrics:
     free_cash: Decimal
     reserved_cash: Decimal
     invested: Decimal
+    # It includes the rewards, which belong to no trade or position.
     realised_profit: Decimal
+    rewards: Decimal
     unrealised_profit: Decimal
     total_profit: Decimal
     portfolio_value: Decimal
@@ -33,6 +35,7 @@ def of(agent: Agent) -> Metrics:
     held = list(agent.positions.filter(closed_at=None).only("agent", "profit", "realised"))
     unrealised = total(position.unrealised for position in held)
     realised = 0 - cash[Account.PROFIT]
+    rewards = Posting.objects.filter(entry__agent=agent, entry__kind=ledger.Kind.REWARD, account=Account.FREE)
     filled = Q(status=TradeStatus.FILLED)
     counts = agent.trades.aggregate(
         opportunities_executed=Count("pk", filter=filled & Q(kind=Trade.Kind.OPEN)),
@@ -46,6 +49,7 @@ def of(agent: Agent) -> Metrics:
         reserved_cash=cash[Account.RESERVED],
         invested=cash[Account.INVESTED],
         realised_profit=realised,
+        rewards=rewards.aggregate(sum=Sum("amount"))["sum"] or ZERO,
         unrealised_profit=unrealised,
         total_profit=realised + unrealised,
         portfolio_value=cash[Account.FREE] + cash[Account.RESERVED] + cash[Account.INVESTED] + unrealised,

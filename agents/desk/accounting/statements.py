@@ -32,10 +32,12 @@ class Statement:
     closing: Decimal
     # They are part of positions' cost, so they reach the balance through gains and losses.
     fees_paid: Decimal
+    # Income that the venue paid, apart from any trade.
+    rewards: Decimal
 
     @property
     def profit(self) -> Decimal:
-        return self.gains + self.losses
+        return self.gains + self.losses + self.rewards
 
 
 def month_of(moment: datetime) -> datetime:
@@ -71,7 +73,8 @@ def of(agent: Agent, month: datetime) -> Statement:
         "withdrawals": during & Q(entry__kind=Kind.WITHDRAWAL),
         "gains": during & Q(entry__kind=Kind.REALISATION, amount__gt=0),
         "losses": during & Q(entry__kind=Kind.REALISATION, amount__lt=0),
-        "adjustments": during & ~Q(entry__kind__in=(Kind.DEPOSIT, Kind.WITHDRAWAL, Kind.REALISATION)),
+        "rewards": during & Q(entry__kind=Kind.REWARD),
+        "adjustments": during & Q(entry__kind=Kind.ADJUSTMENT),
         "closing": None,
     }
     sums = postings.aggregate(**{name: Sum("amount", filter=which) for name, which in lines.items()})

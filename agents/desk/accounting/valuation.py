@@ -4,7 +4,8 @@ A position's profit is what the ledger has realised on it, plus its worth, less 
 change in that profit is added to one trade's actual profit, so the trades always add up to the positions.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import ROUND_FLOOR, Decimal
 
 from agents.arbitrage.pricing import price_sale
@@ -12,7 +13,7 @@ from agents.arbitrage.verifier import worst_payout
 from agents.desk import clock, locks
 from agents.desk.trading import sales
 from agents.markets.book import Book
-from agents.models import Holding, Position, Trade, TradeStatus
+from agents.models import Agent, Holding, Position, Trade, TradeStatus
 from agents.models.trades import UNDER_WAY
 from agents.money import MILLIONTH, ZERO, total
 
@@ -21,16 +22,17 @@ def revalue(positions: Iterable[Position], books: Mapping[str, Book]) -> None:
     """Note what one agent's positions would sell for. They must come with their holdings prefetched."""
     if not (stale := list(positions)):
         return
-    sale_values = {position.pk: _price(position, books) for position in stale}
+    sale_values = {position.pk: sales.price_or_none(position.holdings.all(), books) for position in stale}
+    repriced = {position.pk: list(_repriced(position.holdings.all(), books)) for position in stale}
     with locks.account(stale[0].agent):
         fresh = Position.objects.filter(closed_at=None).in_bulk(sale_values)
         for read in stale:
-            position, holdings = fresh.get(read.pk), list(read.holdings.all())
+            position, sale = fresh.get(read.pk), sale_values[read.pk]
             # A trade may have changed the position since it was read. Its next sync will value it.
             if position is None or (position.invested, position.profit) != (read.invested, read.profit):
                 continue
-            Holding.objects.bulk_update(holdings, ["sale_value"])
-            locks.update(position, sale_value=sale_values[read.pk], valued_at=clock.now())
+            Holding.objects.bulk_update(repriced[read.pk], ["sale_value"])
+            locks.update(position, sale_value=sale.proceeds if sale else None, valued_at=clock.now())
             restate(position)
 
 
@@ -47,10 +49,11 @@ def restate(position: Position, cause: Trade | None = None) -> None:
     change = profit - position.profit
     if change:
         locks.update(position, profit=profit)
-    if cause:
-        _credit(cause, change, is_revaluation=cause.kind == Trade.Kind.REDEEM)
+    if cause and cause.kind != Trade.Kind.REDEEM:
+        _credit(cause, change, is_revaluation=False)
     elif change:
-        _credit(stuck or position.trades.get(kind=Trade.Kind.OPEN), change, is_revaluation=not stuck)
+        trade = cause or stuck or position.trades.get(kind=Trade.Kind.OPEN)
+        _credit(trade, change, is_revaluation=not stuck)
 
 
 def trade_under_way(position: Position) -> Trade | None:
@@ -58,7 +61,16 @@ def trade_under_way(position: Position) -> Trade | None:
     return position.trades.filter(status__in=UNDER_WAY).exclude(kind=Trade.Kind.REDEEM).first()
 
 
-def payout_of(holding: Holding) -> Decimal | None:
+def redeemable(agent: Agent) -> Decimal:
+    """The part of the positions' value that is in resolved markets."""
+    resolved = Holding.objects.filter(position__agent=agent, shares__gt=0, market__settled=True)
+    payouts: defaultdict[Position, Decimal] = defaultdict(Decimal)
+    for holding in resolved.select_related("market", "position"):
+        payouts[holding.position] += _payout(holding) or ZERO
+    return total(min(payout, position.value) for position, payout in payouts.items())
+
+
+def _payout(holding: Holding) -> Decimal | None:
     """What redeeming it pays. None until its market has resolved."""
     if payouts := holding.market.market.payouts:
         return (holding.shares * payouts[holding.outcome.side.slot]).quantize(MILLIONTH, ROUND_FLOOR)
@@ -68,7 +80,7 @@ def payout_of(holding: Holding) -> Decimal | None:
 def _worth(position: Position, *, half_traded: bool) -> Decimal:
     """Its guaranteed payout while its profit is sure, and otherwise what it would sell for."""
     holdings = [] if position.closed_at else sales.holdings_of(position)
-    payouts = [payout_of(holding) for holding in holdings]
+    payouts = [_payout(holding) for holding in holdings]
     resolved = total(filter(None, payouts))
     unresolved = [holding for holding, payout in zip(holdings, payouts, strict=True) if payout is None]
     if not unresolved:
@@ -84,15 +96,15 @@ def _least_payout(holdings: Sequence[Holding], position: Position) -> Decimal:
     return worst_payout(shares, position.relations).quantize(MILLIONTH, ROUND_FLOOR)
 
 
-def _price(position: Position, books: Mapping[str, Book]) -> Decimal | None:
-    """Set each holding's `sale_value`, and return what closing the whole position would bring."""
-    for holding in position.holdings.all():
+def _repriced(holdings: Iterable[Holding], books: Mapping[str, Book]) -> Iterator[Holding]:
+    """Those whose `sale_value` these books change, with the new one set."""
+    for holding in holdings:
         market = holding.market.market
         book = books.get(market.id) if market.tradable and not sales.is_dust(holding) else None
         leg = price_sale(market, book, holding.outcome.side, holding.shares) if book else None
-        holding.sale_value = sales.Sale((leg,)).proceeds if leg else ZERO
-    sale = sales.price_or_none(position.holdings.all(), books)
-    return sale.proceeds if sale else None
+        if (value := sales.Sale((leg,)).proceeds if leg else ZERO) != holding.sale_value:
+            holding.sale_value = value
+            yield holding
 
 
 def _credit(trade: Trade, amount: Decimal, *, is_revaluation: bool) -> None:

@@ -1,44 +1,22 @@
-"""Which of a live position's shares can be turned into cash before their markets resolve."""
+"""Proposing the merges and conversions that turn a position's shares into cash before its markets resolve."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
-from decimal import Decimal
+from collections.abc import Iterable, Iterator, Sequence
 
 from django.contrib.auth.models import User
 from django.db.models import Count
 
-from agents.arbitrage.verifier import worst_payout
+from agents.arbitrage.conversion import Conversion, cash_freed, next_conversion
 from agents.desk import events, locks
-from agents.desk.accounting import positions
 from agents.desk.errors import Refused
 from agents.desk.live import funding
-from agents.desk.policy import pauses
+from agents.desk.policy import halting, pauses
 from agents.desk.trading import queue, sales
-from agents.markets.market import Outcome, Side
-from agents.models import Agent, Holding, Operation, Position, StoredMarket, Trade
+from agents.markets.market import Market
+from agents.models import Agent, Holding, Operation, Position, Trade
 from agents.money import dollars
 
-# Fewer shares than this are not worth a transaction.
-LEAST_SHARES = Decimal(1)
 # After so many failures in a market, the agent leaves it to a person.
 MOST_FAILURES = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Chance:
-    """Merge YES with NO in one market, or convert NO in several markets of one neg-risk event."""
-
-    markets: tuple[StoredMarket, ...]
-    shares: Decimal
-
-    @property
-    def is_merge(self) -> bool:
-        return len(self.markets) == 1
-
-    @property
-    def cash(self) -> Decimal:
-        return self.shares * max(len(self.markets) - 1, 1)
 
 
 def allow_converting(actor: User, agent: Agent, allowed: bool) -> None:
@@ -55,58 +33,52 @@ def given_up(agent: Agent, *kinds: Operation.Kind) -> set[str]:
     return set(counted.filter(failures__gte=MOST_FAILURES).values_list("market__venue_id", flat=True))
 
 
-def propose(agent: Agent) -> Iterator[Trade]:
-    """Queue a redeem trade for each position that has cash to free."""
-    held_up = pauses.busy(agent).keys() | pauses.cooling_down(agent).keys()
+def propose(agent: Agent, held: Iterable[Position]) -> Iterator[Trade]:
+    """Queue a redeem trade for each of these positions that has cash to free. Prefetch their holdings."""
+    likely = [position for position in held if may_free_cash(agent, position)]
+    if not likely or not agent.is_running or halting.why_halted(agent):
+        return
+    held_up = pauses.busy(agent).keys() | pauses.cooling_down(agent, Trade.Purpose.CONVERT).keys()
     held_up |= given_up(agent, Operation.Kind.MERGE, Operation.Kind.CONVERT)
-    for position in positions.open_positions(agent):
-        markets = sales.markets_of(position.holdings.all())
-        if not markets.keys() & held_up and (chance := best(position)):
-            how = "Merging its YES and NO shares" if chance.is_merge else "Converting its NO shares"
-            origin = queue.Origin(
-                f"{how} frees {dollars(chance.cash)} now, and gives up no guaranteed payout."
-            )
+    for position in likely:
+        if not sales.markets_of(position.holdings.all()).keys() & held_up:
             try:
-                yield queue.redemption(agent, markets, origin, position)
+                yield queue_for(agent, position)
             except Refused:
-                continue  # A person has just queued another trade of it.
+                continue  # Its event has a winner, or a person has just queued another trade of it.
 
 
-def best(position: Position) -> Chance | None:
-    holdings = [
-        holding
-        for holding in sales.holdings_of(position)
-        if holding.shares >= LEAST_SHARES and not holding.market.settled
-    ]
-    converts = Agent.objects.filter(pk=position.agent_id, converts=True).exists()
-    return next(_merges(holdings), None) or (
-        next(_conversions(position, holdings), None) if converts else None
-    )
+def queue_for(agent: Agent, position: Position, actor: User | None = None) -> Trade:
+    """Queue the merges and conversions of one position."""
+    holdings = sales.holdings_of(position)
+    shares, markets = {each.outcome: each.shares for each in holdings}, _with_results(agent, holdings)
+    if not (cash := cash_freed(shares, markets, position.relations, converts=agent.converts)):
+        raise Refused(f"Nothing in position {position.pk} has resolved, or can be merged or converted.")
+    reason = f"Merging or converting its shares frees {dollars(cash)} now, and gives up no guaranteed payout."
+    return queue.redemption(agent, sales.markets_of(holdings), queue.Origin(reason, actor), position)
 
 
-def _merges(holdings: list[Holding]) -> Iterator[Chance]:
+def may_free_cash(agent: Agent, position: Position) -> bool:
+    """Whether its prefetched holdings alone allow a merge or a conversion. It takes no query."""
+    holdings = position.holdings.all()
+    return _first(agent, position, holdings, sales.markets_of(holdings)) is not None
+
+
+def next_step(agent: Agent, position: Position) -> Conversion | None:
+    holdings = sales.holdings_of(position)
+    return _first(agent, position, holdings, _with_results(agent, holdings))
+
+
+def _first(
+    agent: Agent, position: Position, holdings: Iterable[Holding], markets: dict[str, Market]
+) -> Conversion | None:
     shares = {holding.outcome: holding.shares for holding in holdings}
-    for holding in holdings:
-        if other := shares.get(holding.outcome.opposite):
-            yield Chance((holding.market,), min(holding.shares, other))
+    return next_conversion(shares, markets, position.relations, converts=agent.converts)
 
 
-def _conversions(position: Position, holdings: list[Holding]) -> Iterator[Chance]:
-    by_event: defaultdict[str, list[Holding]] = defaultdict(list)
-    for holding in holdings:
-        if holding.side == Side.NO and (group := holding.market.market.neg_risk_group):
-            by_event[group].append(holding)
-    for rivals in by_event.values():
-        chance = Chance(tuple(each.market for each in rivals), min(each.shares for each in rivals))
-        if len(rivals) > 1 and _keeps_the_guarantee(position, chance):
-            yield chance
-
-
-def _keeps_the_guarantee(position: Position, chance: Chance) -> bool:
-    """NO shares pay one dollar more when every rival loses, which a wider basket may depend on."""
-    before = positions.shares_of(position)
-    converted = {Outcome(row.venue_id, Side.NO) for row in chance.markets}
-    after = {outcome: shares - chance.shares * (outcome in converted) for outcome, shares in before.items()}
-    left = {outcome: shares for outcome, shares in after.items() if shares}
-    kept = worst_payout(left, position.relations) if left else 0
-    return kept + chance.cash >= worst_payout(before, position.relations)
+def _with_results(agent: Agent, holdings: Sequence[Holding]) -> dict[str, Market]:
+    """The held markets, and the settled ones of their events, one of which may have won."""
+    settled = agent.feed.markets.filter(
+        event_id__in={each.market.event_id for each in holdings}, settled=True
+    )
+    return {row.venue_id: row.market for row in settled} | sales.markets_of(holdings)

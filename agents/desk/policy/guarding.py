@@ -63,7 +63,7 @@ def _act(agent: Agent, attempt: Attempt, verdict: Verdict) -> None:
     last = f"The last was {trade} ({trade.title}), which {trade.status}. {trade.status_reason}".strip()
     if verdict.action is Action.NUDGE:
         reason = f"The loop guard paused these markets, because attempts keep failing. {last}"
-        pauses.pause(agent, trade.markets.all(), reason, clock.now() + BACK_OFF)
+        pauses.pause(agent, trade.markets.all(), reason, clock.now() + BACK_OFF, trade.purpose)
         events.record(agent, "guard.nudged", reason, level=events.Level.WARNING, trade=trade)
     elif verdict.should_stop:
         halting.halt_agent(agent, f"The loop guard halted it, because attempts still fail. {last}")

@@ -12,10 +12,17 @@ from agents.models import Agent, Pause, StoredMarket, Trade
 from agents.models.trades import UNFINISHED
 
 
-def pause(agent: Agent, markets: Iterable[StoredMarket], reason: str, ends_at: datetime | None) -> None:
+def pause(
+    agent: Agent,
+    markets: Iterable[StoredMarket],
+    reason: str,
+    ends_at: datetime | None,
+    purpose: Trade.Purpose = Trade.Purpose.BUY,
+) -> None:
     agent.pauses.filter(ends_at__lte=clock.now()).delete()
     Pause.objects.bulk_create(
-        Pause(agent=agent, market=market, reason=reason, ends_at=ends_at) for market in markets
+        Pause(agent=agent, market=market, reason=reason, ends_at=ends_at, purpose=purpose)
+        for market in markets
     )
 
 
@@ -37,8 +44,10 @@ def clear(actor: User, agent: Agent, market_ids: Iterable[str] | None = None) ->
     return count
 
 
-def cooling_down(agent: Agent) -> dict[str, str]:
-    return dict(in_force(agent).exclude(ends_at=None).values_list("market__venue_id", "reason"))
+def cooling_down(agent: Agent, purpose: Trade.Purpose) -> dict[str, str]:
+    """The markets where a trade with this purpose was lately rejected, or failed."""
+    paused = in_force(agent).filter(purpose=purpose).exclude(ends_at=None)
+    return dict(paused.values_list("market__venue_id", "reason"))
 
 
 def against_opening(agent: Agent, *, by_person: bool) -> dict[str, str]:

@@ -16,6 +16,7 @@ class MetricsReport(serializers.Serializer[metrics.Metrics]):
     reserved_cash = Amount()
     invested = Amount()
     realised_profit = Amount()
+    rewards = Amount(help_text="The part of the realised profit that the venue paid as rewards.")
     unrealised_profit = Amount()
     total_profit = Amount()
     portfolio_value = Amount()
@@ -37,7 +38,7 @@ class AgentReport(Report[Agent]):
         fields = (
             *("id", "name", "feed", "funds", "mode", "capital", "lifecycle", "lifecycle_reason", "halted"),
             *("interval_seconds", "continuous", "max_iterations", "sync_positions", "auto_redeem"),
-            *("next_cycle_at", "metrics"),
+            *("converts", "next_cycle_at", "metrics"),
         )
 
     def get_halted(self, agent: Agent) -> str:

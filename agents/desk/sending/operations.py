@@ -12,6 +12,7 @@ from agents.desk.errors import Refused
 from agents.desk.leases import Lease
 from agents.desk.live import freeing, tracking, wallet_requests
 from agents.desk.policy import halting
+from agents.desk.watching import catalogue
 from agents.markets.market import Side
 from agents.models import Account, Agent, Holding, LedgerEntry, Operation, Position, StoredMarket, Trade
 from agents.models.fields import to_json
@@ -66,10 +67,11 @@ def _redeem(trade: Trade, lease: Lease) -> bool:
 def _free_cash(trade: Trade, position: Position, lease: Lease) -> bool:
     from agents.venues.polymarket import exits
 
-    chance = None if _failed(trade) else freeing.best(position)
+    chance = None if _failed(trade) else freeing.next_step(trade.agent, position)
     if chance is None:
         return False
-    row, markets = chance.markets[0], [each.market for each in chance.markets]
+    rows = catalogue.rows(trade.agent.feed, chance.markets)
+    row, markets = rows[chance.markets[0]], [rows[key].market for key in chance.markets]
     if chance.is_merge:
         plan = exits.merger(row.market, chance.shares)
     else:

@@ -24,7 +24,7 @@ INTERVAL = timedelta(seconds=60)
 DEMO_INTERVAL = timedelta(seconds=5)
 SHORTEST_INTERVAL, LONGEST_INTERVAL = timedelta(milliseconds=100), timedelta(days=7)
 # What may change after hiring. The feed and the funds never do.
-ADJUSTABLE = ("mode", "interval", "continuous", "max_iterations", "sync_positions", "auto_redeem")
+ADJUSTABLE = ("mode", "interval", "continuous", "max_iterations", "sync_positions", "auto_redeem", "converts")
 
 
 def hire(

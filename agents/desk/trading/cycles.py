@@ -86,7 +86,7 @@ def review_holdings(cycle: Cycle) -> None:
     valuation.revalue(unpriced, cycle.books)
     if not cycle.positions or halting.why_halted(agent) or not agent.is_running:
         return
-    rules, held_up = Rulebook(agent), pauses.cooling_down(agent) | pauses.busy(agent)
+    rules, held_up = Rulebook(agent), pauses.cooling_down(agent, Trade.Purpose.SELL) | pauses.busy(agent)
     for position in cycle.positions:
         markets = sales.markets_of(position.holdings.all())
         if markets and not markets.keys() & held_up.keys():
@@ -125,15 +125,16 @@ def redeem_resolved(agent: Agent) -> Trade | None:
         return None
     if not agent.sync_positions:
         positions.refresh_markets(agent)
-    due = positions.resolved(agent) - pauses.cooling_down(agent).keys() - pauses.busy(agent).keys()
+    held_up = pauses.cooling_down(agent, Trade.Purpose.REDEEM) | pauses.busy(agent)
+    due = positions.resolved(agent) - held_up.keys()
     due -= freeing.given_up(agent, Operation.Kind.REDEEM)
     return queue.redemption(agent, due, Origin("These markets have resolved.")) if due else None
 
 
-def free_cash(agent: Agent) -> list[Trade]:
-    """Merging and converting are transactions on the chain, so only a live agent has them."""
-    may = agent.is_live and agent.mode != Agent.Mode.MANUAL and not halting.why_halted(agent)
-    return list(freeing.propose(agent)) if may else []
+def free_cash(cycle: Cycle) -> None:
+    """Queue a merge or a conversion for each position that allows one."""
+    if cycle.agent.is_live:
+        cycle.queued += freeing.propose(cycle.agent, cycle.positions)
 
 
 def _review(position: Position, books: dict[str, Book], rules: Rulebook) -> Trade | None:

@@ -81,4 +81,6 @@ def wake_due() -> None:
 def _cool_down(trade: Trade) -> None:
     if minutes := trade.rule_values["cool_down_minutes"]:
         reason = f"Cooling down, because {trade} was {trade.status}."
-        pauses.pause(trade.agent, trade.markets.all(), reason, clock.now() + timedelta(minutes=minutes))
+        pauses.pause(
+            trade.agent, trade.markets.all(), reason, clock.now() + timedelta(minutes=minutes), trade.purpose
+        )

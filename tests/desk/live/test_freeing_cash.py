@@ -4,9 +4,7 @@ from agents.desk.accounting import metrics, positions
 from agents.desk.errors import Refused
 from agents.desk.live import freeing
 from agents.desk.trading import requests
-from agents.markets.market import Outcome
 from agents.models import Account, Operation
-from agents.relations.relation import Kind, Relation
 from agents.venues.polymarket.signer import Signer
 from tests.desk.live.test_redeeming import Crash, add_external, crash_once
 from tests.exchange.accounts import millionths
@@ -67,19 +65,3 @@ def test_an_event_that_charges_for_converting_is_given_up_on_and_redeemed_in_the
     live.decide(rivals)
     live.wait(minutes=16)
     assert live.cash[Account.FREE] == 610
-
-
-def test_a_basket_that_depends_on_every_rival_losing_is_not_converted(live):
-    """NO on two of three rivals pays 2 unless one of them wins, and then the bet on "either" pays."""
-    first, second, _ = (Outcome(rival.id) for rival in live.hold())
-    freeing.allow_converting(live.admin, live.agent, True)
-    either = live.position.holdings.exclude(market__venue_id__in=[first.market, second.market]).get()
-    either.side = "yes"
-    either.save()
-    rivalry = Relation(Kind.AT_MOST_ONE, (first, second))
-    implications = [Relation(Kind.IMPLIES, (rival, either.outcome)) for rival in (first, second)]
-
-    live.position.relations = (rivalry,)
-    assert freeing.best(live.position).cash == 50
-    live.position.relations = (rivalry, *implications)
-    assert freeing.best(live.position) is None
