@@ -76,20 +76,37 @@ def ask(
     """One completion. `schema` asks for JSON of that shape, but the caller must still check what comes."""
     import openai
 
-    options: dict[str, Any] = {"max_tokens": max_tokens} if max_tokens else {}
-    shape = {"response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}}
+    # As extras, or the library would rename the limit, and parse the reply and lose one that is cut short.
+    extras: dict[str, Any] = {"max_completion_tokens": max_tokens} if max_tokens else {}
+    if schema:
+        extras["response_format"] = {
+            "type": "json_schema",
+            "json_schema": {"name": "reply", "schema": schema},
+        }
     try:
-        try:
-            # As an extra, or the library would parse the reply, and lose one that is cut short.
-            message = chat_model(endpoint).invoke(messages, extra_body=shape if schema else None, **options)
-        except openai.BadRequestError:
-            if not schema:
-                raise
-            # Not every endpoint knows JSON schemas.
-            message = chat_model(endpoint).invoke(messages, **options)
+        message = _invoke(endpoint, messages, extras)
     except (openai.OpenAIError, ValueError, TypeError, LookupError, AttributeError) as error:
         raise _explained(endpoint, error) from None
     return _reply(endpoint, messages, message)
+
+
+def _invoke(
+    endpoint: Endpoint, messages: Sequence["MessageLikeRepresentation"], extras: dict[str, Any]
+) -> "AIMessage":
+    """Send the request. Some endpoints know no schemas, and some know the limit only by its older name."""
+    import openai
+
+    try:
+        return chat_model(endpoint).invoke(messages, extra_body=extras or None)
+    except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+        doubtful = [name for name in ("response_format", "max_completion_tokens") if name in extras]
+        if not doubtful:
+            raise
+        refused = next((name for name in reversed(doubtful) if name in str(error)), doubtful[0])
+    plainer = {name: value for name, value in extras.items() if name != refused}
+    if refused == "max_completion_tokens":
+        plainer["max_tokens"] = extras[refused]
+    return _invoke(endpoint, messages, plainer)
 
 
 def _reply(endpoint: Endpoint, asked: Sequence[object], message: "AIMessage") -> Reply:

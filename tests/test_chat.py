@@ -23,11 +23,28 @@ def test_an_endpoint_that_knows_no_schemas_is_asked_without_one(model):
 
 
 @pytest.mark.parametrize(
+    ("refusals", "keeps_schema"),
+    [
+        ([Status(422, "Extra inputs are not permitted: body.max_completion_tokens")], True),
+        ([Status(400, "Unrecognized request argument supplied: max_completion_tokens")], True),
+        ([Status(422), Status(422)], False),
+    ],
+)
+def test_an_endpoint_that_knows_only_max_tokens_still_gets_the_limit(model, refusals, keeps_schema):
+    model.say(*refusals, "{}")
+    assert ask(model.endpoint, HELLO, schema=SHAPE, max_tokens=50).text == "{}"
+    first, *_, last = model.requests
+    assert (first["max_completion_tokens"], last["max_tokens"]) == (50, 50)
+    assert ("max_completion_tokens" in last, "response_format" in last) == (False, keeps_schema)
+
+
+@pytest.mark.parametrize(
     ("reply", "failure", "words"),
     [
         (Status(429), Failure.RATE_LIMITED, "rate limit"),
         (Status(401, f"Wrong key {KEY}"), Failure.UNAVAILABLE, "DUTCHBOOK_MODEL_KEY"),
         (Status(500, f"Crashed on {KEY}"), Failure.UNAVAILABLE, "500. Crashed on"),
+        (Status(422, "No such model"), Failure.UNAVAILABLE, "422. No such model"),
         (Status(200), Failure.UNAVAILABLE, "not a chat completion"),
         (Refusal(), Failure.REFUSED, "cannot help"),
     ],
