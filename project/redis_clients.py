@@ -4,11 +4,19 @@ Without an address no desk is running, so nobody is listening. The first sweep o
 any work in the database.
 """
 
+import ssl
 from typing import Any
+from urllib.parse import urlsplit
 
 
 def broker_url(redis_url: str | None) -> str:
     return redis_url or "memory://"
+
+
+def broker_tls(redis_url: str | None) -> dict[str, Any] | None:
+    """Left to itself, Celery accepts any certificate. redis-py, which all else uses, verifies it."""
+    is_tls = urlsplit(redis_url or "").scheme == "rediss"
+    return {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True} if is_tls else None
 
 
 def channel_layers(redis_url: str | None) -> dict[str, Any]:

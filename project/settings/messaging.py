@@ -2,7 +2,7 @@
 
 from project.environment import env, home
 from project.home import read_if_present
-from project.redis_clients import broker_url, channel_layers
+from project.redis_clients import broker_tls, broker_url, channel_layers
 from project.settings.alerts import ALERT_URLS
 
 REDIS_URL = env.url("REDIS_URL", ("redis", "rediss")) or read_if_present(home.redis_url_file) or None
@@ -11,6 +11,7 @@ REDIS_IS_STAND_IN = read_if_present(home.stand_in_file) == REDIS_URL
 CHANNEL_LAYERS = channel_layers(REDIS_URL)
 
 CELERY_BROKER_URL = broker_url(REDIS_URL)
+CELERY_BROKER_USE_SSL = broker_tls(REDIS_URL)
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1, "interval_start": 0}

@@ -1,18 +1,22 @@
 import asyncio
 import socket
+import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import celery
 import pytest
+import redis
+import trustme
 from asgiref.sync import sync_to_async
 from channels.layers import get_channel_layer
+from channels_redis.pubsub import RedisPubSubChannelLayer
 from fakeredis import TcpFakeServer
 from kombu.exceptions import OperationalError
 
 from agents.desk import events
 from project.celery import app
-from project.redis_clients import channel_layers
+from project.redis_clients import broker_tls, channel_layers
 
 
 def test_every_thread_queues_on_our_app():
@@ -34,6 +38,31 @@ def test_queueing_gives_up_when_redis_is_away():
         connection = app.connection_for_write(f"redis://127.0.0.1:{reserved.getsockname()[1]}")
         with connection, pytest.raises(OperationalError):
             app.send_task("agents.tasks.sweep", connection=connection)
+
+
+@pytest.mark.parametrize(
+    ("certified", "trusted", "answer"),
+    [("127.0.0.1", True, "Reached"), ("127.0.0.1", False, "verify failed"), ("other.test", True, "mismatch")],
+)
+async def test_tasks_and_pushes_verify_redis(tmp_path, monkeypatch, certified, trusted, answer):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert(certified).configure_cert(context)
+    (authority if trusted else trustme.CA()).cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+
+    async def turn_away(reader, writer):
+        await reader.read(1000)
+        writer.write(b"-WRONGPASS Reached\r\n")
+        writer.close()
+
+    async with await asyncio.start_server(turn_away, "127.0.0.1", 0, ssl=context) as server:
+        url = f"rediss://:password@127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        connection = app.connection_for_write(url, ssl=broker_tls(url))
+        with connection, pytest.raises(OperationalError, match=answer):
+            await asyncio.to_thread(connection.ensure_connection, max_retries=0)
+        layer = RedisPubSubChannelLayer(**channel_layers(url)["default"]["CONFIG"])
+        with pytest.raises(redis.RedisError, match=answer):
+            await layer.group_send(events.GROUP, {"type": "desk.changed"})
 
 
 async def test_an_announcement_is_published_where_and_how_the_redis_layer_listens(transactional_db, settings):
