@@ -1,18 +1,22 @@
 """Reads settings from the environment, then from the `.env` file in the desk's home."""
 
-import io
+import difflib
 import os
 import re
 from collections.abc import Collection, Mapping
 from typing import overload
 from urllib.parse import urlsplit
 
-import environ
-
 from agents.errors import DutchbookError
-from project.home import Home, read_if_present
+from project import env_file
+from project.home import Home
 
-ENV_LINE = re.compile(r"(#.*|(export )?[A-Za-z0-9_]+=.*)?")
+# The orders worker reads these itself.
+WALLET_SECRETS = (
+    *("POLY_PRIVATE_KEY", "POLY_PRIVATE_KEY_FILE"),
+    *("POLY_RELAYER_API_KEY", "POLY_RELAYER_API_KEY_ADDRESS"),
+)
+PREFIX = re.compile("^(POLY|DUTCHBOOK)_")
 YES = ("true", "yes", "on", "1")
 NO = ("false", "no", "off", "0")
 
@@ -32,24 +36,39 @@ def environment_without_wallet() -> dict[str, str]:
 
 def read_variables(home: Home) -> dict[str, str]:
     """Every variable that has a value. The process's own environment is left as it is."""
-
-    class File(environ.Env):  # type: ignore[misc]
-        ENVIRON: dict[str, str] = {}
-
-    lines = [line.strip() for line in read_if_present(home.env_file).splitlines()]
-    for number, line in enumerate(lines, start=1):
-        # django-environ would skip such a line and log it, though it may hold a key.
-        if not ENV_LINE.fullmatch(line):
-            raise DutchbookError(
-                f"Line {number} of {home.env_file} must be NAME=value, with no spaces around the =."
-            )
-    File.read_env(io.StringIO("\n".join(lines)))
+    written = {name: line.value for name, line in env_file.read(home.env_file).items()}
     return {
         name: value.strip()
-        for source in (File.ENVIRON, os.environ)
+        for source in (written, os.environ)
         for name, value in source.items()
         if value.strip()
     }
+
+
+def refuse_unknown_names(home: Home, settings: Collection[str]) -> None:
+    """Refuse a line of `.env` that sets nothing, and a variable that looks like a misspelt setting."""
+    known = {*settings, *WALLET_SECRETS}
+    for name, line in env_file.read(home.env_file).items():
+        if name not in known:
+            meant = _resembling(name, known)
+            hint = f"Did you mean {meant}?" if meant else "Remove it, or set it in the environment."
+            raise DutchbookError(
+                f"Line {line.number} of {home.env_file}: {name} is not a setting here. {hint}"
+            )
+    known.add("DUTCHBOOK_HOME")
+    # Other programs share the environment, and other Polymarket tools even share the prefix.
+    for name in sorted(os.environ.keys() - known):
+        if PREFIX.match(name.upper()) and (meant := _resembling(name.upper(), known)):
+            raise DutchbookError(f"{name}, in the environment, is not a setting. Did you mean {meant}?")
+
+
+def _resembling(name: str, known: Collection[str]) -> str | None:
+    """The setting that a name misspells, cuts short or gives the wrong prefix."""
+    stems = {PREFIX.sub("", each): each for each in sorted(known)}
+    stem = PREFIX.sub("", name)
+    close = difflib.get_close_matches(stem, stems, n=1, cutoff=0.75)
+    longer = [each for each in stems if each.startswith(f"{stem}_") or stem.startswith(f"{each}_")]
+    return next((stems[each] for each in (*close, *longer)), None)
 
 
 class Environment:
@@ -57,8 +76,11 @@ class Environment:
 
     def __init__(self, variables: Mapping[str, str]) -> None:
         self._values = {name: value for name, value in variables.items() if not is_wallet_secret(name)}
+        # A setting is known by being read, so read each one whatever the others say.
+        self.names_read: set[str] = set()
 
     def text(self, name: str) -> str | None:
+        self.names_read.add(name)
         return self._values.get(name)
 
     def choice(self, name: str, choices: Collection[str]) -> str | None:

@@ -79,5 +79,7 @@ def read_if_present(path: Path) -> str:
         return path.read_text(encoding="utf-8-sig").rstrip()
     except (FileNotFoundError, NotADirectoryError):
         return ""
-    except (OSError, UnicodeDecodeError) as error:
+    except UnicodeDecodeError:
+        raise DutchbookError(f"Cannot read {path}. Save it as UTF-8.") from None
+    except OSError as error:
         raise DutchbookError(f"Cannot read {path}: {error}") from error

@@ -1,5 +1,6 @@
 """Django's settings, one file a topic. Importing them writes nothing."""
 
+from project import environment as _environment
 from project.settings.alerts import *
 from project.settings.api import *
 from project.settings.database import *
@@ -13,3 +14,5 @@ from project.settings.polymarket import *
 from project.settings.production import *
 from project.settings.security import *
 from project.settings.web import *
+
+_environment.refuse_unknown_names(_environment.home, _environment.env.names_read)

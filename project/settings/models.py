@@ -12,10 +12,11 @@ def _endpoint() -> Endpoint | None:
         raise SettingError("DUTCHBOOK_MODEL", "must name the model that DUTCHBOOK_MODEL_URL serves")
     if model and not url:
         raise SettingError("DUTCHBOOK_MODEL_URL", "must say where DUTCHBOOK_MODEL is served")
-    if not url or not model:
-        return None
-    timeout = env.whole_number("DUTCHBOOK_MODEL_TIMEOUT", minimum=1) or 120
-    return Endpoint(url, model, env.text("DUTCHBOOK_MODEL_KEY") or "", timeout)
+    key, timeout = (
+        env.text("DUTCHBOOK_MODEL_KEY"),
+        env.whole_number("DUTCHBOOK_MODEL_TIMEOUT", 120, minimum=1),
+    )
+    return Endpoint(url, model, key or "", timeout) if url and model else None
 
 
 MODEL_ENDPOINT = _endpoint()
