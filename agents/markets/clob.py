@@ -53,6 +53,11 @@ class TokenBook(NamedTuple):
     at: datetime
     tick: Decimal | None = None
 
+    @property
+    def crossed(self) -> bool:
+        """Whether its bid is above its ask. The venue would have matched them, so it is bad data."""
+        return bool(self.bids and self.asks and self.bids[0].price > self.asks[0].price)
+
 
 @dataclass(slots=True)
 class TokenBooks:
@@ -107,8 +112,10 @@ def one_book(market: str, yes: TokenBook | None, no: TokenBook | None) -> Book |
     """A market's book from either token's view, or from both.
 
     With both, each side comes from the token that would be bought. No order then counts twice,
-    and two views that disagree show as a crossed book.
+    and two views that disagree show as a crossed book. A view that crosses itself leaves no book at all.
     """
+    if any(view and view.crossed for view in (yes, no)):
+        return None
     if yes and no:
         newer = max(yes, no, key=lambda view: view.at)
         return Book(

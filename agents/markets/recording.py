@@ -38,11 +38,16 @@ def read_recording(path: Path | str, on_file: OnFile | None = None) -> Recording
         return Recording(scene.markets, scene.books, scene.at)
     listing = read_markets(path, on_file)
     books = read_books(path, on_file)
+    crossed = (
+        Skipped(f"the book of token {token}", "its bid is above its ask")
+        for token, view in books.by_token.items()
+        if view.crossed
+    )
     return Recording(
         markets={market.id: market for market in listing.markets},
         books=books_of(listing.markets, books.by_token),
         at=clock_of(books) or datetime.now(UTC),
-        skipped=(*listing.skipped, *books.skipped),
+        skipped=(*listing.skipped, *books.skipped, *crossed),
     )
 
 

@@ -56,7 +56,8 @@ class Scene:
             self.delisted.discard(market.id)
         self.delisted.update(frame.delisted)
         for book in frame.books:
-            if book.bids or book.asks:
+            # A crossed book may be one token's bad data, and no fresh read of both can say otherwise.
+            if (book.bids or book.asks) and not book.crossed:
                 self.books[book.market] = book
             else:
                 self.books.pop(book.market, None)

@@ -86,3 +86,14 @@ def test_the_recorder_keeps_outages_and_the_results_of_markets_that_left(tmp_pat
         replay.books([market("a")])
     replay.advance(later(2))
     assert (list(replay.catalogue()), replay.refresh([market("a")])[0].payouts) == ([[]], (0, 1))
+
+
+def test_a_crossed_book_on_a_tape_is_left_out_until_it_is_sound_again(tmp_path):
+    writer = TapeWriter(tmp_path, "demo")
+    for second, bid in enumerate(("0.40", "0.55", "0.41")):
+        writer.write(Frame(later(second), markets=(market("a"),), books=(book("a", bid, "0.45"),)))
+    feed, has_book = ReplayFeed(tmp_path), []
+    for second in range(3):
+        feed.advance(later(second))
+        has_book.append("a" in feed.books([market("a")]))
+    assert has_book == [True, False, True]

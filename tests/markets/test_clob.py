@@ -30,6 +30,11 @@ def test_views_that_disagree_show_as_a_crossed_book_as_old_as_the_older():
     assert both.at == NOW
 
 
+@pytest.mark.parametrize(("token", "others"), [(101, []), (102, []), (101, [NO_VIEW]), (102, [YES_VIEW])])
+def test_a_token_whose_bid_is_above_its_ask_leaves_its_market_without_a_book(token, others):
+    assert parsed(book_json(token, {"0.55": "100"}, {"0.45": "100"}), *others) is None
+
+
 def test_of_two_books_for_one_token_the_newer_is_kept():
     newer = book_json(101, {"0.30": "5"}, timestamp=LATER)
     assert parsed(newer, YES_VIEW) == book(1, {"0.30": 5}, at=NOW + timedelta(seconds=5))

@@ -125,7 +125,9 @@ class _Session:
         for token, replica in replicas.items():
             self._books[token] = Book(self._markets[token], *replica.best(DEPTH), now, replica.tick)
             self._owed.pop(token, None)
-        self._shard.latest.put([self._books[token] for token in replicas])
+        books = (self._books[token] for token in replicas)
+        # One token's book that crosses itself is bad data, and is reported as empty.
+        self._shard.latest.put([Book(book.market, (), (), now) if book.crossed else book for book in books])
         self._start_again([token for token, replica in replicas.items() if not replica.whole])
 
     def _audit(self) -> None:

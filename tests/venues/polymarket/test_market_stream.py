@@ -4,6 +4,7 @@ import pytest
 
 from agents.venues.feed import FeedError
 from tests.exchange.faults import refuse
+from tests.exchange.market_channel import event
 from tests.venues.polymarket.reading import eventually, listed, quick_feed
 
 
@@ -68,6 +69,14 @@ def test_a_resolution_empties_the_book(exchange, boat, only_sockets):
     follower = only_sockets()
     exchange.market_channel.lose = 1
     exchange.markets.resolve(boat)
+    follower.sees(boat, None)
+
+
+def test_a_book_whose_bid_is_above_its_ask_is_reported_as_empty(exchange, boat, only_sockets):
+    follower = only_sockets()
+    follower.sees(boat, "0.40")
+    levels = {"bids": [{"price": "0.65", "size": "100"}], "asks": [{"price": "0.60", "size": "100"}]}
+    exchange.market_channel.broadcast(boat, event(boat, "book", asset_id=boat.tokens[0], **levels))
     follower.sees(boat, None)
 
 
