@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
 from agents.models import Agent, Approval, Trade, TradeStatus
 
@@ -31,6 +31,18 @@ def since(agent: Agent, start: datetime) -> Funnel:
         **{name: Count("opportunity", filter=which, distinct=True) for name, which in stages.items()}
     )
     return Funnel(seen.count(), **counts)
+
+
+def found_and_executed(agent: Agent) -> tuple[int, int]:
+    """How many opportunities the agent has ever weighed or traded, and in how many of those it opened."""
+    filled = Q(kind=Trade.Kind.OPEN, status=TradeStatus.FILLED)
+    # The agent counts what it weighs. A person can trade one that it has not.
+    weighed = Exists(agent.verdicts.filter(opportunity=OuterRef("opportunity")))
+    counts = agent.trades.aggregate(
+        unweighed=Count("opportunity", filter=~weighed, distinct=True),
+        executed=Count("opportunity", filter=filled, distinct=True),
+    )
+    return agent.opportunities_found + counts["unweighed"], counts["executed"]
 
 
 def lifetimes(agent: Agent) -> list[timedelta]:

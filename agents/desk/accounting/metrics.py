@@ -5,8 +5,8 @@ from decimal import Decimal
 from django.db.models import Count, Q, Sum
 
 from agents.desk import clock
-from agents.desk.accounting import ledger
-from agents.models import Account, Agent, Posting, Trade, TradeStatus, Valuation
+from agents.desk.accounting import funnel, ledger
+from agents.models import Account, Agent, Posting, TradeStatus, Valuation
 from agents.money import ZERO, total
 
 
@@ -36,10 +36,9 @@ def of(agent: Agent) -> Metrics:
     unrealised = total(position.unrealised for position in held)
     realised = 0 - cash[Account.PROFIT]
     rewards = Posting.objects.filter(entry__agent=agent, entry__kind=ledger.Kind.REWARD, account=Account.FREE)
-    filled = Q(status=TradeStatus.FILLED)
+    found, executed = funnel.found_and_executed(agent)
     counts = agent.trades.aggregate(
-        opportunities_executed=Count("pk", filter=filled & Q(kind=Trade.Kind.OPEN)),
-        trades_done=Count("pk", filter=filled),
+        trades_done=Count("pk", filter=Q(status=TradeStatus.FILLED)),
         trades_failed=Count("pk", filter=Q(status=TradeStatus.FAILED)),
     )
     return Metrics(
@@ -54,7 +53,8 @@ def of(agent: Agent) -> Metrics:
         total_profit=realised + unrealised,
         portfolio_value=cash[Account.FREE] + cash[Account.RESERVED] + cash[Account.INVESTED] + unrealised,
         open_positions=len(held),
-        opportunities_found=agent.opportunities_found,
+        opportunities_found=found,
+        opportunities_executed=executed,
         **counts,
     )
 
