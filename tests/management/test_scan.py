@@ -143,3 +143,16 @@ def test_the_synthetic_venue_yields_its_known_optimum(shared_data):
     found = baskets(venue, "--relations", venue / "relations.json")
     profit = sum(Decimal(basket["worst_case_profit"]) for basket in found)
     assert optimum * Decimal("0.995") <= profit <= optimum + Decimal("0.01")
+
+
+def test_a_basket_whose_relations_rule_an_outcome_out_is_pointed_out(folder):
+    both = [{"kind": kind, "outcomes": ["1:yes", "2:yes"]} for kind in ("implies", "at_most_one")]
+    (file := folder / "relations.json").write_bytes(encoded(both))
+    assert "make it impossible that market 1 " in scan(folder, "--relations", file)[1]
+    assert "impossible" not in scan(folder)[1]
+
+
+def test_a_book_whose_bid_is_above_its_ask_is_named_and_makes_no_basket(tmp_path):
+    crossed = book_json(101, {"0.55": "100"}, {"0.45": "100"})
+    out, err = scan(save_recording(tmp_path, regatta()[0], [crossed]))
+    assert ("No arbitrage" in out, "token 101: its bid is above its ask" in err) == (True, True)

@@ -9,12 +9,13 @@ from django.core.management.base import CommandParser
 
 from agents.arbitrage.basket import Basket, Leg
 from agents.arbitrage.scan import scan
+from agents.arbitrage.worlds import ruled_out
 from agents.management import base
 from agents.management.output import printable
 from agents.management.progress import Progress
 from agents.management.recordings import add_path, counted, loading, report_skipped
 from agents.markets.files import read_documents
-from agents.markets.market import Market
+from agents.markets.market import Market, Outcome
 from agents.markets.numbers import NumberError, number
 from agents.markets.recording import Recording, read_recording, require_books
 from agents.money import at_least, dollars, total
@@ -65,6 +66,9 @@ class Command(base.Command):
                 progress=partial(progress.count, "Scanning groups"),
             )
 
+        for basket in baskets:
+            if impossible := sorted(ruled_out(basket.relations)):
+                progress.note(_not_sure(impossible[0], recording))
         if options["json"]:
             self.emit_json(
                 {
@@ -133,6 +137,15 @@ def _given_relations(file: Path, recording: Recording) -> list[Relation]:
     lost = {entry.market for entry in recording.skipped} - recording.markets.keys()
     relations = read_relations(file, recording.markets.keys() | lost)
     return [relation for relation in relations if lost.isdisjoint(relation.markets)]
+
+
+def _not_sure(impossible: Outcome, recording: Recording) -> str:
+    market = recording.markets[impossible.market]
+    return (
+        f"Warning: a basket rests on relations which make it impossible that market {market.id} "
+        f'("{market.question}") resolves {market.label(impossible.side)}. '
+        "One of them is probably wrong, and a desk would refuse to trust them."
+    )
 
 
 def _basket_json(basket: Basket, recording: Recording) -> dict[str, object]:
