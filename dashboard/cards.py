@@ -14,7 +14,7 @@ from agents.desk.sending import attention, orders
 from agents.desk.sending.attention import Situation
 from agents.markets.market import Market, Outcome
 from agents.models import Approval, Order, Review, Trade
-from agents.money import at_least, total
+from agents.money import at_least
 from agents.relations.relation import Basis, Kind
 
 BASES = {
@@ -63,12 +63,14 @@ class Card:
         return [(leg, Line(self.markets[leg.market], leg.outcome, leg.shares)) for leg in legs]
 
     @property
-    def proceeds(self) -> Decimal:
-        return total(leg.cost - leg.fee for leg in self.trade.sale_legs)
+    def worth_of_holding(self) -> Decimal:
+        """What the shares of a close counted for when it was quoted."""
+        return self.trade.amount - self.trade.expected_profit
 
     @property
-    def annualised_return(self) -> Decimal:
-        return Decimal(self.trade.priority) / 10_000
+    def is_too_good(self) -> bool:
+        ceiling = self.trade.rule_values.get("max_auto_return")
+        return ceiling is not None and self.trade.top_return * 100 > Decimal(ceiling)
 
     @property
     def why_it_wins(self) -> str:

@@ -5,7 +5,6 @@ from decimal import Decimal
 from agents.markets.market import Outcome, Side
 from agents.relations.relation import Relation
 
-# The least sure profit that is worth a basket, and the step of a signed dollar amount.
 # Cash is never counted as back sooner than this, so that a market past its end date ranks sanely.
 SHORTEST_LOCK_UP = timedelta(days=1)
 # Stands in where a market gives no end date.
@@ -83,9 +82,13 @@ class Basket:
         return self.cancelled_payout is not None and self.cancelled_payout < self.outlay
 
     def days_locked(self, now: datetime) -> Decimal:
-        wait = self.returns_at - now if self.returns_at else UNKNOWN_LOCK_UP
-        return Decimal(max(wait, SHORTEST_LOCK_UP) // timedelta(seconds=1)) / 86_400
+        return days_until(self.returns_at, now)
 
     def annualised_return(self, now: datetime) -> Decimal:
         """Simple, not compounded: nobody is promised the same trade again."""
         return self.rate_of_return * 365 / self.days_locked(now)
+
+
+def days_until(cash_returns_at: datetime | None, now: datetime) -> Decimal:
+    wait = cash_returns_at - now if cash_returns_at else UNKNOWN_LOCK_UP
+    return Decimal(max(wait, SHORTEST_LOCK_UP) // timedelta(seconds=1)) / 86_400

@@ -60,6 +60,7 @@ class Program:
         width, outlay = len(prices), np.array(prices)
         lower = np.zeros(width)
         lower[: frame.width] = frame.lower
+        self._costs = (outlay * (1 + hurdle) - np.array(sure)) * SCALE
         self._highs = _highs()
         self._highs.passModel(
             width,
@@ -70,7 +71,7 @@ class Program:
             highspy.HessianFormat.kTriangular,
             highspy.ObjSense.kMinimize,
             0.0,
-            (outlay * (1 + hurdle) - np.array(sure)) * SCALE,
+            self._costs,
             lower,
             np.array(sizes),
             np.full(frame.height, -INFINITY),
@@ -86,6 +87,15 @@ class Program:
         if budget is not None:
             self._highs.addRow(-INFINITY, budget, width, np.arange(width, dtype=np.int32), outlay)
 
+    def charge(self, charges: Sequence[float]) -> None:
+        """Takes this much off the profit for each share of each lot. The budget does not count it."""
+        costs = self._costs[self._frame.width :] + np.array(charges) * SCALE
+        self._highs.changeColsCost(len(charges), self._lots(len(charges)), costs)
+
+    def cap(self, weights: Sequence[float], most: float) -> None:
+        """Keeps the sum of each lot's shares, times its weight, within `most`."""
+        self._highs.addRow(-INFINITY, most, len(weights), self._lots(len(weights)), np.array(weights))
+
     def solve(self) -> float | None:
         """The best worst-case profit, or None where the bounds cannot be met."""
         self._highs.run()
@@ -95,8 +105,7 @@ class Program:
 
     def bound(self, lower: Sequence[float], upper: Sequence[float]) -> None:
         """Sets how much of each lot must and may be bought. The next solve starts from the last one."""
-        columns = np.arange(self._frame.width, self._frame.width + len(lower), dtype=np.int32)
-        self._highs.changeColsBounds(len(lower), columns, np.array(lower), np.array(upper))
+        self._highs.changeColsBounds(len(lower), self._lots(len(lower)), np.array(lower), np.array(upper))
 
     def bought(self) -> list[float]:
         return self._highs.getSolution().col_value[self._frame.width :]
@@ -108,6 +117,9 @@ class Program:
         """Each market's chance of YES in the mix of worlds under which nothing more is worth buying."""
         weights = self._highs.getSolution().row_dual
         return [-sum([weights[row] for row in rows]) / SCALE for rows in self._frame.yes_rows]
+
+    def _lots(self, count: int) -> "np.ndarray[tuple[int], np.dtype[np.int32]]":
+        return np.arange(self._frame.width, self._frame.width + count, dtype=np.int32)
 
 
 def _highs() -> highspy.Highs:

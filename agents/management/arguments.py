@@ -16,6 +16,12 @@ def amount(text: str) -> Decimal:
     return value
 
 
+def percentage(text: str) -> Decimal:
+    if not re.fullmatch(r"\d{1,3}(\.\d{1,4})? ?%?", text.strip()):
+        raise ArgumentTypeError(f"{text!r} is not a percentage, such as 50 or 12.5%")
+    return Decimal(text.strip("% "))
+
+
 def duration(text: str) -> timedelta:
     match = re.fullmatch(r"(\d{1,6}(?:\.\d*)?|\.\d+) ?([smhd]?)", text.strip().lower())
     if match is None:

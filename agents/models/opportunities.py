@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 
 from agents.arbitrage.basket import Basket
+from agents.arbitrage.edge import Edge
 from agents.models.agents import Agent
 from agents.models.catalogue import StoredFeed
 from agents.models.fields import MillionthsField, from_json
@@ -49,6 +50,8 @@ class Verdict(models.Model):
     # Stays true once a trade has come of it.
     proposed = models.BooleanField(default=False)
     reason = models.TextField()
+    # Of the basket that the agent sized, if it came as far as that.
+    edge_parts = models.JSONField(null=True)
     updated_at = models.DateTimeField()
 
     class Meta:
@@ -56,3 +59,7 @@ class Verdict(models.Model):
 
     def __str__(self) -> str:
         return self.reason
+
+    @property
+    def edge(self) -> Edge | None:
+        return from_json(self.edge_parts, Edge) if self.edge_parts else None

@@ -69,6 +69,7 @@ class Rule(models.Model):
     min_profit = MillionthsField(null=True, **_amount("Worst-case profit after fees, in dollars."))
     min_return = MillionthsField(null=True, **_amount("Worst-case profit, in percent of the cost."))
     min_annualised_return = MillionthsField(null=True, **_amount("In percent a year."))
+    cost_of_cash = MillionthsField(null=True, **_amount("What locked cash costs, in percent a year.", 1000))
     min_liquidity = MillionthsField(null=True, **_amount("Of every leg's market, in dollars."))
     min_volume = MillionthsField(null=True, **_amount("Of every leg's market, in dollars."))
     max_lock_up_days = models.PositiveIntegerField(null=True, **_count("Until the cash comes back.", 1))
@@ -93,6 +94,9 @@ class Rule(models.Model):
     position_days = models.PositiveIntegerField(null=True, **_count("How long before a position rolls.", 1))
     cool_down_minutes = models.PositiveIntegerField(null=True, **_count("After a rejection or a failure."))
     approval_amount = MillionthsField(null=True, **_amount("Above this, even AUTO waits for a person."))
+    max_auto_return = MillionthsField(
+        null=True, **_amount("A return above this, in percent, waits for a person even in AUTO.")
+    )
     two_person_amount = MillionthsField(null=True, **_amount("Above this, two people must approve."))
     repair_allowance = MillionthsField(null=True, **_amount("The most that repairing a failed leg may lose."))
     profit_floor = MillionthsField(

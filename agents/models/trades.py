@@ -7,11 +7,13 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from agents.arbitrage.basket import Basket, Leg
+from agents.arbitrage.edge import Edge
 from agents.models.agents import Agent
 from agents.models.catalogue import StoredMarket
 from agents.models.fields import Leased, MillionthsField, from_json
 from agents.models.opportunities import Opportunity
 from agents.models.positions import Position
+from agents.money import total
 
 
 class TradeStatus(models.TextChoices):
@@ -69,7 +71,7 @@ class Trade(Leased):
     source = models.CharField(max_length=12, choices=Source)
     queued_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     reason = models.TextField()
-    # The annualised return of an opening, in hundredths of a percent.
+    # The net edge of an opening, in cents.
     priority = models.IntegerField(default=0)
     markets = models.ManyToManyField(StoredMarket, related_name="trades")
     opportunity = models.ForeignKey(Opportunity, models.SET_NULL, null=True, related_name="trades")
@@ -80,9 +82,17 @@ class Trade(Leased):
     quote = models.JSONField(null=True)
     sale = models.JSONField(default=list)
     quoted_at = models.DateTimeField()
+    # The part of its position that a close sells.
+    part = MillionthsField(default=Decimal(1))
+    # The worst-case profit of an opening, or how much more a close brings than holding.
     expected_profit = MillionthsField(default=Decimal(0))
     # What unwinding would lose, at the quote's prices, if the last leg found nothing.
     leg_risk = MillionthsField(null=True)
+    # The rest of an opening's net edge, and its returns as fractions: a year, and at the best offers.
+    cost_of_cash = MillionthsField(null=True)
+    failure_chance = MillionthsField(null=True)
+    annualised_return = MillionthsField(default=Decimal(0))
+    top_return = MillionthsField(default=Decimal(0))
     max_cost = MillionthsField(default=Decimal(0))
     min_profit = MillionthsField(default=Decimal(0))
     min_proceeds = MillionthsField(default=Decimal(0))
@@ -147,6 +157,17 @@ class Trade(Leased):
     def basket(self) -> Basket:
         """The quoted basket of an opening."""
         return from_json(self.quote, Basket)
+
+    @property
+    def edge(self) -> Edge | None:
+        if self.cost_of_cash is None or self.leg_risk is None or self.failure_chance is None:
+            return None
+        return Edge(self.expected_profit, self.cost_of_cash, self.leg_risk, self.failure_chance)
+
+    @property
+    def amount(self) -> Decimal:
+        """The most that an opening costs, or what a sale was quoted to bring."""
+        return self.max_cost if self.is_opening else total(leg.cost - leg.fee for leg in self.sale_legs)
 
     @property
     def sale_legs(self) -> tuple[Leg, ...]:

@@ -1,4 +1,5 @@
 from django.db.models import QuerySet
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -7,11 +8,17 @@ from agents.desk.reports.trades import PositionReport, TradeReport
 from agents.desk.trading import requests
 from agents.models import Position
 from dashboard.api.base import Rows, post
-from dashboard.api.inputs import AgentFilters, Switch
+from dashboard.api.inputs import AgentFilters, Input, Switch
 
 
 class PositionFilters(AgentFilters):
     open = Switch("closed_at", "isnull")
+
+
+class CloseInput(Input):
+    percent = serializers.DecimalField(
+        7, 4, required=False, help_text="The part of each leg to sell. All of it by default."
+    )
 
 
 class Positions(Rows[Position]):
@@ -25,10 +32,12 @@ class Positions(Rows[Position]):
         positions = Position.objects.filter(agent__in=access.visible_agents(self.actor))
         return positions.select_related("agent").prefetch_related("holdings__market").order_by("-pk")
 
-    @post(TradeReport, status=201)
+    @post(TradeReport, CloseInput, status=201)
     def close(self, request: Request, pk: str) -> Response:
-        """Queue its sale."""
-        return Response(reports.trade(requests.close(self.actor, self._position())), 201)
+        """Queue its sale, whole or in part."""
+        part = self.read(CloseInput)
+        position = access.get_position(self.actor, int(pk))
+        return Response(reports.trade(requests.close(self.actor, position, **part)), 201)
 
     @post(TradeReport, status=201)
     def roll(self, request: Request, pk: str) -> Response:

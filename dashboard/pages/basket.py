@@ -84,7 +84,11 @@ def _offer(quote: Quote) -> Context:
 
 @action
 def queue(request: HttpRequest, user: User, agent_id: int) -> HttpResponse:
-    agent, budget = access.get_agent(user, agent_id), posted_amount(request, "budget")
+    agent = access.get_agent(user, agent_id)
+    budget = posted_amount(request, "most")
+    if request.POST.get("budget"):
+        # One that was typed after the pricing holds too.
+        budget = min(budget, posted_amount(request, "budget"))
     spell = agent.feed.opportunities.filter(pk=whole_number(request.POST.get("opportunity", "")) or 0).first()
     markets = requests.markets_at(agent.feed, request.POST.getlist("market"))
     trade = requests.open_markets(user, agent, markets, budget, opportunity=spell)

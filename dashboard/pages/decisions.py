@@ -1,5 +1,7 @@
 """The buttons of a trade's card."""
 
+from decimal import Decimal
+
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
@@ -19,21 +21,25 @@ from dashboard.templatetags.figures import money
 from dashboard.visits import whole_number
 
 
-def _approve(user: User, terms: str) -> Trade:
+def _approve(user: User, terms: str, typed_size: Decimal | None) -> Trade:
     """`terms` is "trade:version", as the card showed them. Every approval on a page comes through here."""
     trade_id, _colon, version = terms.partition(":")
     if whole_number(trade_id) is None or whole_number(version) is None:
         raise Refused(_("The approval did not say which terms you saw. Reload the page."))
-    return decisions.approve(user, access.get_trade(user, int(trade_id)), version=int(version))
+    trade = access.get_trade(user, int(trade_id))
+    if typed_size is not None and typed_size < trade.max_cost:
+        raise Refused(_("You typed a smaller size. Price it, or clear it, before you approve."))
+    return decisions.approve(user, trade, version=int(version))
 
 
 @action
 def approve(request: HttpRequest, user: User) -> str:
     """Approve one card or many. One that is refused does not hold up the rest."""
     approved, refusals = list[Trade](), list[DutchbookError]()
+    typed_size = posted_amount(request, "max_cost") if request.POST.get("max_cost") else None
     for terms in request.POST.getlist("terms"):
         try:
-            approved.append(_approve(user, terms))
+            approved.append(_approve(user, terms, typed_size))
         except DutchbookError as refusal:
             refusals.append(refusal)
     if not approved and len(refusals) < 2:

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agents.desk import clock
 from agents.desk.accounting import funnel
-from agents.models import Opportunity, Trade
+from agents.models import Opportunity, Trade, Verdict
 from dashboard.filters import Filters, choice
 from dashboard.page import Page
 from dashboard.regions import Context, Region
@@ -61,16 +61,18 @@ def spells(visit: Visit) -> Context:
     shown = list(page)
     verdicts = {verdict.opportunity_id: verdict for verdict in agent.verdicts.filter(opportunity__in=shown)}
     # Naming the agent in the query would have SQLite walk all its trades.
-    trades = Trade.objects.filter(opportunity__in=shown).only("agent", "opportunity", "status", "finished_at")
+    trades = Trade.objects.filter(opportunity__in=shown).defer("quote", "plan", "rule_values", "checks")
     latest = {trade.opportunity_id: trade for trade in trades.order_by("pk") if trade.agent_id == agent.pk}
     return {
         "page": page,
         "filtered": filters.has_changed(),
-        "rows": [
-            (spell, spell.last_seen_at - spell.first_seen_at, verdicts.get(spell.pk), latest.get(spell.pk))
-            for spell in shown
-        ],
+        "rows": [_row(spell, verdicts.get(spell.pk), latest.get(spell.pk)) for spell in shown],
     }
+
+
+def _row(spell: Opportunity, verdict: Verdict | None, trade: Trade | None) -> tuple[object, ...]:
+    judged = verdict.edge if verdict and (trade is None or trade.is_finished) else None
+    return spell, spell.last_seen_at - spell.first_seen_at, verdict, trade, judged or (trade and trade.edge)
 
 
 def coverage(visit: Visit) -> Context:

@@ -18,7 +18,7 @@ from agents.desk.trading import requests
 from agents.models import Agent, Position, Trade
 from agents.models.trades import UNFINISHED
 from agents.money import total
-from dashboard.actions import action, go_to
+from dashboard.actions import action, go_to, posted_amount
 from dashboard.cards import Line
 from dashboard.page import Page
 from dashboard.regions import Context, Region
@@ -82,7 +82,8 @@ def _show(request: HttpRequest, trade: Trade) -> HttpResponse:
 
 @action
 def close(request: HttpRequest, user: User, position_id: int) -> HttpResponse:
-    return _show(request, requests.close(user, access.get_position(user, position_id)))
+    percent = posted_amount(request, "percent") if request.POST.get("percent") else None
+    return _show(request, requests.close(user, access.get_position(user, position_id), percent))
 
 
 @action

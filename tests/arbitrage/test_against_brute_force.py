@@ -8,7 +8,6 @@ from agents.arbitrage import frames, screen, worlds
 from agents.arbitrage.basket import Leg
 from agents.arbitrage.logic import shape_of
 from agents.arbitrage.screen import Screen
-from agents.arbitrage.signing import as_signed
 from agents.arbitrage.solver import ImpossibleRelations, best_basket
 from agents.arbitrage.verifier import verify, worst_payout
 from agents.markets.market import Side
@@ -47,8 +46,6 @@ def test_the_solver_finds_the_best_basket_and_never_one_that_can_lose(seed):
             found += 1
             assert_sound(basket, case)
             assert budget is None or basket.outlay <= budget
-            if signed := as_signed(basket, case.markets, case.books):
-                assert_sound(signed, case)
     assert found > 10
 
 

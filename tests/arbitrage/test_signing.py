@@ -2,10 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from agents.arbitrage.signing import as_signed, signed_buy
-from agents.arbitrage.solver import best_basket
+from agents.arbitrage.signing import highest_fee, signed_buy, signed_sale
+from agents.markets.fees import FeeSchedule
 from agents.markets.market import Side
-from tests.arbitrage.cases import case, inverted_pair, tie
 from tests.factories import book, market
 
 
@@ -13,9 +12,9 @@ def signed(asks, shares, *, tick=None, **fields):
     return signed_buy(market("a", **fields), book("a", asks=asks, tick=tick), Side.YES, Decimal(shares))
 
 
-def test_the_dollars_are_the_walked_cost_rounded_up_to_a_cent():
+def test_the_dollars_buy_all_the_shares_at_the_limit():
     leg = signed({"0.47": 10, "0.49": 50}, "10.33")
-    assert (leg.shares, leg.cost, leg.limit) == (Decimal("10.33"), Decimal("4.87"), Decimal("0.49"))
+    assert (leg.shares, leg.cost, leg.limit) == (Decimal("10.33"), Decimal("5.07"), Decimal("0.49"))
 
 
 def test_the_fee_covers_what_the_extra_fraction_of_a_cent_buys():
@@ -44,15 +43,22 @@ def test_the_limit_is_on_the_tick_and_the_books_tick_wins():
     assert signed("0.995", 10) is None
 
 
-def test_an_edge_that_rounding_eats_is_not_signed():
-    books = book("a", bids={"0.503": "5.01"}, tick="0.001"), book("b", asks="0.501", tick="0.001")
-    thin = case([tie("implies", "a", "b")], *books)
-    assert as_signed(best_basket(*thin), thin.markets, thin.books) is None
+def test_the_fee_covers_spending_it_all_at_the_cheapest_level():
+    leg = signed({"0.40": 50, "0.50": 50}, 100, fee_rate="0.07")
+
+    assert leg.fee == 125 * Decimal("0.07") * Decimal("0.24") + Decimal("0.00001")
 
 
-def test_signing_prices_the_basket_against_the_books_it_is_given():
-    pair = inverted_pair()
-    basket = best_basket(*pair)
-    assert as_signed(basket, pair.markets, pair.books) == basket
-    assert as_signed(basket, pair.markets, pair.books | {"b": book("b", asks="0.55")}).worst_case_profit == 5
-    assert as_signed(basket, pair.markets, {"a": pair.books["a"]}) is None
+@pytest.mark.parametrize("exponent", [1, 2])
+def test_no_price_charges_more_than_the_highest_fee(exponent):
+    fees = FeeSchedule(Decimal("0.07"), Decimal(exponent))
+    leg = signed("0.80", 100, fees=fees)
+    charged = max(fees.fee(leg.cost / price, price) for price in (Decimal(n) / 1000 for n in range(1, 801)))
+
+    assert leg.fee < charged <= highest_fee(market("a", fees=fees), leg) < charged + Decimal("0.001")
+
+
+def test_a_sale_counts_only_on_its_limit():
+    leg = signed_sale(market("a"), book("a", bids={"0.60": 50, "0.40": 500}), Side.YES, Decimal(100))
+
+    assert (leg.shares, leg.limit, leg.cost) == (100, Decimal("0.40"), 40)

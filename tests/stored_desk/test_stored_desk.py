@@ -8,6 +8,7 @@ order of a trade in "lost".
 import gzip
 import sqlite3
 from contextlib import closing
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,9 @@ def carry_on(bench, client):
     assert statuses() == {"Event held": "filled", "Event waiting": "pending", "Event lost": "executing"}
     unknown = Order.objects.get(status="unknown")
     assert [rule.max_trade for rule in rules.visible(bench.admin)] == [2000, 500]
+    root = rules.visible(bench.admin)[0]
+    assert (root.max_event_exposure, root.cost_of_cash, root.max_auto_return) == (1000, 4, 15)
+    assert round(Trade.objects.get(status="pending").annualised_return, 2) == Decimal("1.35")
     client.force_login(bench.admin)
     assert "Event waiting" in client.get("/").text
 

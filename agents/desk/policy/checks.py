@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from agents.arbitrage.basket import Basket
-from agents.desk.policy.rulebook import Terms
+from agents.desk.policy.rulebook import Decision, Rulebook, Terms
 from agents.markets.book import Book
 from agents.markets.market import Market, Resolution
 from agents.money import at_least, dollars
@@ -22,6 +22,13 @@ class Check:
     name: str
     passed: bool
     detail: str
+
+
+def why_forbidden(market: Market, rules: Rulebook, by_person: bool) -> str:
+    """Which decision basis forbids opening here, or nothing. Only a specific rule binds a person."""
+    decision = rules.specific_decision(market) if by_person else rules.terms([market]).decision
+    forbids = decision in (Decision.WATCH, Decision.NEVER)
+    return f'The rule for "{market.question}" says {decision}.' if forbids else ""
 
 
 def why_unsafe(market: Market, book: Book | None, terms: Terms, feed_now: datetime) -> str:

@@ -7,7 +7,7 @@ from decimal import ROUND_FLOOR, Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Sum
+from django.db.models import F, Sum
 
 from agents.desk import clock
 from agents.desk.accounting import ledger
@@ -15,7 +15,7 @@ from agents.desk.policy.rulebook import Terms
 from agents.markets.market import Market
 from agents.models import Account, Agent, LedgerEntry, Position, Posting, Trade
 from agents.models.trades import UNFINISHED
-from agents.money import CENT, ZERO, dollars, plain
+from agents.money import CENT, ZERO, dollars, plain, total
 
 
 class Room(NamedTuple):
@@ -33,6 +33,8 @@ class Standing:
     free: Decimal
     reserved: Decimal
     invested: Decimal
+    # A trade whose own reservation is left out, because the question is whether it still fits.
+    without: Trade | None = None
 
     def room(self, terms: Terms, markets: Iterable[Market], *, repair: Decimal) -> Room:
         amount, limit = min(self._rooms(terms, {market.event.id for market in markets}, repair))
@@ -59,22 +61,25 @@ class Standing:
 
     @cached_property
     def by_event(self) -> dict[str, Decimal]:
-        return _by_event(self.agent)
+        return _by_event(self.agent, self.without)
 
     @cached_property
     def loss_today(self) -> Decimal:
         return _loss_today(self.agent)
 
 
-def standing(agent: Agent) -> Standing:
-    cash = ledger.cash(agent)
-    return Standing(agent, cash[Account.FREE], cash[Account.RESERVED], cash[Account.INVESTED])
+def standing(agent: Agent, *, without: Trade | None = None) -> Standing:
+    cash, own = ledger.cash(agent), without.reserved if without else ZERO
+    return Standing(
+        agent, cash[Account.FREE] + own, cash[Account.RESERVED] - own, cash[Account.INVESTED], without
+    )
 
 
-def _by_event(agent: Agent) -> dict[str, Decimal]:
+def _by_event(agent: Agent, without: Trade | None) -> dict[str, Decimal]:
     """A basket across two events counts in full against both."""
     positions = Position.objects.filter(agent=agent, closed_at=None)
     trades = Trade.objects.filter(agent=agent, status__in=UNFINISHED, reserved__gt=0)
+    trades = trades.exclude(pk=without.pk) if without else trades
     amounts: defaultdict[str, Decimal] = defaultdict(Decimal)
     for _, event, amount in (
         *positions.values_list("pk", "holdings__market__event_id", "invested").distinct(),
@@ -85,9 +90,14 @@ def _by_event(agent: Agent) -> dict[str, Decimal]:
 
 
 def _loss_today(agent: Agent) -> Decimal:
+    """What was realised since midnight, and what unhedged positions would lose if sold at their bids."""
     midnight = clock.now().replace(hour=0, minute=0, second=0, microsecond=0)
     entries = LedgerEntry.objects.filter(
         agent=agent, kind=LedgerEntry.Kind.REALISATION, created_at__gte=midnight
     )
     postings = Posting.objects.filter(entry__in=entries, account=Account.PROFIT)
-    return postings.aggregate(loss=Sum("amount"))["loss"] or ZERO
+    losing = agent.positions.filter(closed_at=None, profit__lt=F("realised")).values_list(
+        "realised", "profit"
+    )
+    unrealised = total(realised - profit for realised, profit in losing)
+    return (postings.aggregate(loss=Sum("amount"))["loss"] or ZERO) + unrealised

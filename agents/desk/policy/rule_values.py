@@ -15,7 +15,14 @@ from agents.spreadsheets.numbers import CellError, read_number
 
 ADDRESS = ("scope", "target", "feed", "agent")
 COLUMNS = (*ADDRESS, *FIELDS, "note")
-PERCENTAGES = ("min_return", "min_annualised_return", "max_portfolio_share", "profit_floor")
+PERCENTAGES = (
+    "min_return",
+    "min_annualised_return",
+    "cost_of_cash",
+    "max_portfolio_share",
+    "max_auto_return",
+    "profit_floor",
+)
 
 _ALIASES = {"decision_basis": "decision", "basis": "decision", "notes": "note", "comment": "note"}
 _SPELLINGS = {"annualized": "annualised", "minimum": "min", "maximum": "max"}

@@ -22,6 +22,7 @@ class Terms:
     min_profit: Decimal | None = None
     min_return: Decimal | None = None
     min_annualised_return: Decimal | None = None
+    cost_of_cash: Decimal = Decimal(4)
     min_liquidity: Decimal | None = None
     min_volume: Decimal | None = None
     max_lock_up_days: int | None = None
@@ -37,6 +38,7 @@ class Terms:
     position_days: int | None = None
     cool_down_minutes: int = 15
     approval_amount: Decimal | None = None
+    max_auto_return: Decimal = Decimal(15)
     two_person_amount: Decimal | None = None
     repair_allowance: Decimal = Decimal(25)
     profit_floor: Decimal = Decimal(80)
@@ -51,6 +53,7 @@ _FALLBACK = Terms()
 STARTING_VALUES = {name: getattr(_FALLBACK, name) for name in FIELDS} | {
     "min_profit": Decimal("0.10"),
     "max_trade": Decimal(2000),
+    "max_event_exposure": Decimal(1000),
     "max_exposure": Decimal(5000),
     "max_daily_loss": Decimal(250),
 }
@@ -64,7 +67,7 @@ def _common_bases(texts: Sequence[str]) -> str:
 _STRICTEST: dict[str, Callable[[Sequence[Any]], Any]] = {
     "decision": lambda values: max(values, key=Decision.values.index),
     "allowed_bases": _common_bases,
-    **dict.fromkeys(("cash_reserve", "cool_down_minutes", "profit_floor"), max),
+    **dict.fromkeys(("cost_of_cash", "cash_reserve", "cool_down_minutes", "profit_floor"), max),
     **dict.fromkeys((name for name in FIELDS if name.startswith("min_")), max),
 }
 

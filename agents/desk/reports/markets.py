@@ -1,16 +1,17 @@
 from rest_framework import serializers
 
 from agents.desk.reports.fields import Report
-from agents.desk.reports.trades import BasketReport
+from agents.desk.reports.trades import BasketReport, EdgeReport
 from agents.models import Opportunity, StoredRelation, Verdict
 
 
 class VerdictReport(Report[Verdict]):
     agent = serializers.CharField()
+    edge = EdgeReport(allow_null=True)
 
     class Meta:
         model = Verdict
-        fields = ("id", "agent", "proposed", "reason", "updated_at")
+        fields = ("id", "agent", "proposed", "reason", "edge", "updated_at")
 
 
 class OpportunityReport(Report[Opportunity]):

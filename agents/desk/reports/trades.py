@@ -4,6 +4,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from agents.arbitrage.basket import Basket, Leg
+from agents.arbitrage.edge import Edge
 from agents.desk.reports.fields import Amount, Report
 from agents.desk.sending import attention, orders
 from agents.desk.sending.choices import Choice
@@ -29,12 +30,23 @@ class BasketReport(serializers.Serializer[Basket]):
     loses_if_cancelled = serializers.BooleanField()
 
 
+class EdgeReport(serializers.Serializer[Edge]):
+    net_edge = Amount(
+        source="net", help_text="The profit, less the cost of cash, less the risk times its chance."
+    )
+    worst_case_profit = Amount()
+    cost_of_cash = Amount()
+    leg_risk = Amount()
+    failure_chance = Amount(help_text="A fraction: 0.2 is 20%.")
+
+
 class QuoteReport(serializers.Serializer[quotes.Quote]):
     basket = BasketReport()
     max_cost = Amount()
     min_profit = Amount()
     annualised_return = Amount(help_text="A fraction: 0.25 is 25% a year.")
-    leg_risk = Amount()
+    leg_risk = Amount(source="edge.leg_risk")
+    edge = EdgeReport()
     quoted_at = serializers.DateTimeField()
 
 
@@ -72,6 +84,7 @@ class TradeReport(Report[Trade]):
     position_id = serializers.CharField(allow_null=True)
     decided_by = serializers.CharField(allow_null=True)
     legs = serializers.SerializerMethodField()
+    edge = EdgeReport(allow_null=True, help_text="Of an opening.")
 
     class Meta:
         model = Trade
@@ -79,7 +92,7 @@ class TradeReport(Report[Trade]):
             *("id", "agent", "kind", "status", "status_reason", "title", "source", "reason", "priority"),
             *("version", "position_id", "expected_profit", "actual_profit", "max_cost", "min_profit"),
             *("min_proceeds", "repair_allowance", "approvals_needed", "created_at", "expires_at"),
-            *("decided_by", "decided_at", "finished_at", "legs"),
+            *("decided_by", "decided_at", "finished_at", "legs", "edge", "part"),
         )
 
     @extend_schema_field(LegReport(many=True))

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from agents.arbitrage.basket import Leg
-from agents.arbitrage.pricing import SHARE_STEP, price_sale
-from agents.arbitrage.signing import signed_buy
+from agents.arbitrage.pricing import SHARE_STEP
+from agents.arbitrage.signing import signed_buy, signed_sale
 from agents.arbitrage.verifier import worst_payout
 from agents.desk import venues
 from agents.desk.accounting import positions
 from agents.desk.sending import orders
-from agents.desk.trading.sales import Sale
 from agents.markets.book import Book
 from agents.markets.market import MINIMUM_BUY, Market, Outcome
 from agents.models import Fill, Trade
@@ -115,12 +114,12 @@ class Progress:
                 if leg is None:
                     return None
             else:
-                leg = price_sale(market, book, outcome.side, min(shares, held[outcome])) if book else None
+                leg = signed_sale(market, book, outcome.side, min(shares, held[outcome])) if book else None
                 if leg is None or leg.shares < market.minimum_shares or not market.tradable:
                     continue
             legs.append(leg)
             held[outcome] += leg.shares if is_buy else -leg.shares
-        cash = Choice(name, ZERO, tuple(legs), is_buy).cash if is_buy else Sale(tuple(legs)).at_limits
+        cash = Choice(name, ZERO, tuple(legs), is_buy).cash
         return Choice(name, self._result(held, self.cash + cash), tuple(legs), is_buy) if legs else None
 
     def _result(self, held: Mapping[Outcome, Decimal], cash: Decimal) -> Decimal:

@@ -1,30 +1,38 @@
 """The last look before sending: fresh books, judged against the terms that were approved."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
 
 from agents.arbitrage.basket import Leg
+from agents.arbitrage.opening import reprice
 from agents.desk import clock, locks, venues
 from agents.desk.errors import Refused
 from agents.desk.leases import Lease
-from agents.desk.policy import checks, halting, outages
-from agents.desk.policy.rulebook import Decision, Rulebook
+from agents.desk.policy import checks, failure_chance, halting, outages
+from agents.desk.policy.rulebook import Rulebook
 from agents.desk.sending import orders
-from agents.desk.trading import quotes, sales, statuses
-from agents.desk.watching import trust
+from agents.desk.trading import queue, quotes, routing, sales, statuses, trade_terms
 from agents.errors import DutchbookError
-from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.models import Trade, TradeStatus
 from agents.models.fields import to_json
-from agents.money import at_least, dollars, total
-from agents.relations.groups import Group
+from agents.money import ZERO, at_least, dollars
 from agents.venues.broker import BrokerError
 from agents.venues.feed import FeedError
 
 RETRY = timedelta(seconds=2)
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """The legs on fresh books, in the order that they are sent."""
+
+    legs: tuple[Leg, ...] = ()
+    at_risk: Decimal = ZERO
+    top_return: Decimal = ZERO
 
 
 def warm_up(trade: Trade) -> None:
@@ -44,23 +52,25 @@ def start(trade: Trade, lease: Lease) -> Trade | None:
         statuses.look_again(trade, RETRY)
         return None
     except Refused as refusal:
-        status, reason, plan = TradeStatus.EXPIRED, str(refusal), []
+        status, reason, plan = TradeStatus.EXPIRED, str(refusal), Plan()
     with locks.trade(trade) as trade:
         lease.renew()
         if trade.status == TradeStatus.APPROVED:
             if halt := halting.why_not_opening(trade.agent) if trade.is_opening else halting.stops(trade):
                 status, reason = TradeStatus.CANCELED, halt
+            elif change := _why_no_longer_approved(trade, plan):
+                status, reason = TradeStatus.EXPIRED, change
             if status == TradeStatus.EXECUTING:
-                statuses.move(trade, status, plan=to_json(plan), started_at=clock.now())
+                statuses.move(trade, status, plan=to_json(plan.legs), started_at=clock.now())
             else:
                 statuses.move(trade, status, reason)
     return trade
 
 
-def _checked_plan(trade: Trade) -> tuple[list[Leg], str]:
-    """The legs in the order that they go, and what the venue would have against any of them."""
+def _checked_plan(trade: Trade) -> tuple[Plan, str]:
+    """The plan, and what the venue would have against any of its legs."""
     if not trade.is_opening and not trade.sale:
-        return [], ""
+        return Plan(), ""
     if not trade.is_opening and (outage := outages.describe(trade.agent)):
         raise BrokerError(outage)
     broker = venues.broker_of(trade.agent)
@@ -68,65 +78,70 @@ def _checked_plan(trade: Trade) -> tuple[list[Leg], str]:
     # Before the books are read, so that they do not age meanwhile.
     broker.warm_up(markets.values())
     plan = _plan_opening(trade, markets) if trade.is_opening else _plan_sale(trade, markets)
-    requests = [orders.request_for(markets[leg.market], leg, is_buy=trade.is_opening) for leg in plan]
+    requests = [orders.request_for(markets[leg.market], leg, is_buy=trade.is_opening) for leg in plan.legs]
     return plan, broker.objection(requests)
 
 
-def _plan_sale(trade: Trade, markets: Mapping[str, Market]) -> list[Leg]:
-    if not trade.position or (trade.kind == Trade.Kind.ROLL and sales.price_roll(trade.position) is None):
-        return []
-    approved = {leg.outcome for leg in trade.sale_legs}
-    holdings = [held for held in sales.holdings_of(trade.position) if held.outcome in approved]
-    books = venues.fresh_books(trade.agent, markets.values())
-    sale = sales.price(holdings, books)
+def _plan_sale(trade: Trade, markets: Mapping[str, Market]) -> Plan:
+    position = trade.position
+    if not position or (trade.kind == Trade.Kind.ROLL and sales.price_roll(position) is None):
+        return Plan()
+    held = {holding.outcome: holding.shares for holding in sales.holdings_of(position)}
+    shares = {
+        leg.outcome: min(leg.shares, held[leg.outcome]) for leg in trade.sale_legs if leg.outcome in held
+    }
+    sale = sales.price_shares(shares, markets, venues.fresh_books(trade.agent, markets.values()))
     if sale.proceeds < trade.min_proceeds:
         raise Refused(
-            f"It would now bring {dollars(sale.proceeds)}, not the {at_least(trade.min_proceeds)} approved."
+            f"It would now bring {at_least(sale.proceeds)}, not the {at_least(trade.min_proceeds)} approved."
         )
-    if sale.at_limits + trade.repair_allowance < trade.min_proceeds:
-        raise Refused(f"The books have thinned: its orders could now bring only {at_least(sale.at_limits)}.")
-    return _riskiest_first(sale.legs, markets, books, is_buy=False)
+    if (leg_risk := sales.leg_risk_of(position, replace(sale, part=trade.part))) > trade.repair_allowance:
+        raise Refused(
+            f"The books have thinned: a failed leg could now lose {dollars(leg_risk)}, "
+            f"and {dollars(trade.repair_allowance)} was approved."
+        )
+    return Plan(sale.legs, sale.leg_risk)
 
 
-def _plan_opening(trade: Trade, markets: Mapping[str, Market]) -> list[Leg]:
+def _plan_opening(trade: Trade, markets: Mapping[str, Market]) -> Plan:
     agent, quoted = trade.agent, trade.basket
     books = venues.fresh_books(agent, markets.values())
-    if obstacle := trust.why_untrusted(agent.feed, quoted.relations) or _why_unsafe(trade, markets, books):
-        raise Refused(obstacle)
-    linked = {market for relation in quoted.relations for market in relation.markets}
-    group = Group(tuple(sorted(linked | markets.keys())), quoted.relations)
-    approved = quotes.only(books, [leg.outcome for leg in quoted.legs])
-    basket = quotes.signed_basket(group, markets, approved, trade.max_cost)
-    if basket is None or basket.worst_case_profit < trade.min_profit:
-        now = f"only {at_least(basket.worst_case_profit)}" if basket else "nothing"
+    terms, now = Rulebook(agent).terms(markets.values()), venues.feed_of(agent.feed).now()
+    for key, market in markets.items():
+        if unsafe := checks.why_unsafe(market, books.get(key), terms, now):
+            raise Refused(unsafe)
+    terms = replace(terms, repair_allowance=min(terms.repair_allowance, trade.repair_allowance))
+    costs = quotes.costs_of(
+        agent, terms, now, trade.edge.failure_chance if trade.edge else failure_chance.of(agent)
+    )
+    opening = reprice(quoted, markets, books, costs, budget=trade.max_cost, least_profit=trade.min_profit)
+    profit = opening.edge.worst_case_profit if opening else ZERO
+    if opening is None or profit < trade.min_profit:
+        sure = f"only {at_least(profit)}" if profit > 0 else "nothing"
         raise Refused(
-            f"Prices moved: {now} is sure now, and at least {at_least(trade.min_profit)} was approved."
+            f"Prices moved: {sure} is sure now, and at least {at_least(trade.min_profit)} was approved."
         )
-    if basket.loses_if_cancelled and not quoted.loses_if_cancelled:
+    quotes.require_worth_trading(opening, costs)
+    if opening.basket.loses_if_cancelled and not quoted.loses_if_cancelled:
         raise Refused("Prices moved: it would now lose money if the event is cancelled.")
-    return _riskiest_first(basket.legs, markets, books, is_buy=True)
+    return Plan(opening.basket.legs, opening.at_risk, opening.top_return)
 
 
-def _why_unsafe(trade: Trade, markets: Mapping[str, Market], books: Mapping[str, Book]) -> str:
-    terms = Rulebook(trade.agent).terms(markets.values())
-    if trade.source == Trade.Source.AGENT and terms.decision in (Decision.WATCH, Decision.NEVER):
-        return f"The rule for its markets now says {terms.decision}."
-    now = venues.feed_of(trade.agent.feed).now()
-    reasons = (checks.why_unsafe(market, books.get(key), terms, now) for key, market in markets.items())
-    return next(filter(None, reasons), "")
-
-
-def _riskiest_first(
-    legs: Iterable[Leg], markets: Mapping[str, Market], books: Mapping[str, Book], *, is_buy: bool
-) -> list[Leg]:
-    """The leg that needs most of the depth within its limit goes first: if it fails, nothing is held."""
-
-    def cover(leg: Leg) -> tuple[Decimal, Decimal]:
-        book = books[leg.market]
-        if is_buy:
-            depth = total(size for price, size in book.offers(leg.side) if price <= leg.limit)
-        else:
-            depth = total(size for price, size in book.demand(leg.side) if price >= leg.limit)
-        return depth / leg.shares, markets[leg.market].liquidity
-
-    return sorted(legs, key=cover)
+def _why_no_longer_approved(trade: Trade, plan: Plan) -> str:
+    """What has changed in trust, rules or limits since the approval. Call it under the account's lock."""
+    if trade.kind == Trade.Kind.REDEEM:
+        return ""
+    rules = Rulebook(trade.agent)
+    terms = rules.terms((row.market for row in trade.markets.all()), held=not trade.is_opening)
+    if trade.is_opening:
+        try:
+            queue.check_opening(trade, rules)
+        except Refused as refusal:
+            return str(refusal)
+        if plan.at_risk > terms.repair_allowance:
+            return f"Its leg risk is above the new repair allowance of {dollars(terms.repair_allowance)}."
+    if trade_terms.approvals_needed(terms, trade.amount) > trade.approvals_needed:
+        return "At this size, two people must now approve it."
+    if trade.decided_by_id is None:
+        return routing.too_good(plan.top_return, terms) or routing.why_a_person(trade, terms)
+    return ""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from agents.arbitrage.edge import Edge
 from agents.desk import clock, venues
 from agents.desk.accounting import positions, valuation
 from agents.desk.errors import Refused
@@ -11,13 +12,13 @@ from agents.desk.policy import halting, pauses
 from agents.desk.policy.rulebook import Decision, Rulebook
 from agents.desk.trading import queue, sales
 from agents.desk.trading.queue import Origin
-from agents.desk.trading.quotes import Quote, Quoter
+from agents.desk.trading.quotes import Quote, Quoter, RuledOut
 from agents.desk.watching import catalogue, opportunities, relations
 from agents.errors import DutchbookError
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.models import Agent, Operation, Opportunity, Position, Trade, TradeStatus
-from agents.money import CENT, dollars
+from agents.money import at_least
 from agents.relations.groups import Group
 
 
@@ -32,7 +33,13 @@ class Cycle:
     books: dict[str, Book] = field(default_factory=dict)
     wanted: dict[Opportunity, Quote] = field(default_factory=dict)
     reasons: dict[int, str] = field(default_factory=dict)
+    edges: dict[int, Edge] = field(default_factory=dict)
     queued: list[Trade] = field(default_factory=list)
+
+    def pass_over(self, spell: Opportunity, refusal: DutchbookError) -> None:
+        self.reasons[spell.pk] = str(refusal)
+        if isinstance(refusal, RuledOut):
+            self.edges[spell.pk] = refusal.edge
 
 
 def observe(agent: Agent, *, only_news: bool = False) -> Cycle:
@@ -70,12 +77,12 @@ def solve(cycle: Cycle, rules: Rulebook | None = None) -> None:
                 raise Refused(blocked)
             cycle.wanted[spell] = quoter.quote(group, cycle.markets, cycle.books)
         except DutchbookError as refusal:
-            cycle.reasons[spell.pk] = str(refusal)
+            cycle.pass_over(spell, refusal)
 
 
 def rank(cycle: Cycle) -> None:
-    """The best return for each day that cash is locked comes first."""
-    cycle.wanted = dict(sorted(cycle.wanted.items(), key=lambda item: -item[1].annualised_return))
+    """The greatest net edge comes first."""
+    cycle.wanted = dict(sorted(cycle.wanted.items(), key=lambda item: -item[1].edge.net))
 
 
 def review_holdings(cycle: Cycle) -> None:
@@ -103,21 +110,20 @@ def propose(cycle: Cycle) -> None:
     for spell, quote in cycle.wanted.items():
         try:
             if len(opened) >= quote.terms.trades_per_cycle:
-                raise Refused(
-                    f"A cycle proposes at most {quote.terms.trades_per_cycle}, and others rank higher."
-                )
+                most = quote.terms.trades_per_cycle
+                raise RuledOut(f"A cycle proposes at most {most}, and others rank higher.", quote.edge)
             if any(trade.status == TradeStatus.APPROVED for trade in opened):
                 # Those have reserved cash since this was sized.
                 quote = Quoter(agent).quote(cycle.groups[spell], cycle.markets, cycle.books)
             reason = f"Its prices are out of line, and the decision basis is {quote.terms.decision}."
             opened.append(queue.opening(agent, quote, Origin(reason, opportunity=spell)))
-            cycle.reasons[spell.pk] = f"Proposed as {opened[-1]}."
+            cycle.reasons[spell.pk], cycle.edges[spell.pk] = f"Proposed as {opened[-1]}.", quote.edge
         except DutchbookError as refusal:
-            cycle.reasons[spell.pk] = str(refusal)
+            cycle.pass_over(spell, refusal)
     cycle.queued += opened
     if cycle.reasons:
         proposed = (trade.opportunity_id for trade in opened if trade.opportunity_id)
-        opportunities.record_verdicts(agent, cycle.reasons, proposed)
+        opportunities.record_verdicts(agent, cycle.reasons, cycle.edges, proposed)
 
 
 def redeem_resolved(agent: Agent) -> Trade | None:
@@ -146,10 +152,8 @@ def _review(position: Position, books: dict[str, Book], rules: Rulebook) -> Trad
         return queue.closing(position, sales.price(holdings, books), Origin("Its rule now says never."))
     if position.proof_lost_at:
         return None  # Whether to sell it or to trust the relation again is for a person to say.
-    if (sale := sales.price_or_none(holdings, books)) and (
-        (gain := sale.proceeds - position.guaranteed) >= max(terms.min_profit or CENT, CENT)
-    ):
-        reason = f"Selling now brings {dollars(gain)} more than holding it guarantees."
+    if sale := sales.price_gain(position, books, terms):
+        reason = f"Selling now brings {at_least(sales.gain_on(position, sale))} more than holding."
         return queue.closing(position, sale, Origin(reason))
     if terms.position_days and clock.now() - position.renewed_at >= timedelta(days=terms.position_days):
         origin = Origin(f"It has been held for its lifetime of {terms.position_days} days.")

@@ -9,7 +9,7 @@ from agents.desk.access import Role
 from agents.desk.errors import Refused
 from agents.desk.policy.rulebook import Rulebook
 from agents.desk.reviewing import reviews
-from agents.desk.trading import queue, quotes, statuses
+from agents.desk.trading import queue, quotes, statuses, trade_terms
 from agents.desk.watching import catalogue, relations
 from agents.models import Approval, Trade, TradeStatus
 from agents.models.trades import WAITING
@@ -55,7 +55,7 @@ def resize(actor: User, trade: Trade, max_cost: Decimal) -> Trade:
     with locks.trade(trade) as trade:
         _require_pending(trade, seen)
         trade.reviews.set(heard)
-        locks.update(trade, version=seen + 1, status_reason="", **queue.opening_terms(quote))
+        locks.update(trade, version=seen + 1, status_reason="", **trade_terms.of_opening(quote))
         trade.markets.set(catalogue.rows(trade.agent.feed, quote.basket.markets).values())
         message = (
             f"{actor} cut {trade} to {dollars(trade.max_cost)}, for a sure {at_least(trade.expected_profit)}."
@@ -111,7 +111,8 @@ def _require_pending(trade: Trade, version: int) -> None:
 def _quote_again(trade: Trade, budget: Decimal) -> quotes.Quote:
     agent, legs = trade.agent, trade.basket.legs
     markets = catalogue.markets(agent.feed, trade.basket.markets)
-    books = quotes.only(venues.fresh_books(agent, markets.values()), [leg.outcome for leg in legs])
+    books = venues.fresh_books(agent, markets.values())
     quoter = quotes.Quoter(agent, by_person=trade.source == Trade.Source.PERSON)
     quoter.held_up = {key: why for key, why in quoter.held_up.items() if key not in markets}
-    return quoter.quote(relations.group_around(agent.feed, markets), markets, books, budget)
+    group = relations.group_around(agent.feed, markets)
+    return quoter.quote(group, markets, books, budget, [leg.outcome for leg in legs])

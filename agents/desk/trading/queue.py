@@ -1,9 +1,8 @@
-"""Putting trades into the queue, and deciding which of them must wait for a person."""
+"""Putting trades into the queue, and granting them their cash."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
-from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -11,10 +10,10 @@ from django.contrib.auth.models import User
 from agents.desk import clock, events, locks
 from agents.desk.accounting import ledger
 from agents.desk.errors import Refused
-from agents.desk.policy import halting, limits, pauses
+from agents.desk.policy import checks, halting, limits, pauses
 from agents.desk.policy.rulebook import Rulebook, Terms
 from agents.desk.reviewing import reviews
-from agents.desk.trading import statuses
+from agents.desk.trading import routing, statuses, trade_terms
 from agents.desk.trading.quotes import Quote
 from agents.desk.trading.sales import Sale
 from agents.desk.watching import catalogue, trust
@@ -22,10 +21,7 @@ from agents.desk.watching.opportunities import title_of
 from agents.models import Agent, Opportunity, Position, StoredMarket, Trade, TradeStatus
 from agents.models.fields import to_json
 from agents.models.trades import UNFINISHED
-from agents.money import MILLIONTH, ZERO, at_least, dollars
-
-# How far the proceeds of a close that gives up profit may slip.
-CLOSING_SLIPPAGE = Decimal("0.01")
+from agents.money import ZERO, at_least, dollars
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +42,10 @@ def opening(agent: Agent, quote: Quote, origin: Origin) -> Trade:
         if obstacle := halting.why_not_opening(agent) or _first(busy, quote.basket.markets):
             raise Refused(obstacle)
         markets = catalogue.rows(agent.feed, quote.basket.markets).values()
-        fields = opening_terms(quote) | {"kind": Trade.Kind.OPEN, "title": title_of(quote.markets)}
+        fields = trade_terms.of_opening(quote) | {"kind": Trade.Kind.OPEN, "title": title_of(quote.markets)}
         trade = _create(agent, markets, quote.terms, origin, fields)
         trade.reviews.add(*heard)
-        return _route(trade, _why_a_person(agent, quote.terms, trade.max_cost, _doubt(trade)))
+        return _route(trade, routing.why_a_person(trade, quote.terms))
 
 
 def after_review(trade: Trade) -> None:
@@ -58,7 +54,7 @@ def after_review(trade: Trade) -> None:
         if trade.status != TradeStatus.PENDING or reviews.SITTING not in trade.status_reason:
             return
         terms = Rulebook(trade.agent).terms(row.market for row in trade.markets.all())
-        waits = _why_a_person(trade.agent, terms, trade.max_cost, _doubt(trade))
+        waits = routing.why_a_person(trade, terms)
         try:
             if not waits:
                 grant(trade, None)
@@ -67,24 +63,6 @@ def after_review(trade: Trade) -> None:
             waits = str(refusal)
         locks.update(trade, status_reason=waits)
         events.announce(trade.agent, "trade.reviewed", trade=trade)
-
-
-def opening_terms(quote: Quote) -> dict[str, Any]:
-    """The columns of a Trade that an approval of this quote binds."""
-    max_cost = quote.max_cost.quantize(MILLIONTH, ROUND_CEILING)
-    return {
-        "quote": to_json(quote.basket),
-        "quoted_at": quote.quoted_at,
-        "expected_profit": quote.basket.worst_case_profit.quantize(MILLIONTH, ROUND_FLOOR),
-        "leg_risk": quote.leg_risk.quantize(MILLIONTH, ROUND_CEILING),
-        "max_cost": max_cost,
-        "min_profit": quote.min_profit.quantize(MILLIONTH, ROUND_FLOOR),
-        "repair_allowance": quote.terms.repair_allowance,
-        "approvals_needed": _approvals_needed(quote.terms, max_cost),
-        "priority": int(min(quote.annualised_return * 10_000, Decimal(2**31 - 1))),
-        "rule_values": to_json(quote.terms),
-        "checks": to_json(quote.checks),
-    }
 
 
 def closing(position: Position, sale: Sale | None, origin: Origin, kind: str = Trade.Kind.CLOSE) -> Trade:
@@ -101,10 +79,13 @@ def closing(position: Position, sale: Sale | None, origin: Origin, kind: str = T
         terms = Rulebook(agent).terms((row.market for row in markets), held=True)
         fields: dict[str, Any] = {"kind": kind, "title": position.title, "position": position}
         trade = _create(
-            agent, markets, terms, origin, fields | (_sale_terms(position, sale, terms) if sale else {})
+            agent,
+            markets,
+            terms,
+            origin,
+            fields | (trade_terms.of_sale(position, sale, terms) if sale else {}),
         )
-        doubt = _doubt_of_sale(trade, sale) if sale else ""
-        return _route(trade, _why_a_person(agent, terms, sale.proceeds if sale else ZERO, doubt))
+        return _route(trade, routing.why_a_person(trade, terms))
 
 
 def redemption(
@@ -146,20 +127,25 @@ def grant(trade: Trade, actor: User | None, rules: Rulebook | None = None) -> Tr
 
 def require_second_person_if_due(trade: Trade, rules: Rulebook) -> None:
     """A two-person amount that was set or lowered after the trade was queued holds for it too."""
-    amount = trade.max_cost if trade.is_opening else Sale(tuple(trade.sale_legs)).proceeds
-    needed = _approvals_needed(rules.terms(), amount)
+    needed = trade_terms.approvals_needed(rules.terms(), trade.amount)
     if needed > trade.approvals_needed:
         locks.update(trade, approvals_needed=needed)
 
 
 def check_opening(trade: Trade, rules: Rulebook) -> None:
+    """Refuse an opening that a halt, a change of trust, a rule or a limit now forbids."""
     agent = trade.agent
-    if obstacle := halting.why_not_opening(agent) or trust.why_untrusted(agent.feed, trade.basket.relations):
+    markets = [row.market for row in trade.markets.all()]
+    by_person = trade.source == Trade.Source.PERSON
+    if obstacle := (
+        halting.why_not_opening(agent)
+        or trust.why_untrusted(agent.feed, trade.basket.relations)
+        or next(filter(None, (checks.why_forbidden(market, rules, by_person) for market in markets)), "")
+    ):
         raise Refused(obstacle)
     reviews.require_finished(trade)
-    markets = [row.market for row in trade.markets.all()]
     terms = rules.terms(markets)
-    room = limits.standing(agent).room(terms, markets, repair=trade.repair_allowance)
+    room = limits.standing(agent, without=trade).room(terms, markets, repair=trade.repair_allowance)
     if trade.max_cost > room.amount:
         raise Refused(
             f"{trade} may cost {dollars(trade.max_cost)}, but {room.limit} leaves {dollars(room.amount)}. "
@@ -201,49 +187,6 @@ def _route(trade: Trade, why_a_person: str) -> Trade:
     locks.update(trade, status_reason=waits)
     statuses.wake(trade)
     return trade
-
-
-def _doubt(opening: Trade) -> str:
-    cancelled = "It loses money if the event is cancelled." if opening.basket.loses_if_cancelled else ""
-    return f"{cancelled} {reviews.why_a_person(opening)}".strip()
-
-
-def _doubt_of_sale(trade: Trade, sale: Sale) -> str:
-    loss = f"It realises a loss of {dollars(-trade.expected_profit)}." if trade.expected_profit < 0 else ""
-    thin = f"The books are thin: at its limit prices it brings only {at_least(sale.at_limits)}."
-    is_thin = sale.at_limits + trade.repair_allowance <= trade.min_proceeds < sale.proceeds
-    return f"{loss} {thin if is_thin else ''}".strip()
-
-
-def _why_a_person(agent: Agent, terms: Terms, amount: Decimal, doubt: str) -> str:
-    if _approvals_needed(terms, amount) > 1:
-        return f"{doubt} At this size, two people must approve it.".strip()
-    if doubt:
-        return doubt
-    if agent.mode != Agent.Mode.AUTO:
-        return f"In {agent.mode} mode, every trade waits for a person."
-    if terms.approval_amount is not None and amount > terms.approval_amount:
-        return f"It is above the approval amount of {dollars(terms.approval_amount)}."
-    return ""
-
-
-def _approvals_needed(terms: Terms, amount: Decimal) -> int:
-    return 2 if terms.two_person_amount is not None and amount > terms.two_person_amount else 1
-
-
-def _sale_terms(position: Position, sale: Sale, terms: Terms) -> dict[str, Any]:
-    gain, profit = sale.proceeds - position.guaranteed, sale.proceeds - position.invested
-    slack = gain * (100 - terms.profit_floor) / 100 if gain > 0 else sale.proceeds * CLOSING_SLIPPAGE
-    # A close that was approved as a gain must not slip into a loss.
-    slack = min(slack, profit) if profit >= 0 else slack
-    least = min(sale.proceeds - slack, sale.at_limits + terms.repair_allowance)
-    return {
-        "sale": to_json(sale.legs),
-        "expected_profit": profit,
-        "min_proceeds": least.quantize(MILLIONTH, ROUND_FLOOR),
-        "repair_allowance": terms.repair_allowance,
-        "approvals_needed": _approvals_needed(terms, sale.proceeds),
-    }
 
 
 def _first(reasons: dict[str, str], market_ids: Iterable[str]) -> str:

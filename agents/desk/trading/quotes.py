@@ -4,22 +4,31 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
+from functools import cached_property
 
 from agents.arbitrage.basket import Basket
-from agents.arbitrage.pricing import price_sale
-from agents.arbitrage.signing import as_signed
+from agents.arbitrage.edge import Costs, Edge, Opening
+from agents.arbitrage.opening import best_opening, only
 from agents.arbitrage.solver import best_basket
 from agents.desk import clock, venues
 from agents.desk.errors import Refused
-from agents.desk.policy import checks, limits, pauses
+from agents.desk.policy import checks, failure_chance, limits, pauses
 from agents.desk.policy.checks import Check
 from agents.desk.policy.rulebook import Decision, Rulebook, Terms
 from agents.desk.watching import catalogue, relations
 from agents.markets.book import Book
-from agents.markets.market import Market, Outcome, Side
+from agents.markets.market import Market, Outcome
 from agents.models import Agent
-from agents.money import CENT, ZERO, dollars, total
+from agents.money import CENT, ZERO, at_least, dollars
 from agents.relations.groups import Group
+
+
+class RuledOut(Refused):
+    """There is a basket, and its figures say not to trade it."""
+
+    def __init__(self, reason: str, edge: Edge) -> None:
+        super().__init__(reason)
+        self.edge = edge
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +43,8 @@ class Quote:
     budget: Decimal
     min_profit: Decimal
     annualised_return: Decimal
-    leg_risk: Decimal
+    top_return: Decimal
+    edge: Edge
     quoted_at: datetime
 
     @property
@@ -46,11 +56,11 @@ class Quote:
 class Quoter:
     """Quotes for one agent, on its rules, holds and cash as they stand when it is made.
 
-    A person's own trade skips the thresholds and cool-downs, never the limits or the safety checks.
+    A person's own trade skips the thresholds and cool-downs, never the net edge, limits or safety checks.
     """
 
     def __init__(self, agent: Agent, *, by_person: bool = False, rules: Rulebook | None = None) -> None:
-        self.by_person = by_person
+        self.agent, self.by_person = agent, by_person
         self.rules = rules or Rulebook(agent)
         self.standing = limits.standing(agent)
         self.feed_now = venues.feed_of(agent.feed).now()
@@ -62,35 +72,48 @@ class Quoter:
         markets: Mapping[str, Market],
         books: Mapping[str, Book],
         budget: Decimal | None = None,
+        outcomes: Collection[Outcome] | None = None,
     ) -> Quote:
-        """The best basket that the rules allow. Raises Refused, with the reason, where there is none."""
-        group, widest = self._widest(group, markets, books)
+        """The basket with the best net edge that the rules allow, of any outcomes or only of these.
+
+        Raises Refused, with the reason, where there is none.
+        """
+        group, widest = self._widest(group, markets, books if outcomes is None else only(books, outcomes))
         legs = [markets[market] for market in widest.markets]
         terms = self.rules.terms(legs)
         room = self.standing.room(terms, legs, repair=terms.repair_allowance)
         if budget is not None and budget < room.amount:
             room = limits.Room(budget, "the size asked for")
-        outcomes = [leg.outcome for leg in widest.legs]
-        basket = signed_basket(group, markets, only(books, outcomes), room.amount)
-        if basket is None:
+        costs = costs_of(self.agent, terms, self.feed_now, self._failure_chance)
+        least = ZERO if self._skips(terms) else terms.min_profit or ZERO
+        opening = best_opening(widest, group, markets, books, costs, budget=room.amount, least_profit=least)
+        if opening is None:
             raise Refused(f"No profitable basket fits in {dollars(room.amount)}, which {room.limit} leaves.")
+        require_worth_trading(opening, costs)
+        basket, edge = opening.basket, opening.edge
         legs = [markets[market] for market in basket.markets]
         verdicts = () if self._skips(terms) else tuple(checks.thresholds(basket, legs, terms, self.feed_now))
         if failed := [check.detail for check in verdicts if not check.passed]:
-            raise Refused(" ".join(failed))
+            raise RuledOut(" ".join(failed), edge)
         fits = Check("Limits", True, f"It fits in {dollars(room.amount)}, which {room.limit} leaves.")
-        rule_floor = ZERO if self._skips(terms) else terms.min_profit or ZERO
+        # Below this, the net edge would be gone.
+        break_even = edge.worst_case_profit - edge.net + CENT
         return Quote(
             basket=basket,
             markets=tuple(legs),
             terms=terms,
             checks=(*verdicts, fits),
             budget=room.amount,
-            min_profit=max(basket.worst_case_profit * terms.profit_floor / 100, rule_floor, CENT),
+            min_profit=max(edge.worst_case_profit * terms.profit_floor / 100, least, break_even),
             annualised_return=basket.annualised_return(self.feed_now),
-            leg_risk=_leg_risk(basket, markets, books),
+            top_return=opening.top_return,
+            edge=edge,
             quoted_at=clock.now(),
         )
+
+    @cached_property
+    def _failure_chance(self) -> Decimal:
+        return failure_chance.of(self.agent)
 
     def _widest(
         self, group: Group, markets: Mapping[str, Market], books: Mapping[str, Book]
@@ -116,13 +139,11 @@ class Quoter:
         return group, best
 
     def _obstacle(self, market: Market, book: Book | None) -> str:
-        if reason := self.held_up.get(market.id):
-            return reason
-        terms = self.rules.terms([market])
-        decision = self.rules.specific_decision(market) if self.by_person else terms.decision
-        if decision in (Decision.WATCH, Decision.NEVER):
-            return f'The rule for "{market.question}" says {decision}.'
-        return checks.why_unsafe(market, book, terms, self.feed_now)
+        return (
+            self.held_up.get(market.id)
+            or checks.why_forbidden(market, self.rules, self.by_person)
+            or checks.why_unsafe(market, book, self.rules.terms([market]), self.feed_now)
+        )
 
     def _skips(self, terms: Terms) -> bool:
         return self.by_person or terms.decision == Decision.ALWAYS
@@ -137,37 +158,25 @@ def quote_markets(
     return quoter.quote(group, markets, venues.fresh_books(agent, markets.values()), budget)
 
 
-def signed_basket(
-    group: Group, markets: Mapping[str, Market], books: Mapping[str, Book], budget: Decimal
-) -> Basket | None:
-    """The best basket that still fits the budget once its orders are rounded for signing."""
-    allowed = budget
-    for _ in range(4):
-        basket = best_basket(group, markets, books, budget=allowed)
-        signed = as_signed(basket, markets, books) if basket else None
-        if basket is None or signed is None or signed.outlay <= budget:
-            return signed
-        allowed = basket.outlay - (signed.outlay - budget) - CENT * len(signed.legs)
-    return None
+def costs_of(agent: Agent, terms: Terms, feed_now: datetime, chance: Decimal) -> Costs:
+    # A manual agent does nothing by itself, so none of its cash comes back early.
+    merges = agent.mode != Agent.Mode.MANUAL
+    return Costs(feed_now, terms.cost_of_cash / 100, chance, terms.repair_allowance, merges, agent.converts)
 
 
-def only(books: Mapping[str, Book], outcomes: Collection[Outcome]) -> dict[str, Book]:
-    """The books with nothing for sale but these outcomes."""
-    return {
-        key: replace(
-            book,
-            asks=book.asks if Outcome(key, Side.YES) in outcomes else (),
-            bids=book.bids if Outcome(key, Side.NO) in outcomes else (),
+def require_worth_trading(opening: Opening, costs: Costs) -> None:
+    if opening.is_worth_trading(costs):
+        return
+    edge = opening.edge
+    reason = (
+        f"It is not worth trading. On {dollars(opening.basket.outlay)}, the net edge is "
+        f"{at_least(edge.net)}: {at_least(edge.worst_case_profit)} of profit, less "
+        f"{dollars(edge.cost_of_cash)} for the locked cash, less {edge.failure_chance:.0%} of "
+        f"{dollars(edge.leg_risk)} of leg risk."
+    )
+    if opening.at_risk > costs.repair_allowance:
+        reason += (
+            f" Uneven fills could lose {dollars(opening.at_risk)}, and no smaller basket that is worth "
+            f"trading fits the repair allowance of {dollars(costs.repair_allowance)}."
         )
-        for key in {outcome.market for outcome in outcomes}
-        if (book := books.get(key))
-    }
-
-
-def _leg_risk(basket: Basket, markets: Mapping[str, Market], books: Mapping[str, Book]) -> Decimal:
-    """What selling back every leg but one would lose. Shares that nobody bids for count as lost."""
-    losses = []
-    for leg in basket.legs:
-        sale = price_sale(markets[leg.market], books[leg.market], leg.side, leg.shares)
-        losses.append(leg.cost + leg.fee - (sale.cost - sale.fee if sale else ZERO))
-    return max(total(losses) - min(losses), ZERO)
+    raise RuledOut(reason, edge)

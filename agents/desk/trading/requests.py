@@ -64,9 +64,13 @@ def open_opportunity(actor: User, agent: Agent, opportunity_id: int, budget: Dec
     return open_markets(actor, agent, opportunity.market_ids, budget, opportunity=opportunity)
 
 
-def close(actor: User, position: Position) -> Trade:
+def close(actor: User, position: Position, percent: Decimal | None = None) -> Trade:
+    """Queue the sale of a position, or of the same percentage of each of its legs."""
     access.require(actor, Role.APPROVER, "close a position", position.agent)
-    return queue.closing(position, sales.price_now(position), Origin(f"{actor} asked for it.", actor))
+    if percent is not None and not (percent.is_finite() and 0 < percent <= 100):
+        raise Refused("The part to close must be above 0% and at most 100%.")
+    sale = sales.price_now(position, sales.WHOLE if percent is None else round(percent / 100, 6))
+    return queue.closing(position, sale, Origin(f"{actor} asked for it.", actor))
 
 
 def roll(actor: User, position: Position) -> Trade:
@@ -84,12 +88,22 @@ def redeem(actor: User, agent: Agent, position: Position | None = None) -> Trade
     )
 
 
-def requote(actor: User, trade: Trade) -> Trade:
+def requote(actor: User, trade: Trade, budget: Decimal | None = None) -> Trade:
     """Queue an expired trade again, at today's prices and no larger than it was."""
     access.require(actor, Role.APPROVER, "queue a trade", trade.agent)
     if trade.status != TradeStatus.EXPIRED:
         raise Refused(f"{statuses.describe(trade)} Only an expired trade can be quoted again.")
+    if trade.position and budget is not None:
+        raise Refused(f"{trade} sells, so a budget means nothing to it.")
+    if trade.position and trade.kind == Trade.Kind.ROLL:
+        return roll(actor, trade.position)
     if trade.position:
-        return (roll if trade.kind == Trade.Kind.ROLL else close)(actor, trade.position)
+        return close(actor, trade.position, trade.part * 100)
     markets = list(trade.basket.markets)
-    return open_markets(actor, trade.agent, markets, trade.max_cost, opportunity=trade.opportunity)
+    return open_markets(
+        actor,
+        trade.agent,
+        markets,
+        min(trade.max_cost, budget or trade.max_cost),
+        opportunity=trade.opportunity,
+    )

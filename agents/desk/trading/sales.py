@@ -1,33 +1,44 @@
 """Pricing the sale of what a position holds."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from decimal import ROUND_FLOOR, Decimal
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from agents.arbitrage.basket import Leg
+from agents.arbitrage.leg_risk import in_sending_order
 from agents.arbitrage.pricing import SHARE_STEP, price_sale
+from agents.arbitrage.signing import signed_sale
 from agents.desk import venues
 from agents.desk.errors import Refused
+from agents.desk.policy.rulebook import Terms
 from agents.desk.trading import quotes
 from agents.desk.watching import relations
 from agents.markets.book import Book
-from agents.markets.market import Market
+from agents.markets.market import Market, Outcome
 from agents.models import Holding, Position
-from agents.money import MILLIONTH, ZERO, total
+from agents.money import CENT, MILLIONTH, ZERO, plain, total
+
+WHOLE = Decimal(1)
+# An agent that takes a gain sells the first of these parts whose leg risk fits its repair allowance.
+PARTS = tuple(WHOLE / 2**halvings for halvings in range(6))
 
 
 @dataclass(frozen=True, slots=True)
 class Sale:
+    """Orders that sell a position or a part of it, in the order that they are sent."""
+
     legs: tuple[Leg, ...]
+    # What it brings if the books stay as they are.
+    likely_proceeds: Decimal = ZERO
+    # What buying back the other legs would lose, if the last one failed.
+    leg_risk: Decimal = ZERO
+    part: Decimal = WHOLE
 
     @property
     def proceeds(self) -> Decimal:
-        return total(leg.cost - leg.fee for leg in self.legs).quantize(MILLIONTH, ROUND_FLOOR)
-
-    @property
-    def at_limits(self) -> Decimal:
-        """An order has one price, that of its deepest level. All of it can go there if the others vanish."""
-        return total(leg.shares * leg.limit - leg.fee for leg in self.legs).quantize(MILLIONTH, ROUND_FLOOR)
+        """What it brings if every order fills at its limit."""
+        return _after_fees(self.legs)
 
 
 def holdings_of(position: Position) -> list[Holding]:
@@ -43,23 +54,62 @@ def is_dust(holding: Holding) -> bool:
     return holding.shares < holding.market.market.minimum_shares
 
 
-def price(holdings: Iterable[Holding], books: Mapping[str, Book]) -> Sale:
-    """Selling it all. A leg that nobody bids for is kept, and counts for nothing."""
-    legs = []
-    for holding in holdings:
-        market, side = holding.market.market, holding.outcome.side
-        if is_dust(holding):
-            continue
-        if not market.tradable or market.id not in books:
+def price(holdings: Iterable[Holding], books: Mapping[str, Book], part: Decimal = WHOLE) -> Sale:
+    """Selling the same part of every leg."""
+    sellable = [holding for holding in holdings if not is_dust(holding)]
+    shares = {}
+    for holding in sellable:
+        market, sold = holding.market.market, (holding.shares * part).quantize(SHARE_STEP, ROUND_FLOOR)
+        if part < WHOLE and min(sold, holding.shares - sold) < market.minimum_shares:
+            raise Refused(
+                f'An order in "{market.question}" needs {plain(market.minimum_shares)} shares, '
+                "so at least that many must be sold, and as many kept."
+            )
+        shares[holding.outcome] = sold
+    return replace(price_shares(shares, markets_of(sellable), books), part=part)
+
+
+def price_shares(
+    shares: Mapping[Outcome, Decimal], markets: Mapping[str, Market], books: Mapping[str, Book]
+) -> Sale:
+    """A leg that nobody bids for is kept, and counts for nothing."""
+    signed, walked = [], []
+    for (key, side), count in shares.items():
+        market = markets[key]
+        if not market.tradable or key not in books:
             raise Refused(f'"{market.question}" is not accepting orders.')
-        leg = price_sale(market, books[market.id], side, holding.shares)
-        if leg and leg.shares <= holding.shares - SHARE_STEP:
-            raise Refused(f'The book of "{market.question}" is too thin to take all the shares.')
-        if leg:
-            legs.append(leg)
-    if not legs:
+        if leg := signed_sale(market, books[key], side, count):
+            if leg.shares <= count - SHARE_STEP:
+                raise Refused(f'The book of "{market.question}" is too thin to take all the shares.')
+            signed.append(leg)
+            walked.append(price_sale(market, books[key], side, count) or leg)
+    if not signed:
         raise Refused("Nobody is bidding for anything that the position holds.")
-    return Sale(tuple(legs))
+    legs, leg_risk = in_sending_order(signed, markets, books, is_buy=False)
+    return Sale(legs, _after_fees(walked), leg_risk)
+
+
+def price_gain(position: Position, books: Mapping[str, Book], terms: Terms) -> Sale | None:
+    """The sale that surely brings more than holding, cut until its leg risk fits the repair allowance."""
+    least = max(terms.min_profit or CENT, CENT)
+    with suppress(Refused):
+        for part in PARTS:
+            sale = price(position.holdings.all(), books, part)
+            if gain_on(position, sale) < least:
+                break
+            if leg_risk_of(position, sale) <= terms.repair_allowance:
+                return sale
+    return None
+
+
+def gain_on(position: Position, sale: Sale) -> Decimal:
+    """How much more the sale brings than those shares count for now."""
+    return (sale.proceeds - position.value * sale.part).quantize(MILLIONTH, ROUND_FLOOR)
+
+
+def leg_risk_of(position: Position, sale: Sale) -> Decimal:
+    """A failed close need not buy anything back, so it risks no more than the guarantee that it breaks."""
+    return min(sale.leg_risk, (position.guaranteed * sale.part).quantize(MILLIONTH, ROUND_CEILING))
 
 
 def price_or_none(holdings: Iterable[Holding], books: Mapping[str, Book]) -> Sale | None:
@@ -69,9 +119,9 @@ def price_or_none(holdings: Iterable[Holding], books: Mapping[str, Book]) -> Sal
         return None
 
 
-def price_now(position: Position) -> Sale:
+def price_now(position: Position, part: Decimal = WHOLE) -> Sale:
     holdings = holdings_of(position)
-    return price(holdings, venues.fresh_books(position.agent, markets_of(holdings).values()))
+    return price(holdings, venues.fresh_books(position.agent, markets_of(holdings).values()), part)
 
 
 def price_roll(position: Position) -> Sale | None:
@@ -94,3 +144,7 @@ def neighbours(position: Position) -> tuple[str, ...]:
     """Every market of the group that the position was opened in."""
     held = position.holdings.values_list("market__venue_id", flat=True)
     return relations.group_around(position.agent.feed, held).markets
+
+
+def _after_fees(legs: Iterable[Leg]) -> Decimal:
+    return total(leg.cost - leg.fee for leg in legs).quantize(MILLIONTH, ROUND_FLOOR)

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from agents.arbitrage.basket import Basket
+from agents.arbitrage.edge import Edge
 from agents.desk import clock, events
 from agents.desk.staffing import commands
 from agents.desk.watching import catalogue
@@ -82,20 +83,27 @@ def _record(feed: StoredFeed, key: str, sighting: Sighting | None) -> str | None
 
 
 @transaction.atomic
-def record_verdicts(agent: Agent, reasons: Mapping[int, str], proposed: Iterable[int]) -> None:
+def record_verdicts(
+    agent: Agent, reasons: Mapping[int, str], edges: Mapping[int, Edge], proposed: Iterable[int]
+) -> None:
     """Keep, by opportunity id, why the agent did or did not act. An unchanged reason writes nothing."""
     known = {each.opportunity_id: each for each in agent.verdicts.filter(opportunity__in=reasons)}
     acted = set(proposed) | {key for key, verdict in known.items() if verdict.proposed}
     Verdict.objects.bulk_create(
         [
             Verdict(
-                agent=agent, opportunity_id=key, proposed=key in acted, reason=text, updated_at=clock.now()
+                agent=agent,
+                opportunity_id=key,
+                proposed=key in acted,
+                reason=text,
+                edge_parts=to_json(edges.get(key)),
+                updated_at=clock.now(),
             )
             for key, text in reasons.items()
             if key not in known or known[key].reason != text
         ],
         update_conflicts=True,
-        update_fields=["proposed", "reason", "updated_at"],
+        update_fields=["proposed", "reason", "edge_parts", "updated_at"],
         unique_fields=["agent", "opportunity"],
     )
     if found := len(reasons) - len(known):

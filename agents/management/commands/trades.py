@@ -9,7 +9,7 @@ from agents.desk.sending.choices import COMPLETE, KEEP, UNWIND
 from agents.desk.trading import decisions, requests, statuses
 from agents.errors import DutchbookError
 from agents.management import base
-from agents.management.arguments import amount
+from agents.management.arguments import amount, percentage
 from agents.management.base import Options, argument, verb
 from agents.management.output import printable
 from agents.models import Trade, TradeStatus
@@ -70,6 +70,7 @@ class Command(base.Command):
         argument("addresses", nargs="*", metavar="ADDRESS", help="Polymarket addresses, slugs or market ids"),
         argument("--opportunity", type=int, metavar="ID"),
         argument("--close", type=int, metavar="POSITION"),
+        argument("--percent", type=percentage, help="with --close: the part of each leg to sell"),
         argument("--roll", type=int, metavar="POSITION"),
         argument("--redeem", action="store_true", help="redeem all that has resolved"),
         argument("--again", type=int, metavar="TRADE", help="quote an expired trade again"),
@@ -80,6 +81,10 @@ class Command(base.Command):
         ways = ("addresses", "opportunity", "close", "roll", "redeem", "again")
         if sum(bool(options[way]) for way in ways) != 1:
             raise Refused("Give addresses, or one of --opportunity, --close, --roll, --redeem and --again.")
+        if options["budget"] and (options["close"] or options["roll"] or options["redeem"]):
+            raise Refused("--budget is for an opening. To close part of a position, give --percent.")
+        if options["percent"] is not None and not options["close"]:
+            raise Refused("--percent goes with --close.")
         self._report(options, [self._queue(options)])
 
     @verb(
@@ -144,11 +149,11 @@ class Command(base.Command):
     def _queue(self, options: Options) -> Trade:
         actor, budget = self.actor(options), options["budget"]
         if options["close"]:
-            return requests.close(actor, access.get_position(actor, options["close"]))
+            return requests.close(actor, access.get_position(actor, options["close"]), options["percent"])
         if options["roll"]:
             return requests.roll(actor, access.get_position(actor, options["roll"]))
         if options["again"]:
-            return requests.requote(actor, access.get_trade(actor, options["again"]))
+            return requests.requote(actor, access.get_trade(actor, options["again"]), budget)
         agent = access.get_agent(actor, options["agent"])
         if options["redeem"]:
             return requests.redeem(actor, agent)
@@ -184,6 +189,12 @@ def _summary(trade: Trade) -> Iterator[str]:
     yield trade.reason
     if trade.is_opening:
         yield f"It costs at most {dollars(trade.max_cost)}, for a sure {at_least(trade.min_profit)} or more."
+        if edge := trade.edge:
+            yield (
+                f"Net edge {at_least(edge.net)}: {at_least(edge.worst_case_profit)} of profit, less "
+                f"{dollars(edge.cost_of_cash)} for the locked cash, less {edge.failure_chance:.0%} of "
+                f"{dollars(edge.leg_risk)} of leg risk."
+            )
         yield from (f"Rests on: {relation.reason}" for relation in trade.basket.relations)
     elif trade.sale:
         yield f"It brings at least {at_least(trade.min_proceeds)}."
