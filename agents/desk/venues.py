@@ -17,6 +17,7 @@ from agents.venues.demo import DemoFeed
 from agents.venues.feed import Feed
 from agents.venues.paper import PaperBroker
 from agents.venues.polymarket.broker import PolymarketBroker
+from agents.venues.polymarket.contracts import chain_id, describe_chain
 from agents.venues.polymarket.endpoints import Endpoints
 from agents.venues.recording import RecordingFeed
 
@@ -44,6 +45,11 @@ def broker_of(agent: Agent) -> Broker:
 def wallet_of(agent: Agent) -> "Wallet":
     if not agent.wallet_address:
         raise BrokerError(f"{agent} has no wallet. {agent.lifecycle_reason}".strip())
+    if agent.chain_id != chain_id():
+        raise BrokerError(
+            f"The account of {agent} is on {describe_chain(agent.chain_id)}, and POLY_CHAIN_ID names "
+            f"{describe_chain(chain_id())}. Give each a DUTCHBOOK_HOME of its own."
+        )
     return wallet_at(agent.wallet_address)
 
 
@@ -60,7 +66,7 @@ def signer_at(address: str) -> "Signer":
 
 def listed_tokens(agent: Agent) -> list[str]:
     """What else a live wallet may hold. Without the Data API, a trade made elsewhere still shows in cash."""
-    if not agent.is_live:
+    if not agent.is_live or not Endpoints.from_settings().data:
         return []
     from agents.venues.polymarket import portfolio
 

@@ -36,6 +36,8 @@ class Agent(Leased):
     # The paper bankroll, or the part of a live wallet that it may use.
     capital = MillionthsField()
     wallet_address = models.CharField(max_length=42, blank=True)
+    # Where that wallet's account was opened: on Polygon, or in the venue's sandbox.
+    chain_id = models.PositiveIntegerField(default=137, editable=False)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="agents")
     shared_with = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="shared_agents", blank=True)
     hired_at = models.DateTimeField()
@@ -48,7 +50,7 @@ class Agent(Leased):
     halted_itself = models.BooleanField(default=False)
     # Not empty while its wallet cannot trade; clears by itself once it can.
     wallet_problem = models.TextField(blank=True)
-    # What the venue's contracts may still spend. None where nothing bounds it, as on paper.
+    # What it may still spend, by the wallet's allowances and its spending cap. None where nothing bounds it.
     allowance = MillionthsField(null=True)
     # The venue's balance less the ledger's, by asset, while the two disagree.
     differences = models.JSONField(default=dict)
@@ -89,6 +91,11 @@ class Agent(Leased):
     @property
     def is_live(self) -> bool:
         return self.funds == Agent.Funds.LIVE
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the venue holds less of anything than the ledger says."""
+        return any(Decimal(gap) < 0 for gap in self.differences.values())
 
     @property
     def is_running(self) -> bool:

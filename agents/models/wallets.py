@@ -24,6 +24,9 @@ class StoredWallet(models.Model):
     # Empty until the key has been checked.
     kind = models.CharField(max_length=14, choices=Kind, blank=True)
     approval_amount = MillionthsField(default=Decimal(1000))
+    # Where allowances cannot be bounded: what purchases may cost in all, counted from after this fill's id.
+    spending_cap = MillionthsField(null=True)
+    spending_after = models.BigIntegerField(default=0)
 
     # By the name of each grant: dollars for pUSD, and 1 or 0 for shares.
     levels = models.JSONField(default=dict)
@@ -35,6 +38,11 @@ class StoredWallet(models.Model):
 
     def __str__(self) -> str:
         return self.agent.wallet_address
+
+    @property
+    def is_relayed(self) -> bool:
+        """Whether its transactions go through the relayer, which refuses a bounded allowance."""
+        return self.kind not in ("", StoredWallet.Kind.PLAIN)
 
 
 class WalletRequest(Leased):
@@ -63,6 +71,8 @@ class WalletRequest(Leased):
 
     # An approval: its amount, the names of the grants still to give, and the transaction under way.
     amount = MillionthsField(default=Decimal(0))
+    # Whether the allowances have no bound, so that the amount is the desk's own spending cap.
+    unlimited = models.BooleanField(default=False)
     grants = models.JSONField(default=list)
     sent_grants = models.JSONField(default=list)
     reference = models.CharField(max_length=80, blank=True)

@@ -27,8 +27,12 @@ class GoLiveForm(forms.Form):
         decimal_places=2,
     )
     approval_amount = forms.DecimalField(
-        label=_("Bound of each allowance, in dollars"),
-        help_text=_("What each of Polymarket's exchanges may spend before you must sign again."),
+        label=_("Spending cap, in dollars"),
+        help_text=_(
+            "What purchases may cost before you must sign again. Only a plain wallet's allowances can "
+            "be bounded on the chain: for any other, Polymarket requires unlimited ones, "
+            "and the desk keeps the cap."
+        ),
         min_value=1,
         decimal_places=2,
         initial=1000,

@@ -1,4 +1,4 @@
-from project.environment import env
+from project.environment import SettingError, env
 
 _HTTP = ("https", "http")
 _SOCKET = ("wss", "ws")
@@ -15,6 +15,29 @@ _addresses = {
 }
 # The addresses that replace the venue's own.
 POLY_ENDPOINTS = {name: address for name, address in _addresses.items() if address}
+
+# Polygon, or the venue's sandbox on Polygon Amoy.
+POLY_CHAIN_ID = int(env.choice("POLY_CHAIN_ID", ("137", "80002")) or 137)
+POLY_SANDBOX = POLY_CHAIN_ID != 137
+_contracts = (
+    *("PUSD", "USDC_E", "CONDITIONAL_TOKENS", "CTF_EXCHANGE", "NEG_RISK_EXCHANGE", "NEG_RISK_ADAPTER"),
+    *("COLLATERAL_ADAPTER", "NEG_RISK_COLLATERAL_ADAPTER", "EXCHANGE_V3", "POSITION_MANAGER", "ROUTER"),
+    *("MULTICALL", "DEPOSIT_WALLET_FACTORY", "DEPOSIT_WALLET_BEACON", "DEPOSIT_WALLET_IMPLEMENTATION"),
+)
+# The sandbox's own addresses, by setting. Any other contract is where it is on Polygon.
+POLY_CONTRACTS = {
+    name: address for each in _contracts if (address := env.address(name := f"POLY_CONTRACT_{each}"))
+}
+if POLY_CONTRACTS and not POLY_SANDBOX:
+    raise SettingError(min(POLY_CONTRACTS), "is only for the sandbox, where POLY_CHAIN_ID is 80002")
+if POLY_SANDBOX and "rpc" not in POLY_ENDPOINTS:
+    raise SettingError("POLY_RPC_URL", "must name a Polygon Amoy node when POLY_CHAIN_ID is 80002")
+_headers = {
+    "x-client-id": env.text("POLY_GAMMA_CLIENT_ID"),
+    "x-client-secret": env.text("POLY_GAMMA_CLIENT_SECRET"),
+}
+# Only the sandbox's catalogue asks for these.
+POLY_GAMMA_SECRET_HEADERS = {name: value for name, value in _headers.items() if value and POLY_SANDBOX}
 
 # Which part of the venue is watched.
 POLY_TAGS = [tag for name in (env.text("POLY_TAGS") or "").lower().split(",") if (tag := name.strip())]

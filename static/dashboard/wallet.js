@@ -1,7 +1,6 @@
 // Signs an approval request with the browser's wallet (EIP-1193). The server says what is still missing,
 // so signing can be broken off at any step and taken up again.
 
-const POLYGON = "0x89";
 const POLL_MS = 1000;
 const PATIENCE_MS = 180_000;
 
@@ -24,13 +23,13 @@ async function post(url, fields = {}) {
   throw new Error(refusal ? refusal.body.textContent.trim() : phrase("no-answer"));
 }
 
-async function connect(address) {
+async function connect(address, chainId) {
   if (!window.ethereum) throw new Error(phrase("no-wallet"));
   const accounts = await wallet("eth_requestAccounts");
   if (!accounts.some((account) => account.toLowerCase() === address.toLowerCase())) {
     throw new Error(`${phrase("wrong-account")} ${address}`);
   }
-  if ((await wallet("eth_chainId")) !== POLYGON) await wallet("wallet_switchEthereumChain", { chainId: POLYGON });
+  if ((await wallet("eth_chainId")) !== chainId) await wallet("wallet_switchEthereumChain", { chainId });
 }
 
 async function transactionFor({ transaction, permit, grant }, urls) {
@@ -48,11 +47,11 @@ async function stepAfter(sent, urls) {
   throw new Error(phrase("not-mined"));
 }
 
-async function signAll({ address, ...urls }) {
-  await connect(address);
+async function signAll({ address, chain, ...urls }) {
+  await connect(address, chain);
   for (let step = await post(urls.next); !step.done; step = await stepAfter(step, urls)) {
     toast("notice", step.text);
-    await wallet("eth_sendTransaction", { ...(await transactionFor(step, urls)), chainId: POLYGON });
+    await wallet("eth_sendTransaction", { ...(await transactionFor(step, urls)), chainId: chain });
   }
   toast("notice", phrase("all-signed"));
 }

@@ -19,12 +19,12 @@ PACKAGES = FOLDER / "node_modules"
 LEDGER = PACKAGES / "@gnosis.pm/conditional-tokens-contracts/build/contracts/ConditionalTokens.json"
 ORACLE = "0x" + "0a" * 20
 PLACES = {
-    "Dollar": (contracts.PUSD, contracts.USDC_E),
-    "Adapter": (contracts.COLLATERAL_ADAPTER, contracts.NEG_RISK_COLLATERAL_ADAPTER),
-    "Exchange": (contracts.CTF_EXCHANGE, contracts.NEG_RISK_EXCHANGE),
-    "Multicall": (contracts.MULTICALL,),
+    "Dollar": (contracts.PUSD.address, contracts.USDC_E.address),
+    "Adapter": (contracts.COLLATERAL_ADAPTER.address, contracts.NEG_RISK_COLLATERAL_ADAPTER.address),
+    "Exchange": (contracts.CTF_EXCHANGE.address, contracts.NEG_RISK_EXCHANGE.address),
+    "Multicall": (contracts.MULTICALL.address,),
     # The second protocol's ledger is not at hand. Its approvals are those of any ERC-1155 token.
-    "ConditionalTokens": (contracts.CONDITIONAL_TOKENS, contracts.POSITION_MANAGER),
+    "ConditionalTokens": (contracts.CONDITIONAL_TOKENS.address, contracts.POSITION_MANAGER.address),
 }
 
 
@@ -74,18 +74,18 @@ class Anvil:
 
     def fund(self, address, dollars):
         self.rpc("anvil_setBalance", address, hex(10**20))
-        self.transact(contracts.PUSD, "mint(address,uint256)", address, millionths(dollars))
+        self.transact(contracts.PUSD.address, "mint(address,uint256)", address, millionths(dollars))
 
     def prepare(self):
         """A new condition, of which both exchanges have stock: the fields that list its market."""
         question = time.time_ns().to_bytes(32)
         terms = ("(address,bytes32,uint256)", ORACLE, question, 2)
-        self.transact(contracts.CONDITIONAL_TOKENS, f"prepareCondition{terms[0]}", *terms[1:])
-        condition = self.read(contracts.CONDITIONAL_TOKENS, f"getConditionId{terms[0]}", *terms[1:]).to_bytes(
-            32
-        )
+        self.transact(contracts.CONDITIONAL_TOKENS.address, f"prepareCondition{terms[0]}", *terms[1:])
+        condition = self.read(
+            contracts.CONDITIONAL_TOKENS.address, f"getConditionId{terms[0]}", *terms[1:]
+        ).to_bytes(32)
         self.questions[condition] = question
-        adapter = contracts.COLLATERAL_ADAPTER
+        adapter = contracts.COLLATERAL_ADAPTER.address
         for exchange in PLACES["Exchange"]:
             self.transact(adapter, "issue(bytes32,address,uint256)", condition, exchange, millionths(1000))
         tokens = tuple(
@@ -95,7 +95,9 @@ class Anvil:
 
     def report(self, condition_id, *payouts):
         question = self.questions[raw(condition_id)]
-        self.transact(contracts.CONDITIONAL_TOKENS, "reportPayouts(bytes32,uint256[])", question, payouts)
+        self.transact(
+            contracts.CONDITIONAL_TOKENS.address, "reportPayouts(bytes32,uint256[])", question, payouts
+        )
 
     def settle(self, trade):
         """A listener for the exchange's engine: each purchase that it confirms happens here."""

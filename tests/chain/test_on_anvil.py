@@ -47,18 +47,20 @@ def start(desk, anvil, kind):
 
 
 def cash_of(desk, anvil):
-    return Decimal(anvil.read(contracts.PUSD, "balanceOf(address)", desk.address)).scaleb(-6)
+    return Decimal(anvil.read(contracts.PUSD.address, "balanceOf(address)", desk.address)).scaleb(-6)
 
 
 def allowance_of(desk, anvil, spender):
-    return anvil.read(contracts.PUSD, "allowance(address,address)", desk.address, spender) / 10**6
+    return anvil.read(contracts.PUSD.address, "allowance(address,address)", desk.address, spender) / 10**6
 
 
 @pytest.mark.parametrize(("kind", "permits"), [(EOA, 4), (DEPOSIT_WALLET, 0)])
 def test_a_wallet_approves_buys_a_basket_and_redeems_it(desk, anvil, kind, permits):
     start(desk, anvil, kind)
-    assert anvil.read(contracts.PUSD, "nonces(address)", desk.address) == permits
-    assert allowance_of(desk, anvil, contracts.NEG_RISK_ADAPTER) == 1000
+    assert anvil.read(contracts.PUSD.address, "nonces(address)", desk.address) == permits
+    assert allowance_of(desk, anvil, contracts.NEG_RISK_ADAPTER.address) == (
+        1000 if permits else (2**256 - 1) / 10**6
+    )
 
     markets = desk.exchange.markets
     event = markets.add_event(neg_risk=True)
@@ -66,7 +68,7 @@ def test_a_wallet_approves_buys_a_basket_and_redeems_it(desk, anvil, kind, permi
         markets.add(event=event, bids={"0.40": 50}, asks={"0.42": 50}, **anvil.prepare()) for _ in "abc"
     ]
     assert desk.finish(*desk.cycle()).status == "filled"
-    assert cash_of(desk, anvil) == allowance_of(desk, anvil, contracts.NEG_RISK_EXCHANGE) == 910
+    assert cash_of(desk, anvil) == desk.agent.allowance == 910
 
     desk.decide(rivals)
     early = requests.redeem(desk.admin, desk.agent)

@@ -9,7 +9,8 @@ from eth_utils import keccak
 
 from tests.exchange.accounts import NEG_RISK_ADAPTER
 from tests.exchange.markets import digest
-from tests.exchange.signatures import DOMAIN, POLYGON, recover, struct
+from tests.exchange.network import network
+from tests.exchange.signatures import DOMAIN, recover, struct
 
 PUSD = "0xc011a7e12a19f7b1f670d46f03b03f3342e82dfb"
 CTF = "0x4d97dcd97ec945f40cf65f87097ace5ea0476045"
@@ -57,9 +58,12 @@ class Contracts:
         self.placeholders, self.fee_bips = defaultdict(int), defaultdict(int)
 
     def call(self, sender, to, data):
-        require((to.lower(), data[:4]) in FUNCTIONS, "no such function")
-        method, types, returns = FUNCTIONS[to.lower(), data[:4]]
-        answer = method(self, to.lower(), sender.lower(), *decode(types, data[4:]))
+        at = network.contract_at(to)
+        require((at, data[:4]) in FUNCTIONS, "no such function")
+        method, types, returns = FUNCTIONS[at, data[:4]]
+        given = zip(types, decode(types, data[4:]), strict=True)
+        arguments = (network.contract_at(value) if kind == "address" else value for kind, value in given)
+        answer = method(self, at, sender.lower(), *arguments)
         return encode([returns], [answer]) if returns else b""
 
     def transact(self, sender, calls, keep=True):
@@ -116,7 +120,9 @@ class Contracts:
 
     @function(PUSD, "DOMAIN_SEPARATOR()", "bytes32")
     def separator(self, at, sender):
-        return struct(DOMAIN, keccak(text=self.token_name), keccak(text="1"), POLYGON, PUSD)
+        return struct(
+            DOMAIN, keccak(text=self.token_name), keccak(text="1"), network.chain_id, network.address_of(PUSD)
+        )
 
     @function(PUSD, "permit(address,address,uint256,uint256,uint8,bytes32,bytes32)")
     def permit(self, at, sender, owner, spender, amount, deadline, v, r, s):

@@ -9,11 +9,13 @@ from eth_account import Account
 from eth_account.messages import encode_defunct
 from eth_utils import decode_hex, keccak
 
+from tests.exchange.accounts import NEG_RISK_ADAPTER
 from tests.exchange.books import failure
+from tests.exchange.contracts import PUSD
+from tests.exchange.network import network
 from tests.exchange.signatures import (
     DEPOSIT_WALLET,
     DOMAIN,
-    POLYGON,
     PROXY,
     SAFE,
     recover,
@@ -23,6 +25,7 @@ from tests.exchange.signatures import (
 )
 
 RELAYER_KEY = "relayer-key-for-tests"
+APPROVE = keccak(text="approve(address,uint256)")[:4]
 RELAY = "0x" + "7e" * 20
 CALL = "Call(address target,uint256 value,bytes data)"
 BATCH = "Batch(address wallet,uint256 nonce,uint256 deadline,Call[] calls)" + CALL
@@ -62,6 +65,8 @@ class Relayer:
         wallet, signer, calls = read(body)
         if signer.lower() != owner or wallet.lower() not in wallets_of(owner)[signature_type]:
             raise failure(web.HTTPBadRequest, "invalid signature")
+        for to, data in calls:
+            require_allowed(network.contract_at(to), data)
         if int(body["nonce"]) != self._nonces[owner, kind]:
             raise failure(web.HTTPBadRequest, "invalid nonce")
         self._nonces[owner, kind] += 1
@@ -76,6 +81,14 @@ class Relayer:
         return web.json_response({"state": state, "transaction_id": id, "transaction_hash": transaction})
 
 
+def require_allowed(to, data):
+    """One such call fails its whole batch. This is reported of deposit wallets, and assumed of the rest."""
+    if to == NEG_RISK_ADAPTER:
+        raise failure(web.HTTPBadRequest, "call blocked: target is not allowed")
+    if (to, data[:4]) == (PUSD, APPROVE) and int.from_bytes(data[36:]) != 2**256 - 1:
+        raise failure(web.HTTPBadRequest, "call blocked: approve amount must be MaxUint256")
+
+
 def read_batch(body):
     batch = body["depositWalletParams"]
     wallet, deadline = batch["depositWallet"], int(batch["deadline"])
@@ -83,7 +96,7 @@ def read_batch(body):
         raise failure(web.HTTPBadRequest, "deadline has passed")
     calls = [(call["target"], decode_hex(call["data"])) for call in batch["calls"]]
     hashed = keccak(b"".join(struct(CALL, to, 0, keccak(data)) for to, data in calls))
-    domain = struct(DOMAIN, keccak(text="DepositWallet"), keccak(text="1"), POLYGON, wallet)
+    domain = struct(DOMAIN, keccak(text="DepositWallet"), keccak(text="1"), network.chain_id, wallet)
     contents = struct(BATCH, wallet, int(body["nonce"]), deadline, hashed)
     return wallet, recover(domain, contents, decode_hex(body["signature"])) or "", calls
 
@@ -102,7 +115,7 @@ def read_safe(body):
     wallet, data = body["proxyWallet"], decode_hex(body["data"])
     operation, signature = int(body["signatureParams"]["operation"]), decode_hex(body["signature"])
     contents = struct(SAFE_TX, body["to"], 0, keccak(data), operation, 0, 0, 0, 0, 0, int(body["nonce"]))
-    message = encode_defunct(keccak(b"\x19\x01" + struct(SAFE_DOMAIN, POLYGON, wallet) + contents))
+    message = encode_defunct(keccak(b"\x19\x01" + struct(SAFE_DOMAIN, network.chain_id, wallet) + contents))
     # A Safe marks a prefixed message by adding four to the recovery byte.
     signer = Account.recover_message(message, signature=signature[:64] + bytes([signature[64] - 4]))
     return wallet, signer, list(unpack(*decode(["bytes"], data[4:]))) if operation else [(body["to"], data)]

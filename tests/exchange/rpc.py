@@ -9,7 +9,7 @@ from eth_account import Account
 from eth_utils import decode_hex, keccak
 
 from tests.exchange.contracts import MULTICALL, Contracts, Revert
-from tests.exchange.signatures import POLYGON
+from tests.exchange.network import network
 
 
 def install(exchange):
@@ -21,7 +21,8 @@ class Node:
     def __init__(self, markets, accounts):
         self.lock, self.receipts = markets.lock, accounts.receipts
         self.contracts = Contracts(markets, accounts)
-        self.chain_id = POLYGON
+        # Set this to make it a node of another chain.
+        self.chain_id = None
         # While this is set, transactions wait for `mine`.
         self.congested = False
         # Every transaction that was accepted, as (sender, [(to, data)]).
@@ -63,7 +64,7 @@ class Node:
         return web.json_response({"jsonrpc": "2.0", "id": body["id"], **reply})
 
     def eth_chainId(self):
-        return hex(self.chain_id)
+        return hex(self.chain_id or network.chain_id)
 
     def eth_gasPrice(self):
         return hex(30 * 10**9)
@@ -72,7 +73,7 @@ class Node:
         return {"timestamp": hex(int(time.time()))}
 
     def eth_getCode(self, address, block):
-        return "0x" if address.lower() in self.undeployed else "0x00"
+        return "0x" if address.lower() in {*self.undeployed, *network.moved} else "0x00"
 
     def eth_getTransactionCount(self, address, block):
         return hex(self._nonces[address.lower()])

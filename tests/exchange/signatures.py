@@ -6,8 +6,8 @@ from coincurve import PublicKey
 from eth_utils import keccak
 
 from tests.exchange.accounts import spenders_of
+from tests.exchange.network import network
 
-POLYGON = 137
 EOA, PROXY, SAFE, DEPOSIT_WALLET = range(4)
 ORDER = (
     "Order(uint256 salt,address maker,address signer,uint256 tokenId,uint256 makerAmount,uint256 takerAmount,"
@@ -46,7 +46,7 @@ def recover(domain, contents, signature):
 def attested_by(address, timestamp, nonce, signature):
     """Who signed a request for API credentials."""
     domain = struct(
-        "EIP712Domain(string name,string version,uint256 chainId)", "ClobAuthDomain", "1", POLYGON
+        "EIP712Domain(string name,string version,uint256 chainId)", "ClobAuthDomain", "1", network.chain_id
     )
     contents = struct(
         "ClobAuth(address address,string timestamp,uint256 nonce,string message)",
@@ -57,7 +57,13 @@ def attested_by(address, timestamp, nonce, signature):
 
 def parts(order, market):
     version = "3" if market.version == "v2" else "2"
-    domain = struct(DOMAIN, "Polymarket CTF Exchange", version, POLYGON, spenders_of(market)[0])
+    domain = struct(
+        DOMAIN,
+        "Polymarket CTF Exchange",
+        version,
+        network.chain_id,
+        network.address_of(spenders_of(market)[0]),
+    )
     contents = struct(
         ORDER,
         *(order["salt"], order["maker"], order["signer"]),
@@ -85,7 +91,9 @@ def order_signed_by(order, market, session_keys):
         signature = signature[128 : 128 + int.from_bytes(signature[96:128])]
     if named != maker or signature[65:] != domain + contents + ORDER.encode() + len(ORDER).to_bytes(2):
         return None
-    key = recover(domain, struct(WRAPPER, contents, "DepositWallet", "1", POLYGON, maker, 0), signature)
+    key = recover(
+        domain, struct(WRAPPER, contents, "DepositWallet", "1", network.chain_id, maker, 0), signature
+    )
     return key if key and (key in session_keys if by_session else maker in wallets_of(key)[kind]) else None
 
 

@@ -29,7 +29,9 @@ def test_going_live_signing_and_booking_from_a_shell(live_bench):
         run("wallet", "go-live", "live", "--allocation", 600)
     run("wallet", "go-live", "live", "--allocation", 600, "--approval", 250, "--confirm", "real money")
     desk.work()
-    assert "approve(0xd91E80cF2E7be2e162c6513ceD06f1dD0dA35296, 250000000)" in run("wallet", "show")
+    shown = run("wallet", "show")
+    assert f"approve(0xd91E80cF2E7be2e162c6513ceD06f1dD0dA35296, {2**256 - 1})" in shown
+    assert "spend $250.00 before it asks again\nPolymarket's relayer accepts only unlimited" in shown
 
     run("wallet", "sign", json.loads(run("wallet", "show", "--json"))["request"]["id"])
     desk.work()
@@ -74,7 +76,6 @@ def test_the_doctor_finds_every_fault_at_once_and_says_how_to_fix_it(live_bench,
     exchange.faults.add("GET /time", faults.answer(1))
     exchange.chain.undeployed.add(desk.address)
     desk.account.cash = 0
-    desk.account.allowances[SPENDERS[0]] = 2**256 - 1
     found = examine(desk)
     assert list(found) == [
         "location",
@@ -84,13 +85,15 @@ def test_the_doctor_finds_every_fault_at_once_and_says_how_to_fix_it(live_bench,
         "relayer",
         "cash",
         "approvals",
-        "bounds",
     ]
     assert "Deposit wallet, which is not yet deployed" in found["wallet type"]
     assert "pUSD to Neg Risk Adapter" in found["approvals"]
 
     desk.use_wallet(EOA)
     exchange.chain.contracts.gas[desk.address] = 0
-    assert "0.5 POL" in examine(desk)["gas"]
+    desk.account.allowances[SPENDERS[0]] = 2**256 - 1
+    found = examine(desk)
+    assert "0.5 POL" in found["gas"]
+    assert "Unlimited: pUSD to CTF Exchange" in found["bounds"]
     desk.settings.POLY_FUNDER_ADDRESS = "0x" + "ab" * 20
     assert "does not own" in examine(desk)["key"]

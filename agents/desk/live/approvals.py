@@ -10,21 +10,22 @@ from django.db.models import Max, Q
 
 from agents.desk import clock, events, locks, venues
 from agents.desk.errors import NotFound, Refused
-from agents.desk.live import funding, wallet_requests
+from agents.desk.live import funding, spending_cap, wallet_requests
 from agents.desk.live.wallet_requests import OPEN, Kind, Status
+from agents.desk.policy.rulebook import Rulebook
 from agents.desk.staffing import commands
 from agents.models import Agent, Fill, StoredWallet, WalletRequest
 from agents.models.fields import to_json
 from agents.money import ZERO, dollars, total
 from agents.venues.broker import BrokerError
-from agents.venues.polymarket.contracts import GRANTS, GRANTS_BY_NAME, Grant
+from agents.venues.polymarket.contracts import GRANTS, GRANTS_BY_NAME, UNLIMITED, Grant
 
 if TYPE_CHECKING:
     from agents.venues.polymarket.wallet import Permissions
 
 LACKING = "The wallet lacks approvals that trading needs. An admin can sign them on the Wallet page."
 UNCHECKED = "The wallet's approvals have not been read yet."
-# An allowance is spent as it is used. A new one is asked for when this share of it is left.
+# Purchases use up an allowance or a spending cap. A new one is asked for when this share of it is left.
 LOW = Decimal("0.2")
 # How long the last reading is trusted while the chain cannot be read.
 STALE = timedelta(minutes=2)
@@ -36,6 +37,11 @@ def open_request(agent: Agent) -> WalletRequest | None:
 
 def grants_of(request: WalletRequest) -> list[Grant]:
     return [GRANTS_BY_NAME[name] for name in request.grants]
+
+
+def level_of(request: WalletRequest) -> Decimal:
+    """What the request sets each allowance to."""
+    return UNLIMITED if request.unlimited else request.amount
 
 
 def check(agent: Agent) -> None:
@@ -56,6 +62,11 @@ def check(agent: Agent) -> None:
         if allowance is not None:
             spent = total(fill.amount + fill.fee for fill in buys.filter(unsettled) if fill.stands)
             allowance = max(allowance - spent, ZERO)
+        if agent.wallet.is_relayed:
+            if agent.wallet.spending_cap is None:
+                spending_cap.renew(agent, agent.wallet.approval_amount)
+            left = spending_cap.left(agent)
+            allowance = left if allowance is None else min(allowance, left)
         levels = to_json({str(grant): level for grant, level in permissions.levels.items()})
         if (levels, permissions.cash) != (agent.wallet.levels, agent.wallet.cash):
             events.announce(agent, "agent.wallet")
@@ -66,7 +77,7 @@ def check(agent: Agent) -> None:
 
 
 def update(actor: User, agent: Agent, amount: Decimal | None = None) -> WalletRequest:
-    """Ask for every allowance to be set to this amount, be that higher or lower than it is."""
+    """Ask for every allowance, or else the spending cap, to be set to this amount, higher or lower."""
     funding.require_live_admin(actor, agent, "ask for an approval")
     if amount is not None:
         funding.require_dollars(amount, "The approval amount")
@@ -75,7 +86,12 @@ def update(actor: User, agent: Agent, amount: Decimal | None = None) -> WalletRe
             raise Refused(f"{agent} is {agent.lifecycle}, and has not opened its account yet.")
         wallet = agent.wallet
         locks.update(wallet, approval_amount=amount or wallet.approval_amount)
-        wanted = [grant for grant in GRANTS if grant.is_cash or not Decimal(wallet.levels.get(str(grant), 0))]
+        levels = {grant: Decimal(wallet.levels.get(str(grant), 0)) for grant in GRANTS}
+        wanted = [
+            grant
+            for grant, level in levels.items()
+            if not level or (grant.is_cash and not (wallet.is_relayed and level == UNLIMITED))
+        ]
         request = _ask(agent, wanted, actor)
         commands.request(agent, "update_approval")
     return request
@@ -86,6 +102,11 @@ def sign_on_server(actor: User, agent: Agent, request_id: int) -> WalletRequest:
     funding.require_live_admin(actor, agent, "sign an approval")
     with locks.account(agent) as agent:
         request = waiting_request(agent, request_id)
+        if request.unlimited:
+            spending_cap.renew(agent, request.amount)
+            # A new cap holds at once. The next reading raises this, as far as the chain allows.
+            if agent.allowance is not None:
+                locks.update(agent, allowance=min(agent.allowance, request.amount))
         wallet_requests.queue(request)
         message = f"{actor} told the server to sign {_describe(request)}."
         events.record(agent, "agent.approving", message, actor=actor)
@@ -113,24 +134,33 @@ def waiting_request(agent: Agent, request_id: int) -> WalletRequest:
 
 def _keep_request(agent: Agent, permissions: "Permissions") -> None:
     amount, request = agent.wallet.approval_amount, open_request(agent)
-    low = [grant for grant in GRANTS if grant.is_cash and permissions.levels[grant] < amount * LOW]
+    least = _low(agent, amount)
+    low = [grant for grant in GRANTS if grant.is_cash and permissions.levels[grant] < least]
     needed = [grant for grant in GRANTS if grant in low or grant in permissions.missing]
+    cap = agent.wallet.spending_cap
+    is_cap_low = cap is not None and spending_cap.left(agent) < _low(agent, cap)
     if request is None:
-        if needed:
+        if needed or is_cap_low:
             _ask(agent, needed)
     elif request.status == Status.WAITING:
         left = [
             grant
             for grant in grants_of(request)
-            if (not permissions.satisfy(grant, amount) if request.asked_by else grant in needed)
+            if (not permissions.satisfy(grant, level_of(request)) if request.asked_by else grant in needed)
         ]
-        if not set(needed) <= set(left):
+        if not set(needed) <= set(left) or request.unlimited != agent.wallet.is_relayed:
             _ask(agent, (grant for grant in GRANTS if grant in (*needed, *left)), request.asked_by)
             return
         locks.update(request, grants=list(map(str, left)))
-        if not left:
+        # Only an admin's signature renews a cap.
+        if not left and not (request.unlimited and (is_cap_low or request.asked_by)):
             # Nothing is left to sign, but only the key's holder can tell the order book so.
             wallet_requests.queue(request)
+
+
+def _low(agent: Agent, bound: Decimal) -> Decimal:
+    """Every basket sets a repair allowance aside, so a small bound is of no use long before it runs out."""
+    return min(bound, max(bound * LOW, 2 * Rulebook(agent).terms().repair_allowance))
 
 
 def _ask(agent: Agent, grants: Iterable[Grant], actor: User | None = None) -> WalletRequest:
@@ -143,6 +173,7 @@ def _ask(agent: Agent, grants: Iterable[Grant], actor: User | None = None) -> Wa
         kind=Kind.APPROVE,
         status=Status.WAITING,
         amount=agent.wallet.approval_amount,
+        unlimited=agent.wallet.is_relayed,
         grants=list(map(str, grants)),
         asked_by=actor,
         created_at=clock.now(),
@@ -153,8 +184,12 @@ def _ask(agent: Agent, grants: Iterable[Grant], actor: User | None = None) -> Wa
 
 
 def _describe(request: WalletRequest) -> str:
-    bound = f", each allowance {dollars(request.amount)}" * any(each.is_cash for each in grants_of(request))
-    return f"request {request.pk} ({'; '.join(request.grants)}{bound})"
+    terms = list(request.grants)
+    if any(grant.is_cash for grant in grants_of(request)):
+        terms.append(f"each allowance {'unlimited' if request.unlimited else dollars(request.amount)}")
+    if request.unlimited:
+        terms.append(f"a spending cap of {dollars(request.amount)}")
+    return f"request {request.pk} ({'; '.join(terms)})"
 
 
 def _set_problem(agent: Agent, problem: str) -> None:

@@ -17,7 +17,14 @@ from agents.errors import DutchbookError
 from agents.models import Agent, StoredWallet, WalletRequest
 from agents.money import dollars
 from agents.venues.polymarket import admission, portfolio
-from agents.venues.polymarket.contracts import UNLIMITED
+from agents.venues.polymarket.contracts import (
+    GRANTS,
+    MULTICALL,
+    UNLIMITED,
+    Contract,
+    chain_id,
+    describe_chain,
+)
 from agents.venues.polymarket.endpoints import Endpoints
 
 if TYPE_CHECKING:
@@ -106,8 +113,13 @@ def _key(request: WalletRequest | None) -> Iterator[Finding]:
 
 
 def _chain(wallet: "Wallet", key: dict[str, Any]) -> Iterator[Finding]:
+    if settings.POLY_SANDBOX and (absent := _absent_contracts(wallet)):
+        found = f"The sandbox has nothing at the address of: {', '.join(map(str, absent))}."
+        yield Finding("contracts", "failed", found, f"Set {', '.join(each.setting for each in absent)}.")
+        return
     permissions = wallet.permissions()
-    yield Finding("chain", "ok", "The node is on Polygon, and the venue's contracts answer.")
+    found = f"The node is on {describe_chain(chain_id())}, and the venue's contracts answer."
+    yield Finding("chain", "ok", found)
     if key.get("kind") == StoredWallet.Kind.PLAIN:
         yield from _plain_wallet(permissions)
     elif key:
@@ -118,6 +130,13 @@ def _chain(wallet: "Wallet", key: dict[str, Any]) -> Iterator[Finding]:
         fix = "Deposit through Polymarket, which turns USDC into pUSD. The desk cannot use plain USDC."
         yield Finding("cash", "failed", f"The wallet holds {dollars(permissions.cash)} in pUSD.", fix)
     yield from _approvals(permissions)
+    if key.get("kind") == StoredWallet.Kind.PLAIN:
+        yield from _bounds(permissions)
+
+
+def _absent_contracts(wallet: "Wallet") -> list[Contract]:
+    used = dict.fromkeys(each for grant in GRANTS for each in (grant.token, grant.spender))
+    return [each for each in (MULTICALL, *used) if not wallet.chain.has_code(each.address)]
 
 
 def _plain_wallet(permissions: "Permissions") -> Iterator[Finding]:
@@ -154,6 +173,9 @@ def _approvals(permissions: "Permissions") -> Iterator[Finding]:
             else f" The least allowance is {dollars(permissions.allowance)}."
         )
         yield Finding("approvals", "ok", f"All {len(permissions.levels)} are given.{bound}")
+
+
+def _bounds(permissions: "Permissions") -> Iterator[Finding]:
     if unlimited := [str(grant) for grant, level in permissions.levels.items() if level == UNLIMITED]:
         fix = "Once the agent is live, bound them with `dutchbook wallet update-approval`."
         yield Finding("bounds", "warning", f"Unlimited: {'; '.join(unlimited)}.", fix)
@@ -169,6 +191,9 @@ def _ledger(agent: Agent) -> Iterator[Finding]:
         yield Finding("ledger", "warning", f"A trade of {agent} is under way.", "Run this again after it.")
     elif gaps:
         fix = "If you can account for it, book it with `dutchbook wallet book`."
-        yield Finding("ledger", "failed", " ".join(reconciliation.describe(gaps)), fix)
+        is_short = min(gaps.values()) < 0
+        yield Finding(
+            "ledger", "failed" if is_short else "warning", " ".join(reconciliation.describe(gaps)), fix
+        )
     else:
         yield Finding("ledger", "ok", f"The ledger of {agent} agrees with the chain.")

@@ -15,6 +15,7 @@ from agents.desk.policy.rulebook import Rulebook
 from agents.desk.staffing import commands
 from agents.models import CASH, Account, Agent, LedgerEntry, Rule, StoredWallet
 from agents.money import CENT, dollars
+from agents.venues.polymarket.contracts import chain_id
 
 STARTING_LIMITS = {"max_trade": Decimal(100), "max_exposure": Decimal(500)}
 LARGEST_AMOUNT = Decimal(10**9)
@@ -43,7 +44,7 @@ def claim(agent: Agent, address: str) -> None:
         with transaction.atomic():
             # Those that are left were fired before they opened an account.
             others.filter(lifecycle=Agent.Lifecycle.STOPPED).update(wallet_address="")
-            locks.update(agent, wallet_address=address)
+            locks.update(agent, wallet_address=address, chain_id=chain_id())
     except IntegrityError:
         raise Refused(taken) from None
     StoredWallet.objects.get_or_create(agent=agent)

@@ -92,11 +92,11 @@ def _approve(request: WalletRequest, lease: Lease) -> None:
 
 
 def _send(request: WalletRequest, signer: "Signer", lease: Lease) -> None:
-    permissions = venues.wallet_at(request.address).permissions()
-    left = [grant for grant in approvals.grants_of(request) if not permissions.satisfy(grant, request.amount)]
+    permissions, level = venues.wallet_at(request.address).permissions(), approvals.level_of(request)
+    left = [grant for grant in approvals.grants_of(request) if not permissions.satisfy(grant, level)]
     lease.renew()
     deadline = int((clock.now() + tracking.PATIENCE).timestamp())
-    reference, sent = signer.approve(left, request.amount, deadline) if left else ("", left)
+    reference, sent = signer.approve(left, level, deadline) if left else ("", left)
     with _writing(request, lease):
         locks.update(
             request, grants=_names(left), sent_grants=_names(sent), reference=reference, sent_at=clock.now()

@@ -69,11 +69,15 @@ def state(agent: Agent) -> dict[str, Any]:
         "external_cash": cash[Account.EXTERNAL],
         "allowance": agent.allowance,
         "approval_amount": wallet.approval_amount,
+        "relayed": wallet.is_relayed,
+        "spending_cap": wallet.spending_cap,
+        "chain_id": agent.chain_id,
         "converts": agent.converts,
         "grants": [
             _level(grant, Decimal(wallet.levels.get(str(grant), 0))) for grant in GRANTS if wallet.levels
         ],
         "request": request and _request(request),
+        "short": agent.is_short,
         "differences": reconciliation.describe({key: Decimal(gap) for key, gap in agent.differences.items()}),
     }
 
@@ -146,10 +150,10 @@ def _level(grant: Grant, level: Decimal) -> dict[str, Any]:
 def _request(request: WalletRequest) -> dict[str, Any]:
     steps = [
         {
-            "text": grant.describe(request.amount),
-            "contract": grant.token,
-            "spender": grant.spender,
-            "call": grant.as_call(request.amount),
+            "text": grant.describe(approvals.level_of(request)),
+            "contract": grant.token.address,
+            "spender": grant.spender.address,
+            "call": grant.as_call(approvals.level_of(request)),
         }
         for grant in approvals.grants_of(request)
     ]
@@ -158,6 +162,7 @@ def _request(request: WalletRequest) -> dict[str, Any]:
         "status": request.status,
         "reason": request.status_reason,
         "amount": request.amount,
+        "unlimited": request.unlimited,
         "automatic": request.asked_by_id is None,
         "steps": steps,
     }

@@ -25,7 +25,10 @@ class Command(base.Command):
         argument("name"),
         argument("--allocation", type=amount, required=True, metavar="USD", help="the cash that it may use"),
         argument(
-            "--approval", type=amount, metavar="USD", help="the bound of each allowance (default: 1000)"
+            "--approval",
+            type=amount,
+            metavar="USD",
+            help="the spending cap, or a plain wallet's allowances (default: 1000)",
         ),
         argument("--confirm", metavar="WORDS", help=f'"{going_live.CONFIRMATION}"; otherwise you are asked'),
     )
@@ -62,7 +65,7 @@ class Command(base.Command):
 
     @verb(
         "update-approval",
-        "Ask for every allowance to be set to a new bound.",
+        "Ask for a new spending cap, or for a plain wallet's allowances to be set anew.",
         argument("--amount", type=amount, metavar="USD", help="default: the last bound"),
         AGENT,
     )
@@ -160,8 +163,11 @@ class Command(base.Command):
         self.stdout.write(f"{state['kind_label']} {state['address']} holds {dollars(state['cash'])} in pUSD.")
         self.stdout.write(
             f"Allocation {dollars(state['allocation'])}, free {dollars(state['free_cash'])}, "
-            f"external {dollars(state['external_cash'])}.\n\n"
+            f"external {dollars(state['external_cash'])}."
         )
+        if state["spending_cap"] is not None:
+            self.stdout.write(f"Of its spending cap, {dollars(state['allowance'])} is left.")
+        self.stdout.write("")
         rows = (
             [
                 each["name"],
@@ -176,6 +182,12 @@ class Command(base.Command):
         self.stdout.write(printable(f"\nRequest {request['id']} is {request['status']}. {request['reason']}"))
         for step in request["steps"]:
             self.stdout.write(f"  {step['text']}\n    {step['contract']}.{step['call']}")
+        if request["unlimited"]:
+            self.stdout.write(
+                f"  Let the desk spend {dollars(request['amount'])} before it asks again\n"
+                "Polymarket's relayer accepts only unlimited allowances, so the desk keeps this cap itself. "
+                "It binds the desk, and not the contracts."
+            )
         if request["status"] == "waiting":
             self.stdout.write(f"To sign it with the server's key: dutchbook wallet sign {request['id']}")
 

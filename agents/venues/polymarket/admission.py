@@ -17,6 +17,8 @@ class _Verdict(msgspec.Struct):
 
 def require_allowed(endpoints: Endpoints) -> str:
     """Where the venue places this server. No answer is as bad as a refusal: both raise BrokerError."""
+    if not endpoints.geoblock:
+        return "the sandbox"
     try:
         reply = httpx.get(endpoints.geoblock, timeout=TIMEOUT).raise_for_status()
         verdict = msgspec.json.decode(reply.content, type=_Verdict)

@@ -9,7 +9,7 @@ from eth_utils.abi import function_signature_to_4byte_selector
 
 from agents.markets.market import Market
 from agents.venues.polymarket import contracts
-from agents.venues.polymarket.contracts import PUSD, ROUTER, Grant, to_units
+from agents.venues.polymarket.contracts import PUSD, ROUTER, Contract, Grant, allowance_units, to_units
 
 NO_PARENT = bytes(32)
 BOTH_OUTCOMES = [1, 2]
@@ -20,10 +20,10 @@ class Call(NamedTuple):
     data: str
 
 
-def call(to: str, signature: str, *arguments: Any) -> Call:
+def call(to: Contract, signature: str, *arguments: Any) -> Call:
     types = signature.partition("(")[2].removesuffix(")")
     encoded = encode(types.split(",") if types else [], arguments)
-    return Call(to, f"0x{(function_signature_to_4byte_selector(signature) + encoded).hex()}")
+    return Call(to.address, f"0x{(function_signature_to_4byte_selector(signature) + encoded).hex()}")
 
 
 def raw(text: str) -> bytes:
@@ -32,14 +32,14 @@ def raw(text: str) -> bytes:
 
 def approve(grant: Grant, amount: Decimal) -> Call:
     if grant.is_cash:
-        return call(grant.token, "approve(address,uint256)", grant.spender, to_units(amount))
-    return call(grant.token, "setApprovalForAll(address,bool)", grant.spender, True)
+        return call(grant.token, "approve(address,uint256)", grant.spender.address, allowance_units(amount))
+    return call(grant.token, "setApprovalForAll(address,bool)", grant.spender.address, True)
 
 
 def redeem_all(market: Market) -> Call:
     """The first protocol takes no amount: it redeems every share of the market that the wallet has."""
     signature = "redeemPositions(address,bytes32,bytes32,uint256[])"
-    return call(_adapter(market), signature, PUSD, NO_PARENT, raw(market.condition_id), BOTH_OUTCOMES)
+    return call(_adapter(market), signature, PUSD.address, NO_PARENT, raw(market.condition_id), BOTH_OUTCOMES)
 
 
 def redeem(token: str, shares: Decimal) -> Call:
@@ -53,7 +53,9 @@ def merge(market: Market, shares: Decimal) -> Call:
         return call(ROUTER, "merge(bytes31,uint256)", condition, to_units(shares))
     signature = "mergePositions(address,bytes32,bytes32,uint256[],uint256)"
     condition = raw(market.condition_id)
-    return call(_adapter(market), signature, PUSD, NO_PARENT, condition, BOTH_OUTCOMES, to_units(shares))
+    return call(
+        _adapter(market), signature, PUSD.address, NO_PARENT, condition, BOTH_OUTCOMES, to_units(shares)
+    )
 
 
 def convert_many(group: str, questions: Iterable[int], shares: Decimal) -> Call:
@@ -70,5 +72,5 @@ def convert_one(no_token: str, shares: Decimal) -> Call:
     return call(ROUTER, "convert(bytes29,uint16,uint256)", event, question, to_units(shares))
 
 
-def _adapter(market: Market) -> str:
+def _adapter(market: Market) -> Contract:
     return contracts.NEG_RISK_COLLATERAL_ADAPTER if market.neg_risk_group else contracts.COLLATERAL_ADAPTER

@@ -14,7 +14,7 @@ from web3.exceptions import TransactionNotFound, Web3Exception
 
 from agents.venues.broker import BrokerError
 from agents.venues.polymarket.calls import Call, raw
-from agents.venues.polymarket.contracts import CHAIN_ID, MULTICALL
+from agents.venues.polymarket.contracts import MULTICALL, chain_id, describe_chain
 
 TIMEOUT = 8
 _CALLS = "(address,bool,bytes)[]"
@@ -28,7 +28,7 @@ class Chain:
     def __init__(self, url: str) -> None:
         provider = HTTPProvider(url, {"timeout": TIMEOUT}, exception_retry_configuration=None)
         self._eth = Web3(provider, middleware=[]).eth
-        self._is_polygon = False
+        self._is_checked = False
 
     def read(self, questions: Sequence[Question]) -> list[Any]:
         """The answers, all from one block. A call that reverts is an error."""
@@ -44,7 +44,8 @@ class Chain:
         with self._asking():
             # A reverting contract may name a web address to ask instead, which is never followed.
             reply = self._eth.call(
-                {"to": MULTICALL, "data": HexStr(f"0x{data.hex()}")}, ccip_read_enabled=False
+                {"to": Web3.to_checksum_address(MULTICALL.address), "data": HexStr(f"0x{data.hex()}")},
+                ccip_read_enabled=False,
             )
             [results] = decode(["(bool,bytes)[]"], reply)
             return [
@@ -67,9 +68,11 @@ class Chain:
     @contextmanager
     def _asking(self) -> Iterator[None]:
         try:
-            if not self._is_polygon and (found := self._eth.chain_id) != CHAIN_ID:
-                raise BrokerError(f"POLY_RPC_URL leads to chain {found}, not to Polygon ({CHAIN_ID}).")
-            self._is_polygon = True
+            if not self._is_checked and (found := self._eth.chain_id) != chain_id():
+                raise BrokerError(
+                    f"POLY_RPC_URL leads to {describe_chain(found)}, not to {describe_chain(chain_id())}."
+                )
+            self._is_checked = True
             yield
         except (RequestException, Web3Exception, DecodingError, ValueError, TypeError) as error:
             # These errors quote the node's address, which often holds a key.

@@ -28,9 +28,13 @@ class PolymarketFeed:
         self._endpoints = endpoints
         self._selection = selection
         self._timing = timing or Timing()
-        self._gamma = PublicApi("Polymarket's catalogue", endpoints.gamma, pace or Pace())
+        self._gamma = PublicApi(
+            "Polymarket's catalogue", endpoints.gamma, pace or Pace(), settings.POLY_GAMMA_SECRET_HEADERS
+        )
         self._clob = PublicApi("Polymarket's order book service", endpoints.clob, pace or Pace())
-        self._data = PublicApi("Polymarket's Data API", endpoints.data, pace or Pace())
+        self._data = (
+            PublicApi("Polymarket's Data API", endpoints.data, pace or Pace()) if endpoints.data else None
+        )
 
     @classmethod
     def from_settings(cls, pace: Pace | None = None, timing: Timing | None = None) -> "PolymarketFeed":
@@ -46,10 +50,12 @@ class PolymarketFeed:
         return datetime.now(UTC)
 
     def catalogue(self) -> Iterator[Sequence[Market]]:
-        return resolutions.add_to_catalogue(self._data, listing.crawl(self._gamma, self._selection))
+        pages = listing.crawl(self._gamma, self._selection)
+        return resolutions.add_to_catalogue(self._data, pages) if self._data else pages
 
     def refresh(self, markets: Sequence[Market]) -> list[Market]:
-        return resolutions.add_to_refreshed(self._data, listing.look_up(self._gamma, markets), markets)
+        found = listing.look_up(self._gamma, markets)
+        return resolutions.add_to_refreshed(self._data, found, markets) if self._data else found
 
     def books(self, markets: Sequence[Market]) -> dict[str, Book]:
         return read_books(self._clob, markets)

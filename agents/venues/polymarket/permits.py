@@ -10,7 +10,7 @@ from eth_utils.exceptions import ValidationError
 
 from agents.venues.broker import BrokerError
 from agents.venues.polymarket.calls import Call, call, raw
-from agents.venues.polymarket.contracts import CHAIN_ID, PUSD, Grant, to_units
+from agents.venues.polymarket.contracts import PUSD, Grant, chain_id, to_units
 from agents.venues.polymarket.wallet import Wallet
 
 _TYPES = {
@@ -46,10 +46,15 @@ def draft(wallet: Wallet, grant: Grant, amount: Decimal, deadline: int) -> dict[
             for name, fields in _TYPES.items()
         },
         "primaryType": "Permit",
-        "domain": {"name": "Polymarket USD", "version": "1", "chainId": CHAIN_ID, "verifyingContract": PUSD},
+        "domain": {
+            "name": "Polymarket USD",
+            "version": "1",
+            "chainId": chain_id(),
+            "verifyingContract": PUSD.address,
+        },
         "message": {
             "owner": wallet.address,
-            "spender": grant.spender,
+            "spender": grant.spender.address,
             "value": to_units(amount),
             "nonce": nonce or 0,
             "deadline": deadline,

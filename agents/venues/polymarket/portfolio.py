@@ -106,6 +106,8 @@ def _api(address: str) -> PublicApi:
 def _read(
     endpoints: Endpoints, path: str, filters: dict[str, str], cursor: str, kind: type[_Page[Row]]
 ) -> _Page[Row]:
+    if not endpoints.data:
+        raise BrokerError("The sandbox has no Data API. If you were given one, set POLY_DATA_URL.")
     try:
         reply = _api(endpoints.data).read(
             "GET", path, params=filters | ({"cursor": cursor} if cursor else {})

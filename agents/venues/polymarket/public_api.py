@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -36,11 +37,11 @@ class Reply(NamedTuple):
 
 
 class PublicApi:
-    def __init__(self, name: str, address: str, pace: Pace) -> None:
+    def __init__(self, name: str, address: str, pace: Pace, headers: Mapping[str, str] | None = None) -> None:
         self._name = name
         self._pace = pace
         self._client = httpx.Client(
-            base_url=address, headers={"User-Agent": USER_AGENT}, timeout=pace.timeout
+            base_url=address, headers={"User-Agent": USER_AGENT, **(headers or {})}, timeout=pace.timeout
         )
         self._lock = threading.Lock()
         self._turns: deque[float] = deque(maxlen=pace.requests)

@@ -11,17 +11,20 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from typing import Any
 
 import httpx
+from django.conf import settings
+from eth_utils.address import to_checksum_address
 from polymarket import PolymarketError, RequestRejectedError, SecureClient
 from polymarket._internal.actions.account import build_update_balance_allowance_request
 from polymarket._internal.wallet import WalletType, signature_type_for, try_classify_wallet_type
 from polymarket.clients._transport import TransportOptions
-from polymarket.environments import PRODUCTION, Environment, _create_environment
+from polymarket.environments import PRODUCTION, Environment, _create_environment, _WalletDerivation
 from polymarket.models.clob import AssetType
 
 from agents.venues.broker import BrokerError
-from agents.venues.polymarket import keys
+from agents.venues.polymarket import contracts, keys
 from agents.venues.polymarket.endpoints import Endpoints
 
 logger = logging.getLogger(__name__)
@@ -29,6 +32,19 @@ logger = logging.getLogger(__name__)
 # An RPC address may hold a provider's key, and a reply may echo a signature.
 SENSITIVE = re.compile(r"\w+://\S+|(?:0x)?[0-9a-fA-F]{100,}")
 LONGEST_REASON = 300
+# By the SDK's names for them.
+CONTRACTS = {
+    "collateral_token": contracts.PUSD,
+    "conditional_tokens": contracts.CONDITIONAL_TOKENS,
+    "standard_exchange": contracts.CTF_EXCHANGE,
+    "neg_risk_exchange": contracts.NEG_RISK_EXCHANGE,
+    "neg_risk_adapter": contracts.NEG_RISK_ADAPTER,
+    "collateral_adapter": contracts.COLLATERAL_ADAPTER,
+    "neg_risk_collateral_adapter": contracts.NEG_RISK_COLLATERAL_ADAPTER,
+    "exchange_v3": contracts.EXCHANGE_V3,
+    "position_manager": contracts.POSITION_MANAGER,
+    "protocol_v2_router": contracts.ROUTER,
+}
 
 _signing_in = threading.Lock()
 
@@ -41,11 +57,13 @@ def environment(endpoints: Endpoints) -> Environment:
         "gamma_url": endpoints.gamma,
         "clob_market_ws_url": endpoints.market_stream,
         "clob_user_ws_url": endpoints.user_stream,
-        "data_url": endpoints.data,
+        "data_url": endpoints.data or endpoints.clob,
         "relayer_url": endpoints.relayer,
         "rpc_url": endpoints.rpc,
     }
-    return _create_environment(name="dutchbook", config=dataclasses.replace(config, **urls))  # type: ignore[arg-type]
+    chain: dict[str, Any] = {name: to_checksum_address(each.address) for name, each in CONTRACTS.items()}
+    chain |= {"chain_id": contracts.chain_id(), "wallet_derivation": _wallet_derivation()}
+    return _create_environment(name="dutchbook", config=dataclasses.replace(config, **chain | urls))
 
 
 def client(endpoints: Endpoints, address: str) -> SecureClient:
@@ -61,7 +79,7 @@ def sign_out() -> None:
 def wallet_type(address: str) -> WalletType | None:
     """None where the key does not own the address: it is a session key, or the address is wrong."""
     with explained("The wallet's address cannot be read"):
-        derivation = PRODUCTION._config.wallet_derivation
+        derivation = _wallet_derivation()
         return try_classify_wallet_type(signer=keys.signer_address(), wallet=address, config=derivation)
 
 
@@ -94,6 +112,16 @@ def explained(what: str) -> Iterator[None]:
         if isinstance(error, RequestRejectedError) and error.status == 401:
             sign_out()
         raise BrokerError(f"{what}: {describe(error)}") from None
+
+
+def _wallet_derivation() -> _WalletDerivation:
+    """What a wallet's address is worked out from. The sandbox may deploy deposit wallets its own way."""
+    given = {
+        name: address
+        for name in ("deposit_wallet_factory", "deposit_wallet_beacon", "deposit_wallet_implementation")
+        if (address := settings.POLY_CONTRACTS.get(f"POLY_CONTRACT_{name.upper()}"))
+    }
+    return dataclasses.replace(PRODUCTION._config.wallet_derivation, **given)
 
 
 @lru_cache(maxsize=8)

@@ -89,7 +89,7 @@ class Wallet:
         if collection is None or None in parts:
             raise BrokerError(f'The chain gave only part of the result of "{market.question}".')
         # The order book may list a market's outcomes the other way round from the chain.
-        if int.from_bytes(keccak(raw(contracts.USDC_E) + collection)) == int(market.tokens[0]):
+        if int.from_bytes(keccak(raw(contracts.USDC_E.address) + collection)) == int(market.tokens[0]):
             parts.reverse()
         return Decimal(parts[0]) / whole, Decimal(parts[1]) / whole
 
@@ -115,5 +115,7 @@ class Wallet:
 
     def _level(self, grant: Grant) -> Question:
         if grant.is_cash:
-            return call(PUSD, "allowance(address,address)", self.address, grant.spender), "uint256"
-        return call(grant.token, "isApprovedForAll(address,address)", self.address, grant.spender), "bool"
+            return call(PUSD, "allowance(address,address)", self.address, grant.spender.address), "uint256"
+        return call(
+            grant.token, "isApprovedForAll(address,address)", self.address, grant.spender.address
+        ), "bool"

@@ -16,7 +16,8 @@ from tests.venues.polymarket.trader import KEY
 
 
 def allowances(desk):
-    return {spender: units / 10**6 for spender, units in desk.account.allowances.items() if units}
+    given = desk.account.allowances.items()
+    return {spender: "any" if units == 2**256 - 1 else units / 10**6 for spender, units in given if units}
 
 
 def check(desk):
@@ -34,7 +35,8 @@ def test_nothing_is_signed_until_an_admin_says_so_and_then_only_what_trading_nee
         approvals.sign_on_server(desk.person("approver"), desk.agent, approvals.open_request(desk.agent).pk)
 
     desk.sign()
-    assert allowances(desk) == dict.fromkeys(SPENDERS, 250)
+    assert (allowances(desk), desk.agent.allowance) == (dict.fromkeys(SPENDERS, "any"), 250)
+    assert AgentEvent.objects.filter(message__contains="unlimited; a spending cap of $250.00").count() == 2
     assert desk.account.operators == {*SPENDERS, *ADAPTERS, ROUTER}
     assert len(desk.exchange.chain.sent) == 1
     assert desk.exchange.requests[-1].route == "POST /"
@@ -52,6 +54,7 @@ def test_the_old_neg_risk_adapter_which_the_sdk_forgets_is_asked_for_by_name(liv
 
 def test_approvals_given_elsewhere_lift_the_halt_and_unlimited_ones_can_be_bounded(live_bench):
     desk = live_bench
+    desk.use_wallet(EOA)
     desk.go_live()
     desk.account.allowances.update(dict.fromkeys(SPENDERS, 2**256 - 1))
     desk.account.operators.update((*SPENDERS, *ADAPTERS, ROUTER))
@@ -72,6 +75,7 @@ def test_a_request_that_was_replaced_cannot_be_signed(live):
 
 def test_a_basket_and_its_repair_fit_in_the_allowance_and_more_is_asked_for_in_time(live_bench):
     desk = live_bench
+    desk.use_wallet(EOA)
     desk.start(approval_amount=Decimal(100))
     desk.exchange.markets.race(size=500)
     [trade] = desk.cycle()
@@ -84,6 +88,47 @@ def test_a_basket_and_its_repair_fit_in_the_allowance_and_more_is_asked_for_in_t
     desk.account.allowances[NEG_RISK_EXCHANGE] = millionths(19)
     assert check(desk).grants == ["pUSD to Neg Risk Exchange"]
     assert not desk.agent.wallet_problem
+
+
+def test_the_desk_caps_what_a_relayed_wallet_spends_and_only_an_admin_renews_the_cap(live_bench):
+    desk = live_bench
+    desk.start(approval_amount=Decimal(100))
+    desk.exchange.markets.race(size=500)
+    [trade] = desk.cycle()
+    assert 70 < trade.max_cost <= 100 - trade.repair_allowance
+    desk.finish(trade)
+    left = 100 - trade.position.invested
+    assert 0 < left < 30
+
+    desk.wait(minutes=5)
+    assert (check(desk).status, check(desk).grants, desk.agent.allowance) == ("waiting", [], left)
+    assert desk.sign().status == "done"
+    assert (check(desk), desk.agent.allowance, len(desk.exchange.chain.sent)) == (None, 100, 1)
+
+    approvals.update(desk.admin, desk.agent, Decimal(40))
+    assert (check(desk).status, desk.agent.allowance) == ("waiting", 100)
+    desk.sign()
+    assert desk.agent.allowance == 40
+
+
+def test_a_bounded_request_that_the_relayer_would_refuse_is_replaced_before_it_is_signed(live_bench):
+    desk = live_bench
+    desk.go_live()
+    desk.agent.wallet_requests.update(unlimited=False)
+    assert "must be MaxUint256" in desk.sign().status_reason
+    assert check(desk).unlimited
+    assert desk.sign().status == "done"
+
+
+def test_approvals_wait_for_a_busy_relayer_without_asking_the_admin_again(live_bench):
+    desk = live_bench
+    desk.go_live()
+    desk.exchange.faults.add("POST /submit", faults.refuse(429, headers={"Retry-After": "30"}))
+    assert "tried again" in desk.sign().status_reason
+    desk.wait(seconds=29)
+    assert len(desk.exchange.seen("POST /submit")) == 1
+    desk.wait(seconds=1)
+    assert desk.agent.wallet_problem == ""
 
 
 @pytest.mark.parametrize(("token_name", "permits"), [("Polymarket USD", 4), ("Another name", 0)])

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from agents.desk.accounting import metrics
-from agents.desk.live import approvals
+from agents.desk.live import approvals, freeing
 from agents.models import Account
 from tests.exchange.accounts import SPENDERS, millionths
 from tests.exchange.signatures import DEPOSIT_WALLET, EOA, PROXY, SAFE
@@ -20,7 +20,7 @@ def test_a_live_agent_is_hired_asks_for_approvals_gets_them_trades_a_basket_and_
     desk.use_wallet(kind)
     rivals = desk.exchange.markets.race(size=50, version=version, fee_rate="0.04")
 
-    desk.go_live(600)
+    freeing.allow_converting(desk.admin, desk.go_live(600), False)
     assert desk.agent.is_running
     assert "lacks approvals" in desk.agent.wallet_problem
     assert len(approvals.open_request(desk.agent).grants) == 11
@@ -29,7 +29,7 @@ def test_a_live_agent_is_hired_asks_for_approvals_gets_them_trades_a_basket_and_
     assert desk.sign().status == "done"
     assert (desk.agent.wallet_problem, desk.agent.allowance) == ("", 1000)
     assert {each: units for each, units in desk.account.allowances.items() if units} == dict.fromkeys(
-        SPENDERS, millionths(1000)
+        SPENDERS, millionths(1000) if kind == EOA else 2**256 - 1
     )
 
     [opening] = desk.cycle()
