@@ -31,7 +31,9 @@ VARIABLES = {
 
 
 def dump(target: Path) -> None:
-    _run("pg_dump", "--no-password", "--format=custom", "--exclude-table=checkpoint*", f"--file={target}")
+    # A session's key is a login that has passed the second factor.
+    left_out = ("--exclude-table=checkpoint*", "--exclude-table-data=django_session")
+    _run("pg_dump", "--no-password", "--format=custom", *left_out, f"--file={target}")
 
 
 def set_aside(target: Path) -> None:

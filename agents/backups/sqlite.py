@@ -23,6 +23,9 @@ def dump(target: Path) -> None:
         live.backup(copy)
         copy.execute("PRAGMA journal_mode=DELETE")  # So that the copy is one file.
         _require_sound(copy, _live())
+        # A session's key is a login that has passed the second factor. Vacuuming drops all that was deleted.
+        if copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'django_session'").fetchall():
+            copy.executescript("DELETE FROM django_session; VACUUM")
     checksum.add(target)
 
 

@@ -1,7 +1,41 @@
-"""The secrets that let people in. Only their hashes are stored."""
+"""The secrets that let people in. Each is stored as a hash, or else encrypted."""
 
+from base64 import urlsafe_b64encode
+from hashlib import scrypt
+
+from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from django.conf import settings
 from django.db import models
+from django.utils.crypto import salted_hmac
+from django_otp.plugins.otp_totp.models import TOTPDevice
+
+
+def encrypt_authenticator_key(key: bytes) -> str:
+    """Encrypt under the desk's secret key, which is never in the database or in its backups."""
+    return _cipher().encrypt(key, None).hex()
+
+
+def hash_recovery_code(user_id: int, code: str) -> str:
+    """Hash a code into django-otp's 16 characters. It needs no secret key, so it works on any machine."""
+    # A code has only 49 random bits, so the hash is a slow one.
+    digest = scrypt(code.encode(errors="replace"), salt=b"recovery %d" % user_id, n=2**12, r=8, p=1, dklen=12)
+    return urlsafe_b64encode(digest).decode()
+
+
+def _cipher() -> AESSIV:
+    return AESSIV(salted_hmac("dutchbook.authenticator", "", algorithm="sha512").digest())
+
+
+class Authenticator(TOTPDevice):  # type: ignore[misc]
+    """A person's authenticator app, whose `key` is stored encrypted."""
+
+    class Meta:
+        proxy = True
+
+    @property
+    def bin_key(self) -> bytes:
+        """The key itself. Under another secret key, this raises InvalidTag."""
+        return _cipher().decrypt(bytes.fromhex(self.key), None)
 
 
 class Invitation(models.Model):

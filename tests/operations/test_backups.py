@@ -49,6 +49,13 @@ def restore(bench, backup):
     return run("restore", backup)["replaced"]
 
 
+@pytest.mark.sqlite_only
+def test_a_backup_holds_nobodys_session(bench, client):
+    client.force_login(bench.admin)
+    assert client.session.session_key.encode() not in Path(run("backup")["path"]).read_bytes()
+    assert client.get("/").status_code == 200
+
+
 def test_a_restore_goes_back_keeps_what_it_replaced_and_halts(bench):
     bench.hold("first")
     backup = run("backup")["path"]

@@ -3,16 +3,18 @@
 import re
 import secrets
 
+from cryptography.exceptions import InvalidTag
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 from django_otp.models import Device
 from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
-from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from agents.desk import events, locks
 from agents.desk.errors import Refused
+from agents.models.people import Authenticator, encrypt_authenticator_key, hash_recovery_code
 
+KEY_BYTES = 20
 RECOVERY_CODES = 10
 RECOVERY_CODE_LENGTH = 10
 # Without the characters that are easily taken for each other.
@@ -24,7 +26,7 @@ class WrongCode(Refused):
 
 
 def is_on(user: User) -> bool:
-    return bool(TOTPDevice.objects.filter(user=user, confirmed=True).exists())
+    return bool(Authenticator.objects.filter(user=user, confirmed=True).exists())
 
 
 def recovery_codes_left(user: User) -> int:
@@ -32,20 +34,24 @@ def recovery_codes_left(user: User) -> int:
 
 
 @transaction.atomic
-def begin(user: User) -> TOTPDevice:
+def begin(user: User) -> Authenticator:
     """A new secret, which counts for nothing until `confirm` has seen a code made from it."""
     if is_on(user):
         raise Refused("Your second factor is on already. To move it to another phone, turn it off first.")
     erase(user)
-    return TOTPDevice.objects.create(user=user, name="Authenticator app", confirmed=False)
+    key = encrypt_authenticator_key(secrets.token_bytes(KEY_BYTES))
+    device: Authenticator = Authenticator.objects.create(
+        user=user, name="Authenticator app", key=key, confirmed=False
+    )
+    return device
 
 
-def unconfirmed(user: User) -> TOTPDevice | None:
-    return TOTPDevice.objects.filter(user=user, confirmed=False).first()
+def unconfirmed(user: User) -> Authenticator | None:
+    return Authenticator.objects.filter(user=user, confirmed=False).first()
 
 
-def confirm(user: User, code: str) -> TOTPDevice:
-    device = _verify(TOTPDevice, user, _tidy(code), confirmed=False)
+def confirm(user: User, code: str) -> Device:
+    device = _verify(Authenticator, user, _tidy(code), confirmed=False)
     with transaction.atomic():
         locks.update(device, confirmed=True)
         events.record(None, "people.second_factor", f"{user} turned on a second factor.", actor=user)
@@ -55,7 +61,15 @@ def confirm(user: User, code: str) -> TOTPDevice:
 def check(user: User, code: str) -> Device:
     """The device that accepts this code, which is then used up."""
     code = _tidy(code)
-    return _verify(StaticDevice if len(code) == RECOVERY_CODE_LENGTH else TOTPDevice, user, code)
+    if len(code) == RECOVERY_CODE_LENGTH:
+        return _verify(StaticDevice, user, hash_recovery_code(user.pk, code))
+    try:
+        return _verify(Authenticator, user, code)
+    except InvalidTag:
+        raise WrongCode(
+            "Your authenticator was set up under another secret key than this desk has now. "
+            "Use a recovery code, or have an admin reset your account."
+        ) from None
 
 
 @transaction.atomic
@@ -66,7 +80,9 @@ def new_recovery_codes(user: User) -> list[str]:
     codes = [
         "".join(secrets.choice(ALPHABET) for _ in range(RECOVERY_CODE_LENGTH)) for _ in range(RECOVERY_CODES)
     ]
-    StaticToken.objects.bulk_create(StaticToken(device=device, token=code) for code in codes)
+    StaticToken.objects.bulk_create(
+        StaticToken(device=device, token=hash_recovery_code(user.pk, code)) for code in codes
+    )
     return [f"{code[:5]}-{code[5:]}" for code in codes]
 
 
@@ -79,7 +95,7 @@ def turn_off(user: User, code: str) -> None:
 
 
 def erase(user: User) -> None:
-    TOTPDevice.objects.filter(user=user).delete()
+    Authenticator.objects.filter(user=user).delete()
     StaticDevice.objects.filter(user=user).delete()
 
 
