@@ -60,6 +60,7 @@ class HireForm(forms.Form):
 
 
 class AdjustForm(forms.Form):
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)
     mode = forms.ChoiceField(label=_("Mode"), choices=MODES)
     interval = SecondsField()
     max_iterations = forms.IntegerField(

@@ -1,16 +1,16 @@
 """One agent: its controls, its graph, its schedule and its wallet."""
 
 from django.contrib.auth.models import User
-from django.http import HttpRequest
-from django.urls import path
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, reverse
 from django.utils.dateparse import parse_datetime
 from django.utils.translation import gettext as _
 
-from agents.desk import access
+from agents.desk import access, edits
 from agents.desk.errors import Refused
 from agents.desk.staffing import commands, hiring
 from dashboard import guard
-from dashboard.actions import action
+from dashboard.actions import action, go_to
 from dashboard.charts import graph
 from dashboard.forms import AdjustForm
 from dashboard.page import Page
@@ -40,6 +40,7 @@ def last_run(visit: Visit) -> Context:
 
 def settings_form(visit: Visit) -> Context:
     initial = {name: getattr(visit.agent, name) for name in hiring.ADJUSTABLE}
+    initial["seen"] = edits.snapshot(visit.agent, hiring.ADJUSTABLE)
     return {"form": AdjustForm(initial=initial) if _may_manage(visit) else None}
 
 
@@ -74,12 +75,13 @@ def rehire(request: HttpRequest, user: User, agent_id: int) -> str:
 
 
 @action
-def adjust(request: HttpRequest, user: User, agent_id: int) -> str:
+def adjust(request: HttpRequest, user: User, agent_id: int) -> HttpResponse:
     agent, form = access.get_agent(user, agent_id), AdjustForm(request.POST)
     if not form.is_valid():
         raise Refused(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
     hiring.adjust(user, agent, **form.cleaned_data)
-    return _("Saved.")
+    # The form must start again from what is now stored.
+    return go_to(request, f"{reverse('agent')}?agent={agent.pk}", _("Saved."))
 
 
 _KINDS = ("agent", "cycle")

@@ -52,6 +52,12 @@ function guardMovedButtons(before) {
   }
 }
 
+// Options are morphed in place, so a choice is kept by its value. One that has gone leaves nothing chosen.
+function keepChoices(region) {
+  const choices = [...region.querySelectorAll("select")].map((select) => [select, select.value]);
+  return () => choices.forEach(([select, value]) => (select.value = value));
+}
+
 export function swap(name, html) {
   const region = document.getElementById(`region-${name}`);
   if (!region) return;
@@ -64,7 +70,9 @@ export function swap(name, html) {
     postponed.set(name, { html, list });
   }
   const before = placesOfButtons();
+  const restoreChoices = keepChoices(region);
   htmx.swap(region, next.innerHTML, { swapStyle: "morph:innerHTML", settleDelay: 0 }, { contextElement: region });
+  restoreChoices();
   document.dispatchEvent(new Event("region:swapped"));
   guardMovedButtons(before);
 }

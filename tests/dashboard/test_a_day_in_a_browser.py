@@ -149,6 +149,21 @@ def test_updates_leave_buttons_where_they_are_and_typing_as_it_is(browser, desk)
         assert console == []
 
 
+def test_a_redraw_keeps_what_is_chosen_in_a_list(browser, desk):
+    desk.command("users", "invite", "earlier")
+    desk.command("users", "invite", "chosen")
+    with logged_in(browser, desk) as (tab, console):
+        go(tab, "People")
+        acts_as, scope = tab.get_by_label("Acts as"), tab.get_by_label("Scope")
+        acts_as.select_option("chosen")
+        scope.select_option("write")
+        for leaver, left, choice in (("earlier", 2, "chosen"), ("chosen", 1, "")):
+            press(tab.locator(".people li", has_text=leaver), "Remove")
+            expect(acts_as.locator("option")).to_have_count(left)
+            assert (acts_as.input_value(), scope.input_value()) == (choice, "write")
+        assert console == []
+
+
 def test_the_keyboard_approves_one_card_or_many(browser, desk):
     with logged_in(browser, desk) as (tab, console):
         hire(tab, desk, "keyboard")

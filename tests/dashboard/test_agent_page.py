@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from agents.desk.staffing import hiring
 from agents.models import Agent
 from dashboard.charts import graph
 from tests.dashboard.reading import text_of
@@ -48,6 +49,22 @@ def test_settings_are_saved_or_refused_by_name(admin, bench):
     admin.post(address, values | {"interval": "90", "continuous": "on"})
     bench.work()
     assert (bench.agent.mode, bench.agent.interval.seconds, bench.agent.auto_redeem) == ("manual", 90, False)
+
+
+def test_a_stale_form_does_not_put_an_agent_back_into_auto(admin, bench):
+    def opened():
+        return {field.name: field.value() for field in admin.get("/agent/").context["form"]}
+
+    address = f"/agents/{bench.agent.pk}/adjust/"
+    hiring.adjust(bench.admin, bench.agent, mode="auto")
+    stale = opened()
+    hiring.adjust(bench.admin, bench.agent, mode="manual")
+    assert "mode is now manual" in text_of(admin.post(address, stale | {"interval": "90"}))
+    bench.cycle()
+    assert (bench.agent.mode, bench.agent.interval.seconds) == ("manual", 5)
+    admin.post(address, opened() | {"interval": "90"})
+    bench.work()
+    assert (bench.agent.mode, bench.agent.interval.seconds) == ("manual", 90)
 
 
 def test_a_halt_shows_with_its_reason_until_it_is_lifted(admin, bench):

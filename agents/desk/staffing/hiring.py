@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
-from agents.desk import access, clock, events, locks
+from agents.desk import access, clock, edits, events, locks
 from agents.desk.access import Role
 from agents.desk.errors import Refused
 from agents.desk.policy import halting, rulebook
@@ -106,10 +106,11 @@ def fire(actor: User, agent: Agent) -> None:
         commands.request(agent, "fire")
 
 
-def adjust(actor: User, agent: Agent, **options: Any) -> Agent:
-    """Change any of ADJUSTABLE. Trades that are already queued keep their status."""
+def adjust(actor: User, agent: Agent, *, seen: str = "", **options: Any) -> Agent:
+    """Change any of ADJUSTABLE, unless they differ from the snapshot `seen`. Queued trades stay."""
     require_manager(actor, agent, "change an agent")
     with locks.account(agent) as agent:
+        edits.require_unchanged(agent, ADJUSTABLE, seen)
         changes = {name: value for name, value in _given(options).items() if getattr(agent, name) != value}
         if not changes:
             return agent
