@@ -41,6 +41,32 @@ def visible_agents(user: User) -> QuerySet[Agent]:
     return agents.filter(Q(owner=user) | Q(pk__in=user.shared_agents.values("pk")))
 
 
+def approvers(agent: Agent) -> QuerySet[User]:
+    """The people who may approve an agent's trades now. Nobody else's earlier approval counts."""
+    sees_it = Q(pk=agent.owner_id) | Q(pk__in=agent.shared_with.values("pk"))
+    has_role = Q(pk__in=User.objects.filter(groups__name=APPROVERS))
+    return User.objects.filter(Q(is_superuser=True) | (has_role & sees_it), is_active=True)
+
+
+def standing_approvals(trade: Trade) -> set[int]:
+    """The ids of the people whose approval of the trade's present terms still counts."""
+    approvals = trade.approvals.filter(version=trade.version, user__in=approvers(trade.agent))
+    return set(approvals.values_list("user", flat=True))
+
+
+def why_unapproved(trade: Trade) -> str:
+    """Why an approved trade has lost the people behind it. In AUTO, whoever queued a trade approved it."""
+    if trade.decided_by_id is None and trade.queued_by_id is None:
+        return ""
+    approved = set(trade.approvals.filter(version=trade.version).values_list("user", flat=True))
+    people = User.objects.filter(pk__in=approved or [trade.decided_by_id or trade.queued_by_id])
+    standing = set(people & approvers(trade.agent))
+    if len(standing) >= (trade.approvals_needed if approved else 1):
+        return ""
+    lapsed = " and ".join(sorted(str(person) for person in people if person not in standing))
+    return f"It rests on the approval of {lapsed}, who may no longer give it." if lapsed else ""
+
+
 def visible_events(user: User) -> QuerySet[AgentEvent]:
     """Those of the user's agents and of the whole desk. Who was invited or reset is for admins."""
     rows = AgentEvent.objects.filter(Q(agent=None) | Q(agent__in=visible_agents(user)))

@@ -42,6 +42,15 @@ def test_unsharing_takes_away_an_agent_that_the_person_hired(bench):
     assert users("unshare", "approver", "theirs")["agents"] == []
 
 
+def test_a_newcomer_inherits_nothing_from_a_removed_namesake(bench):
+    theirs = hiring.hire(bench.person("ann", shared=False), "theirs")
+    for _ in range(2):
+        users("remove", "ann")
+        assert users("invite", "ann", "--role", "approver")["agents"] == []
+    theirs.refresh_from_db()
+    assert theirs.owner.username == f"ann (removed, #{theirs.owner_id})"
+
+
 def test_a_reset_ends_the_persons_tokens():
     issued = users("token", "admin", "--label", "reports")
     assert [(token["name"], token["scope"]) for token in users("tokens")] == [("reports", "write")]

@@ -13,7 +13,7 @@ from agents.desk import access, events, locks
 from agents.desk.access import Role
 from agents.desk.errors import NotFound, Refused
 from agents.desk.members import credentials, second_factor
-from agents.models import Agent
+from agents.models import Agent, Trade, TradeStatus
 
 
 def everyone(actor: User) -> QuerySet[User]:
@@ -28,15 +28,15 @@ def get(actor: User, name: str) -> User:
 
 
 def invite(actor: User, name: str, role: Role, agents: Iterable[Agent] = ()) -> tuple[User, str]:
-    """The new person, and the link to give them. Someone who was removed comes back under their old name."""
+    """Add a person, and return them with the link to give them. They inherit nothing from a namesake."""
     name = User.normalize_username(name.strip())
     with _changing_people(actor, "invite people"):
-        newcomer = _newcomer(name)
-        user = User.objects.filter(username__iexact=name).first()
-        if user and user.is_active:
-            raise Refused(f"{user} is on the desk already. For a new link, reset their account.")
-        user = user or newcomer
-        user.is_active = True
+        user = _newcomer(name)
+        for namesake in User.objects.filter(username__iexact=name):
+            if namesake.is_active:
+                raise Refused(f"{namesake} is on the desk already. For a new link, reset their account.")
+            # No name that can be invited has a space.
+            locks.update(namesake, username=f"{namesake.username[:120]} (removed, #{namesake.pk})")
         user.save()
         _assign(user, role)
         events.record(None, "people.invited", f"{actor} invited {user}, as {role}.", actor=actor)
@@ -51,6 +51,7 @@ def set_role(actor: User, user: User, role: Role) -> None:
             return
         _require_another_admin(user)
         _assign(user, role)
+        _void_approvals(user)
         events.record(None, "people.role", f"{actor} set the role of {user} to {role}.", actor=actor)
 
 
@@ -65,6 +66,7 @@ def unshare(actor: User, user: User, agent: Agent) -> None:
     with _changing_people(actor, "share agents"):
         agent.shared_with.remove(user)
         Agent.objects.filter(pk=agent.pk, owner=user).update(owner=actor)
+        _void_approvals(user)
         events.record(agent, "agent.shared", f"{actor} stopped sharing {agent} with {user}.", actor=actor)
 
 
@@ -87,6 +89,7 @@ def remove(actor: User, user: User) -> None:
         _assign(user, Role.VIEWER)
         user.shared_agents.clear()
         locks.update(user, is_active=False)
+        _void_approvals(user)
         events.record(None, "people.removed", f"{actor} removed {user}.", actor=actor)
 
 
@@ -128,6 +131,16 @@ def _assign(user: User, role: Role) -> None:
         user.groups.add(approvers)
     else:
         user.groups.remove(approvers)
+
+
+def _void_approvals(user: User) -> None:
+    """Take their approval off each pending trade that they may no longer approve."""
+    for stale in Trade.objects.filter(status=TradeStatus.PENDING, approvals__user=user).distinct():
+        with locks.trade(stale) as trade:
+            if trade.status == TradeStatus.PENDING and user not in access.approvers(trade.agent):
+                trade.approvals.filter(user=user).delete()
+                locks.update(trade, status_reason=f"The approval of {user} no longer counts.")
+                events.record(trade.agent, "trade.unapproved", f"{trade}: {trade.status_reason}", trade=trade)
 
 
 def _shut_out(user: User) -> None:
