@@ -160,7 +160,7 @@ class Bench:
         return self.agent.verdicts.latest("updated_at", "pk").reason
 
     def audit(self):
-        return audit.findings(self.agent)
+        return audit.run(self.agent).differences
 
 
 @pytest.fixture

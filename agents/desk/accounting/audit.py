@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet, Sum
 
@@ -11,23 +11,34 @@ from agents.desk.accounting import reconciliation
 from agents.desk.sending import orders
 from agents.errors import DutchbookError
 from agents.models import CASH, Account, Agent, Fill, Holding, Order, Posting
-from agents.models.trades import UNFINISHED
+from agents.models.trades import UNDER_WAY, UNFINISHED
 from agents.money import ZERO, plain
 
 Totals = Mapping[tuple[Any, ...], Decimal]
 
 
-def findings(agent: Agent) -> list[str]:
-    """Every difference, in words. An empty list is a clean audit."""
+class Audit(NamedTuple):
+    differences: list[str]
+    # Why the ledger could not be compared with the venue. Empty if it was.
+    not_compared: str = ""
+    # Whether that is only because a trade is under way.
+    is_moving: bool = False
+
+
+def run(agent: Agent) -> Audit:
     # The lock keeps trades from moving the books while they are read.
     with locks.account(agent):
         found = [*_ledger(agent), *_fills(agent), *_trades(agent)]
-    if agent.entries.exists():
-        try:
-            found += reconciliation.describe(reconciliation.differences(agent) or {})
-        except DutchbookError as error:
-            found.append(f"The venue could not be asked: {error}")
-    return found
+    if not agent.entries.exists():
+        return Audit(found)
+    try:
+        gaps = reconciliation.differences(agent)
+    except DutchbookError as error:
+        return Audit(found, f"The venue could not be asked: {error}")
+    if gaps is None:
+        under_way = ", ".join(map(str, agent.trades.filter(status__in=UNDER_WAY)))
+        return Audit(found, f"Its balances are being moved by {under_way or 'a trade'}.", is_moving=True)
+    return Audit(found + reconciliation.describe(gaps))
 
 
 def _ledger(agent: Agent) -> Iterator[str]:
