@@ -9,7 +9,7 @@ from agents import log_context, upkeep
 from agents.desk.investigator import runs, searching
 from agents.desk.live import key_work, wallet_requests
 from agents.desk.operating import alerts, health
-from agents.desk.policy import attempts, guarding
+from agents.desk.policy import attempts, guarding, halting
 from agents.desk.reviewing import sittings
 from agents.desk.staffing import commands, lifecycle
 from agents.desk.trading import statuses
@@ -60,6 +60,7 @@ def sweep() -> None:
 @shared_task
 def sweep_orders() -> None:
     health.beat("orders")
+    halting.store_noted_halts()
     statuses.wake_due()
     wallet_requests.wake_due()
 

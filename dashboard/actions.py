@@ -29,8 +29,8 @@ def action(work: Callable[..., str | HttpResponse]) -> Callable[..., HttpRespons
         try:
             result = work(request, request.user, **arguments)
         except DutchbookError as error:
-            return _toast(request, str(error), "error", _STATUSES.get(type(error), 409))
-        return result if isinstance(result, HttpResponse) else _toast(request, result, "success", 200)
+            return toast(request, str(error), "error", _STATUSES.get(type(error), 409))
+        return result if isinstance(result, HttpResponse) else toast(request, result, "success", 200)
 
     return view
 
@@ -52,6 +52,6 @@ def posted_amount(request: HttpRequest, name: str) -> Decimal:
     raise Refused(_("“%(text)s” is not an amount. Write it like 1250.50.") % {"text": text[:40]})
 
 
-def _toast(request: HttpRequest, text: str, level: str, status: int) -> HttpResponse:
+def toast(request: HttpRequest, text: str, level: str, status: int) -> HttpResponse:
     response = render(request, "shell/toast.html", {"text": text, "level": level}, status=status)
     return reswap(retarget(response, "#toasts"), "beforeend")

@@ -14,7 +14,7 @@ def _bar(visit: Visit) -> Context:
 
 
 def _banners(visit: Visit) -> Context:
-    return {"problems": health.process_problems()}
+    return {"problems": [problem.summary for problem in health.process_problems()]}
 
 
 REGIONS = (

@@ -20,7 +20,7 @@ from agents.desk.operating import health
 from agents.desk.staffing import commands
 from agents.desk.trading import statuses
 from agents.errors import DutchbookError
-from agents.models import Agent, KillSwitch, Trade, TradeStatus
+from agents.models import Agent, Failure, KillSwitch, Trade, TradeStatus
 from agents.models.trades import UNFINISHED, WAITING
 
 DRAIN_SECONDS = 30
@@ -58,6 +58,7 @@ def restore(backup: Path) -> Path | None:
             files.engine().load(kept, ())
             problem += "\nThe database that it had replaced was put back, and the desk is halted."
         raise DutchbookError(problem) from error
+    Failure.objects.all().delete()
     events.record(None, "desk.restored", f"{HALT} The backup is {backup.name}.", level=events.Level.ALARM)
     for trade in Trade.objects.filter(restored=True, status__in=UNFINISHED):
         _wind_up(trade)

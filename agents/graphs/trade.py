@@ -18,7 +18,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
 from agents import log_context
-from agents.desk import clock, leases
+from agents.desk import clock, failures, leases
 from agents.desk.leases import Lease, LeaseLost
 from agents.desk.sending import attention, execution, redemption, repair, repricing
 from agents.desk.sending.execution import Settlement
@@ -159,16 +159,19 @@ def _advance(trade: Trade) -> None:
     row = Trade.objects.filter(pk=trade.pk)
     # Reading first spares a repeated task the write, which on SQLite would hold up every other.
     while not trade.is_finished and (lease := _claim(trade)):
+        fault = ""
         try:
             with lease.kept_alive():
                 _invoke(trade, lease)
         except LeaseLost:
             return
-        except Exception:
+        except Exception as error:
             logger.exception("Trade %s hit an error, and will be tried again", trade.pk)
             row.filter(lease_token=lease.token).update(due_at=clock.now() + RETRY)
             attention.report_fault(row.get())
+            fault = f"An unexpected {type(error).__name__}. See the log."
         lease.release()
+        failures.note(failures.Kind.TRADE, trade.pk, fault)
         trade = row.get()
     if trade.is_finished:
         checkpoints.saver().delete_thread(_thread(trade.pk))

@@ -6,21 +6,28 @@ from functools import cache
 from pathlib import Path
 
 from django.contrib.auth.models import User
-from django.db import OperationalError, connection
+from django.db import Error, connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
 from agents.desk.access import vouch_for
+from agents.desk.database import is_outage
 from agents.errors import DutchbookError
+
+
+class DatabaseUnusable(DutchbookError):
+    """The database is away, locked, full or damaged."""
 
 
 @contextmanager
 def database_errors_explained() -> Iterator[None]:
     try:
         yield
-    except OperationalError as error:
+    except Error as error:
+        if not is_outage(error):
+            raise
         reason = str(error).strip().partition("\n")[0]
-        raise DutchbookError(
+        raise DatabaseUnusable(
             f"Cannot use the database {connection.settings_dict['NAME']}: {reason}"
         ) from error
 

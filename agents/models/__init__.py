@@ -15,7 +15,7 @@ from agents.models.relations import StoredRelation, SuspendedReader
 from agents.models.reviews import Drill, Objection, Review
 from agents.models.rules import Rule
 from agents.models.trades import Approval, Pause, Trade, TradeStatus
-from agents.models.upkeep import Duty, Incident
+from agents.models.upkeep import Duty, Failure, Incident
 from agents.models.wallets import Operation, StoredWallet, WalletRequest
 
 __all__ = [
@@ -35,6 +35,7 @@ __all__ = [
     "Critique",
     "Drill",
     "Duty",
+    "Failure",
     "Fill",
     "Heartbeat",
     "Holding",

@@ -9,7 +9,7 @@ from threading import Event, Thread
 
 from django.db import DatabaseError, connection
 
-from agents.desk import events
+from agents.desk import events, failures
 from agents.desk.leases import Lease, LeaseLost
 from agents.desk.operating import duties, health
 from agents.errors import DutchbookError
@@ -36,13 +36,15 @@ class Watch:
         self.stored = stored
         self.stopped = Event()
         self._newest: Board | None = None
-        self._problems: dict[str, str] = {}
+        self._problems: dict[failures.Kind, str] = {}
+        self._noted: dict[failures.Kind, str] = {}
         self._said: str | None = None
         self._slow: SlowPass | None = None
         self._fast: FastPass | None = None
+        steps = {failures.Kind.CATALOGUE: self._slow_step, failures.Kind.SCAN: self._fast_step}
         self.threads = [
-            Thread(target=self._repeat, args=[step], name=f"{stored}{step.__name__}", daemon=True)
-            for step in (self._slow_step, self._fast_step)
+            Thread(target=self._repeat, args=[kind, step], name=f"{stored} {kind}", daemon=True)
+            for kind, step in steps.items()
         ]
         for thread in self.threads:
             thread.start()
@@ -64,7 +66,7 @@ class Watch:
         else:
             self.stopped.wait(TICK)
 
-    def _repeat(self, step: Callable[[], None]) -> None:
+    def _repeat(self, kind: failures.Kind, step: Callable[[], None]) -> None:
         while not self.stopped.is_set():
             problem, pause = "", RETRY
             try:
@@ -76,7 +78,7 @@ class Watch:
                 problem = f"The watcher hit an unexpected {type(error).__name__}. See the log."
                 pause = RETRY_AFTER_BUG
                 connection.close()
-            self._problems[step.__name__] = problem
+            self._problems[kind] = problem
             if problem:
                 self.stopped.wait(pause)
         if step == self._fast_step and self._fast:
@@ -85,7 +87,11 @@ class Watch:
 
     def report(self) -> None:
         """Store what is wrong with the feed, and log it when that changes."""
-        problem = " ".join(filter(None, list(self._problems.values())))
+        problems = dict(self._problems)
+        for kind, cause in problems.items() - self._noted.items():
+            failures.note(kind, self.stored.pk, cause)
+        self._noted = problems
+        problem = " ".join(filter(None, problems.values()))
         if problem != self._said:
             StoredFeed.objects.filter(pk=self.stored.pk).update(problem=problem)
             if problem or self._said:

@@ -5,32 +5,30 @@ import sys
 
 from django.conf import settings
 
-from project.environment import environment_without_wallet
+from agents.desk.operating.health import PROCESSES
+from project.environment import is_wallet_secret
 from project.launcher.ports import LOOPBACK
-from project.launcher.supervisor import Supervisor
+from project.launcher.supervisor import Child
 
 
-def start_servers(supervisor: Supervisor, *, host: str, port: int, redis_url: str) -> None:
-    """These wait for the database by themselves, so they can load while it is being migrated."""
-    keyless = {**environment_without_wallet(), "REDIS_URL": redis_url}
-    supervisor.start("cycles worker", dutchbook("serve", "cycles"), keyless)
-    supervisor.start("orders worker", dutchbook("serve", "orders"), {**os.environ, **keyless})
-    supervisor.start("scheduler", dutchbook("serve", "beat"), keyless)
-    supervisor.start("web server", dutchbook("serve", "web", "--host", host, "--port", str(port)), keyless)
-
-
-def start_watcher(supervisor: Supervisor, *, redis_url: str) -> None:
-    supervisor.start("watcher", dutchbook("watch"), {**environment_without_wallet(), "REDIS_URL": redis_url})
-
-
-def start_side_workers(supervisor: Supervisor, *, port: int, redis_url: str) -> None:
-    """No trade needs these, so they load last."""
-    keyless = {**environment_without_wallet(), "REDIS_URL": redis_url}
+def desk_processes(*, host: str, port: int, redis_url: str) -> list[Child]:
+    """Takes the wallet's secrets out of this process's environment, which every child inherits."""
+    wallet = {name: os.environ.pop(name) for name in list(os.environ) if is_wallet_secret(name)}
     # Alerts link to the dashboard, which without a public address is at the local one.
-    address = settings.DUTCHBOOK_URL or f"http://{LOOPBACK}:{port}"
-    supervisor.start("slow worker", dutchbook("serve", "slow"), {**keyless, "DUTCHBOOK_URL": address})
-    supervisor.start("models worker", dutchbook("serve", "models"), keyless)
+    links = {"DUTCHBOOK_URL": settings.DUTCHBOOK_URL or f"http://{LOOPBACK}:{port}"}
 
+    def child(name: str, *arguments: str, **variables: str) -> Child:
+        command = [sys.executable, sys.argv[0], *(arguments or ("serve", name))]
+        return Child(
+            name, PROCESSES.get(name, "The web server"), command, {"REDIS_URL": redis_url, **variables}
+        )
 
-def dutchbook(*arguments: str) -> list[str]:
-    return [sys.executable, sys.argv[0], *arguments]
+    return [
+        child("web", "serve", "web", "--host", host, "--port", str(port)),
+        child("watcher", "watch"),
+        child("beat"),
+        child("cycles"),
+        child("orders", **wallet),
+        child("slow", **links),
+        child("models"),
+    ]

@@ -1,4 +1,4 @@
-"""One `up` for each home. The kernel holds the lock, so a crash cannot leave a stale one."""
+"""One `up` for each home. The kernel holds the lock, until `up` and all its children are gone."""
 
 import fcntl
 import os
@@ -9,11 +9,11 @@ from typing import IO
 
 from agents.errors import DutchbookError
 from project.home import Home
-from project.launcher.lifeline import GRACE_SECONDS
+from project.launcher.supervisor import GRACE_SECONDS
 
 
 @contextmanager
-def only_desk_in(home: Home, *, address: str, say: Callable[[str], None]) -> Iterator[IO[str]]:
+def only_desk_in(home: Home, *, address: str, say: Callable[[str], None]) -> Iterator[None]:
     with open(home.lock_file, "a+") as lock:
         if not try_lock(lock):
             lock.seek(0)
@@ -28,7 +28,8 @@ def only_desk_in(home: Home, *, address: str, say: Callable[[str], None]) -> Ite
         lock.truncate(0)
         lock.write(f"{os.getpid()} {address}")
         lock.flush()
-        yield lock
+        os.set_inheritable(lock.fileno(), True)
+        yield
 
 
 def wait_for(lock: IO[str]) -> None:

@@ -1,142 +1,136 @@
+"""Runs the desk's processes under supervisord's own loop, which restarts a dead one with back-off."""
+
+import io
 import os
+import shlex
 import signal
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from enum import IntEnum
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Self
+from typing import Any
 
-from agents.errors import DutchbookError
-from project.environment import environment_without_wallet
-from project.launcher import lifeline
+from supervisor import events, supervisord
+from supervisor.medusa.asyncore_25 import ExitNow
+from supervisor.options import ServerOptions
+from supervisor.states import SupervisorStates
 
-POLL_SECONDS = 0.1
+LIFELINE = Path(__file__).with_name("lifeline.sh")
+GRACE_SECONDS = 35
+# A child that dies sooner than this waits a second longer before each new start.
+STEADY_SECONDS = 30
+SLOW_STOP_SECONDS = 5
 
-
-class Stage(IntEnum):
-    """When a child is stopped. Redis goes last, as the others use it while they finish."""
-
-    FIRST = 1
-    LAST = 2
-
-
-class StopRequested(Exception):
-    pass
+# With minfds at 3, children inherit the lock on the home, so that no new desk starts before they are gone.
+SUPERVISORD = f"[supervisord]\nlogfile={os.devnull}\nlogfile_maxbytes=0\nminfds=3\n"
+PROGRAM = f"""
+command=sh
+autorestart=true
+startsecs={STEADY_SECONDS}
+startretries={sys.maxsize}
+stopwaitsecs={GRACE_SECONDS}
+killasgroup=true
+stdout_logfile=NONE
+stderr_logfile=NONE
+stderr_events_enabled=true
+"""
 
 
 @dataclass(frozen=True)
 class Child:
     name: str
-    process: subprocess.Popen[bytes]
-    stage: Stage
-    log: Path | None
+    label: str
+    command: Sequence[str]
+    # Beside this process's own variables.
+    environment: Mapping[str, str] = field(default_factory=dict)
+    # Stopped last, as the others use it while they finish.
+    is_service: bool = False
+    log: Path | None = None
 
-    def cause_of_death(self) -> str:
-        status = self.process.returncode
+    def cause_of_death(self, status: int) -> str:
         if status < 0:
-            return f"The {self.name} was killed by signal {-status} ({signal.strsignal(-status)})"
-        return f"The {self.name} stopped with status {status} (see {self.log or 'its output above'})"
+            return f"{self.label} was killed by signal {-status} ({signal.strsignal(-status)})."
+        return f"{self.label} stopped with status {status}. See {self.log.name if self.log else 'the log'}."
 
 
-class Supervisor:
-    """Runs children until one dies or a signal arrives, then stops them all.
+class Supervisor(supervisord.Supervisor):  # type: ignore[misc]
+    """From its creation, a signal asks for a stop. The callbacks run in its loop, so they must not block."""
 
-    Each child has a session of its own, so Ctrl-C reaches only this process, which stops them in order.
-    """
-
-    def __init__(self, *, lock: IO[str], say: Callable[[str], None]) -> None:
-        self._say = say
-        self._children: list[Child] = []
-        self._signals = 0
-        # The lifeline shares the lock, so that no new desk starts while it is still stopping this one.
-        self._lifeline = subprocess.Popen(
-            [sys.executable, "-I", "-S", lifeline.__file__],
-            env=environment_without_wallet(),
-            stdin=subprocess.PIPE,
-            pass_fds=[lock.fileno()],
-            start_new_session=True,
-            text=True,
-        )
-
-    def __enter__(self) -> Self:
-        signal.signal(signal.SIGINT, self._count_signal)
-        signal.signal(signal.SIGTERM, self._count_signal)
-        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
-            signal.signal(signal.SIGHUP, self._count_signal)
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        for stage in Stage:
-            self._stop([child for child in self._children if child.stage == stage])
-        self._lifeline.kill()
-        self._lifeline.communicate()
-
-    def start(
+    def __init__(
         self,
-        name: str,
-        command: Sequence[str],
-        environment: Mapping[str, str],
+        children: Sequence[Child],
         *,
-        stage: Stage = Stage.FIRST,
-        log: Path | None = None,
+        say: Callable[[str], None],
+        on_death: Callable[[Child, int], None],
+        on_steady: Callable[[Child], None],
     ) -> None:
-        """Its errors go to our terminal. Its chatter goes to `log`, or nowhere."""
-        self.check()
-        with open(log or os.devnull, "w") as output:
-            process = subprocess.Popen(
-                command, env=environment, stdin=subprocess.DEVNULL, stdout=output, start_new_session=True
-            )
-        print(stage, process.pid, file=self._lifeline.stdin, flush=True)
-        self._children.append(Child(name, process, stage, log))
+        super().__init__(_options_for(children))
+        self._children = {child.name: child for child in children}
+        self._say, self._on_death, self._on_steady = say, on_death, on_steady
+        self._stopping_since: float | None = None
+        self._is_slow_to_stop = False
+        self._waitpid, self.options.waitpid = self.options.waitpid, self._report_death
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As it is under nohup.
+                signal.signal(number, self._stop)
 
-    def check(self) -> None:
-        if self._signals:
-            raise StopRequested
-        for child in self._children:
-            if child.process.poll() is not None:
-                raise DutchbookError(
-                    f"{child.cause_of_death()}, so the whole desk was stopped. "
-                    "Start it again to carry on where it left off."
-                )
+    def run(self) -> None:
+        events.subscribe(events.ProcessLogStderrEvent, _pass_on)
+        events.subscribe(
+            events.ProcessStateRunningEvent, lambda event: self._on_steady(self._of(event.process))
+        )
+        for group in self.options.process_group_configs:
+            self.add_process_group(group)
+        with suppress(ExitNow):
+            self.runforever()
 
-    def wait_until(self, condition: Callable[[], bool], *, seconds: float) -> bool:
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
-            self.check()
-            if condition():
-                return True
-            time.sleep(POLL_SECONDS)
-        return False
+    def tick(self) -> None:
+        waited = time.monotonic() - self._stopping_since if self._stopping_since else 0
+        if waited > SLOW_STOP_SECONDS and not self._is_slow_to_stop:
+            self._is_slow_to_stop = True
+            self._say("Waiting for running tasks to finish. Press Ctrl-C again to stop at once.")
 
-    def watch(self) -> None:
-        while True:
-            self.check()
-            time.sleep(POLL_SECONDS)
+    def _stop(self, *_: object) -> None:
+        self.options.mood = SupervisorStates.SHUTDOWN
+        self._stopping_since = self._stopping_since or time.monotonic()
+        # Earlier signals may be echoes of one Ctrl-C: make, for one, passes on what it receives.
+        for pid in list(self.options.pidhistory) if self._is_slow_to_stop else ():
+            with suppress(ProcessLookupError):
+                os.killpg(pid, signal.SIGKILL)
 
-    def _count_signal(self, *_: object) -> None:
-        self._signals += 1
+    def _report_death(self) -> tuple[int | None, int | None]:
+        """Supervisord's own events leave out the exit status."""
+        pid, status = self._waitpid()
+        if pid in self.options.pidhistory and not self._stopping_since:
+            self._on_death(self._of(self.options.pidhistory[pid]), os.waitstatus_to_exitcode(status))
+        return pid, status
 
-    def _stop(self, children: list[Child]) -> None:
-        for child in children:
-            child.process.terminate()
-        if busy := self._outlasting(children, seconds=5):
-            names = " and the ".join(child.name for child in busy)
-            self._say(f"Waiting for the {names} to finish. Press Ctrl-C again to stop at once.")
-            # Signals so far may be echoes of one Ctrl-C: make, for one, passes on what it receives.
-            busy = self._outlasting(busy, seconds=lifeline.GRACE_SECONDS, impatience=self._signals + 1)
-        for child in busy:
-            lifeline.send(child.process.pid, signal.SIGKILL)
-            child.process.wait()
+    def _of(self, process: Any) -> Child:
+        return self._children[process.config.name]
 
-    def _outlasting(
-        self, children: list[Child], *, seconds: float, impatience: int | None = None
-    ) -> list[Child]:
-        deadline = time.monotonic() + seconds
-        while running := [child for child in children if child.process.poll() is None]:
-            if time.monotonic() > deadline or (impatience and self._signals >= impatience):
-                break
-            time.sleep(POLL_SECONDS / 2)
-        return running
+
+def _options_for(children: Sequence[Child]) -> ServerOptions:
+    options, by_name = ServerOptions(), {child.name: child for child in children}
+    together = ",".join(child.name for child in children if not child.is_service)
+    programs = "".join(f"[program:{name}]\npriority=1{PROGRAM}" for name in by_name)
+    options.configfile = io.StringIO(
+        f"{SUPERVISORD}{programs}[group:desk]\npriority=2\nprograms={together}\n"
+    )
+    options.realize(args=[])
+    options.test = False
+    options.make_logger()
+    # Set here, where paths and secrets need no escaping.
+    for group in options.process_group_configs:
+        for config in group.process_configs:
+            child = by_name[config.name]
+            config.command = shlex.join(["/bin/sh", str(LIFELINE), str(GRACE_SECONDS), *child.command])
+            config.environment = dict(child.environment)
+    return options
+
+
+def _pass_on(event: Any) -> None:
+    with suppress(OSError):  # A closed terminal must not stop the desk.
+        sys.stderr.buffer.write(event.data)
+        sys.stderr.buffer.flush()

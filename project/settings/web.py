@@ -40,6 +40,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "simple_history.middleware.HistoryRequestMiddleware",
     "dashboard.admin_gate.admin_gate",
+    "dashboard.outage.DatabaseOutage",
     "axes.middleware.AxesMiddleware",
 ]
 

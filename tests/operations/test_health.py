@@ -1,15 +1,22 @@
 from datetime import timedelta
+from unittest import mock
 
 import pytest
 
 from agents.desk.errors import Refused
 from agents.desk.leases import LeaseLost
-from agents.desk.operating import duties, health, sentry
+from agents.desk.operating import duties, health, incidents, sentry
 from agents.desk.operating.sentry import ROUNDS_BEFORE_ALARM, Sentry
 from agents.desk.policy import halting
+from agents.desk.sending import execution
 from agents.desk.staffing import hiring
-from agents.models import AgentEvent, Duty, StoredFeed
+from agents.desk.trading import cycles
+from agents.models import AgentEvent, Duty, Failure, StoredFeed
+from agents.venues.feed import FeedError
+from agents.watcher.watch import Watch
+from project.launcher.ports import free_port
 from tests.desk.test_alerts import Webhook
+from tests.running_desk import wait_for
 
 
 def only_silent(bench, *silent):
@@ -31,10 +38,11 @@ def keep_watch(*sentries, rounds=ROUNDS_BEFORE_ALARM):
         (["orders"], "The orders worker is not running."),
         (["watcher"], "The watcher is not running."),
         (["beat", *health.SWEPT], "Beat is not running."),
-        (health.SWEPT, "No task gets through: Redis or the workers are not running."),
+        (health.SWEPT, "Redis does not answer, so no task gets through."),
     ],
 )
-def test_readiness_names_what_is_dead(bench, client, silent, problem):
+def test_readiness_names_what_is_dead(bench, client, settings, silent, problem):
+    settings.REDIS_URL = f"redis://127.0.0.1:{free_port()}"
     only_silent(bench)
     assert client.get("/healthz").status_code == 200
     only_silent(bench, *silent)
@@ -47,8 +55,8 @@ def test_readiness_notices_a_feed_that_has_stopped(bench, client):
     bench.watch()
     bench.time += health.FEED_SILENCE
     only_silent(bench)
-    problems = ["The demo feed gives no prices."]
-    assert client.get("/healthz").json() == {"ok": False, "running": True, "problems": problems}
+    found = ["The demo feed gives no prices."]
+    assert client.get("/healthz").json() == {"ok": False, "running": True, "problems": found}
     bench.watch()
     assert client.get("/healthz").status_code == 200
 
@@ -60,6 +68,70 @@ def test_two_sentries_raise_one_alarm_and_say_once_that_it_is_over(bench):
     assert keep_watch(*sentries) == ["The orders worker is not running."]
     only_silent(bench)
     assert keep_watch(*sentries)[1:] == ["Every process and feed is at work again."]
+
+
+def test_a_process_that_keeps_dying_raises_one_alarm_until_it_stays_up(bench, client):
+    how, watch = "The orders worker stopped with status 1.", Sentry()
+    for _ in range(3):
+        only_silent(bench)
+        keep_watch(watch, rounds=1)
+        incidents.process_died("orders", how)
+        assert client.get("/healthz").json()["problems"] == [how]
+    assert keep_watch(watch) == [how]
+    only_silent(bench)
+    incidents.process_stayed_up("orders")
+    assert keep_watch(watch, rounds=1) == [how, "Every process and feed is at work again."]
+
+
+def problems(bench, client):
+    for name in health.PROCESSES:
+        health.beat(name)
+    return client.get("/healthz").json()["problems"]
+
+
+def test_cycles_that_keep_failing_are_a_problem_whose_cause_only_the_alarm_gives(bench, client):
+    with mock.patch.object(cycles, "observe", side_effect=FeedError("/home/me/tape is gone.")):
+        for _ in range(health.FAILURES_IN_A_ROW):
+            assert problems(bench, client) == []
+            bench.cycle()
+    summary = f"The cycles of agent {bench.agent.pk} keep failing."
+    assert problems(bench, client) == [summary]
+    assert keep_watch(Sentry()) == [f"{summary} /home/me/tape is gone."]
+    assert AgentEvent.objects.get(kind="desk.unhealthy").agent == bench.agent
+    bench.cycle()
+    assert problems(bench, client) == []
+
+
+def test_a_trade_that_keeps_failing_is_a_problem_until_it_goes_on(bench, client, caplog):
+    bench.race()
+    [trade] = bench.cycle()
+    with mock.patch.object(execution, "settle", side_effect=KeyError):
+        bench.approve(trade)
+        for _ in range(health.FAILURES_IN_A_ROW - 1):
+            assert problems(bench, client) == []
+            bench.wait(seconds=5)
+    assert problems(bench, client) == [f"{trade} keeps failing."]
+    bench.wait(seconds=5)
+    assert (problems(bench, client), Failure.objects.count()) == ([], 0)
+    caplog.records.clear()
+
+
+def test_a_catalogue_that_cannot_be_read_is_a_problem_although_prices_come(bench, client):
+    bench.race()
+    bench.watch()
+    with mock.patch.object(bench.feed, "catalogue", side_effect=FeedError("Page 3 is not JSON.")):
+        watch = Watch(bench.stored)
+        try:
+            wait_for(lambda: watch.report() or Failure.objects.exists(), "the crawl to fail")
+        finally:
+            watch.stopped.set()
+            for thread in watch.threads:
+                thread.join()
+    assert problems(bench, client) == []
+    bench.time += health.FEED_SILENCE
+    StoredFeed.objects.update(books_read_at=bench.time)
+    assert problems(bench, client) == ["The demo feed's catalogue cannot be read."]
+    assert keep_watch(Sentry()) == ["The demo feed's catalogue cannot be read. Page 3 is not JSON."]
 
 
 def test_the_death_of_the_worker_that_sends_alerts_is_still_told(bench, settings):
@@ -121,11 +193,11 @@ def test_after_a_long_sleep_proposals_expire_and_one_cycle_runs(bench):
     bench.race()
     [stale] = bench.cycle()
     bench.race(bid="0.49", ask="0.51")
-    cycles = bench.agent.cycles
+    before = bench.agent.cycles
     bench.wait(days=3)
     bench.wait(seconds=1)
     stale.refresh_from_db()
-    assert (stale.status, bench.agent.cycles) == ("expired", cycles + 1)
+    assert (stale.status, bench.agent.cycles) == ("expired", before + 1)
 
 
 def test_after_a_long_sleep_the_whole_wallet_is_compared_before_anything_opens(live):

@@ -4,6 +4,8 @@ import os
 import shutil
 import signal
 import socket
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,7 @@ from tests.running_desk import Desk, still_running, wait_for
 
 
 def child(desk, words):
-    return next(pid for pid, command in desk.children().items() if words in command)
+    return next((pid for pid, command in desk.children().items() if words in command), None)
 
 
 @pytest.fixture(scope="module")
@@ -64,11 +66,25 @@ def test_a_killed_up_leaves_no_process_and_loses_no_trade(desk):
     assert desk.wait_for_trade("filled")["id"] == trade["id"]
 
 
-def test_a_dead_child_stops_the_desk_and_is_named(desk):
+def test_a_child_that_keeps_dying_is_restarted_with_one_alarm_while_the_rest_go_on(desk):
+    others = desk.children()
+    for _ in range(2):
+        os.kill(dead := child(desk, "serve cycles"), signal.SIGKILL)
+        others.pop(dead, None)
+        wait_for(lambda: "signal 9" in " ".join(problems_at("127.0.0.1", desk.port)), "the cause")
+        wait_for(lambda: child(desk, "serve cycles"), "a new worker")
+    wait_for(lambda: not problems_at("127.0.0.1", desk.port), "the desk to recover")
+    assert others.items() < desk.children().items()
+    with closing(sqlite3.connect(desk.home / "dutchbook.sqlite3")) as database:
+        alarms = database.execute("SELECT message FROM agents_agentevent WHERE kind = 'desk.unhealthy'")
+        assert list(alarms) == [
+            ("The cycles worker was killed by signal 9 (Killed). It is being restarted.",)
+        ]
+
+
+def test_a_stop_leaves_no_process(desk):
     children = desk.children()
-    os.kill(child(desk, "serve cycles"), signal.SIGKILL)
-    wait_for(desk.process.poll, "the desk to stop")
-    assert "The cycles worker was killed by signal 9" in desk.output
+    assert desk.stop() == 0
     assert not still_running(children)
 
 

@@ -2,16 +2,17 @@
 
 import hashlib
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
 
-from agents.desk import access, clock, events, locks
+from agents.desk import access, clock, database, events, locks
 from agents.desk.access import Role
 from agents.desk.errors import NotFound, Refused
 from agents.models import ApiToken, Invitation
@@ -27,13 +28,13 @@ LONGEST_NAME = 60
 def new_link(user: User) -> str:
     """A link at which the user chooses a password. It replaces any earlier one."""
     secret = secrets.token_urlsafe(32)
-    values = {"digest": _digest(secret), "expires_at": clock.now() + INVITATION_LIFE}
+    values = {"digest": digest(secret), "expires_at": clock.now() + INVITATION_LIFE}
     Invitation.objects.update_or_create(user=user, defaults=values)
     return f"{settings.DESK_URL}/join/{secret}/"
 
 
 def invited_by(secret: str) -> User:
-    invitation = Invitation.objects.filter(digest=_digest(secret), expires_at__gt=clock.now()).first()
+    invitation = Invitation.objects.filter(digest=digest(secret), expires_at__gt=clock.now()).first()
     if invitation is None or not invitation.user.is_active:
         raise NotFound("This link has been used, or has expired. Ask an admin for a new one.")
     return invitation.user
@@ -43,7 +44,7 @@ def invited_by(secret: str) -> User:
 def accept(secret: str, password: str) -> User:
     user = invited_by(secret)
     # Of two people who send the form at once, only one deletes the row.
-    deleted, _ = Invitation.objects.filter(digest=_digest(secret)).delete()
+    deleted, _ = Invitation.objects.filter(digest=digest(secret)).delete()
     if not deleted:
         raise NotFound("This link has just been used.")
     user.set_password(password)
@@ -65,7 +66,7 @@ def issue_token(
     if not 0 < len(name := name.strip()) <= LONGEST_NAME or not name.isprintable():
         raise Refused(f"Name the token after what will use it, in at most {LONGEST_NAME} characters.")
     secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
-    token = user.api_tokens.create(name=name, scope=scope, digest=_digest(secret), created_at=clock.now())
+    token = user.api_tokens.create(name=name, scope=scope, digest=digest(secret), created_at=clock.now())
     events.record(None, "people.token", f"{actor} issued {user} the {scope} token {name}.", actor=actor)
     return token, secret
 
@@ -88,11 +89,12 @@ def revoke_token(actor: User, token_id: int) -> None:
 
 def use_token(secret: str) -> ApiToken | None:
     """The token that has this secret. With the live scope, its `user` counts as verified."""
-    token = ApiToken.objects.select_related("user").filter(digest=_digest(secret)).first()
+    token = ApiToken.objects.select_related("user").filter(digest=digest(secret)).first()
     if token is None or not token.user.is_active:
         return None
     if token.last_used_at is None or clock.now() - token.last_used_at >= USE_NOTED_EVERY:
-        ApiToken.objects.filter(pk=token.pk).update(last_used_at=clock.now())
+        with suppress(DatabaseError), database.impatient():  # A halt must not wait for this.
+            ApiToken.objects.filter(pk=token.pk).update(last_used_at=clock.now())
     if token.scope == ApiToken.Scope.LIVE:
         access.vouch_for(token.user)
     return token
@@ -113,6 +115,6 @@ def withdraw_all(user: User) -> None:
     end_sessions(user)
 
 
-def _digest(secret: str) -> str:
+def digest(secret: str) -> str:
     """A fast hash will do: unlike a password, 256 random bits cannot be guessed."""
     return hashlib.sha256(secret.encode()).hexdigest()

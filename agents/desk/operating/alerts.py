@@ -64,7 +64,7 @@ def _catch_up(url: str) -> None:
     news = sorted(filter(_still_matters, unseen), key=_weight, reverse=True)
     if (news and _too_soon(channel, news)) or not (unseen or cursor > channel.cursor) or not _claim(channel):
         return
-    if news and not _deliver(url, news):
+    if news and not deliver(url, news):
         wait = min(FIRST_RETRY * 2 ** min(channel.failures, 10), LONGEST_RETRY)
         logger.warning("The %s channel did not take an alert. Trying again in %s.", service_of(url), wait)
         locks.update(channel, failures=channel.failures + 1, busy_until=clock.now() + wait)
@@ -116,7 +116,7 @@ def _claim(channel: AlertChannel) -> bool:
     return bool(unchanged.update(busy_until=clock.now() + SENDING))
 
 
-def _deliver(url: str, news: Sequence[AgentEvent]) -> bool:
+def deliver(url: str, news: Sequence[AgentEvent]) -> bool:
     import apprise  # It takes a second to load, and most desks' processes never send an alert.
 
     sender = apprise.Apprise(asset=apprise.AppriseAsset(app_id="Dutchbook", app_desc="Dutchbook"))

@@ -1,15 +1,20 @@
 """The kill switch, for the whole desk or for one agent."""
 
+import logging
+
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import Error, transaction
 
-from agents.desk import access, clock, events, locks
+from agents.desk import access, clock, database, events, locks
 from agents.desk.access import Role
 from agents.desk.errors import Refused
-from agents.desk.policy import outages
+from agents.desk.policy import halt_notes, outages
 from agents.desk.trading import statuses
 from agents.models import Agent, AgentGuard, KillSwitch, Trade, TradeStatus
+from agents.text import LONGEST_NOTE, one_line
+
+logger = logging.getLogger(__name__)
 
 NEEDS_REDIS = "Live funds need a real Redis. Install redis-server or valkey-server, and restart the desk."
 RESTORED = "It was restored from a backup, and may have gone on since, so it sends nothing more."
@@ -19,8 +24,9 @@ def kill_switch() -> str:
     """Why the whole desk is halted, or nothing."""
     if settings.POLY_KILL_SWITCH:
         return "POLY_KILL_SWITCH is set."
-    switch = KillSwitch.objects.first()
-    return switch.reason if switch else ""
+    # The note first, as it goes only once the row is there.
+    noted, switch = halt_notes.reason_for(None), KillSwitch.objects.first()
+    return switch.reason if switch else noted
 
 
 def why_halted(agent: Agent) -> str:
@@ -31,7 +37,8 @@ def why_halted(agent: Agent) -> str:
 def why_not_hedging(agent: Agent) -> str:
     """The halt that stops even the orders that would hedge a half-built basket, or nothing."""
     unfit = NEEDS_REDIS if agent.is_live and settings.REDIS_IS_STAND_IN else ""
-    return kill_switch() or ("" if agent.halted_itself else agent.halt_reason) or unfit
+    by_a_person = halt_notes.reason_for(agent.pk) or ("" if agent.halted_itself else agent.halt_reason)
+    return kill_switch() or by_a_person or unfit
 
 
 def why_not_opening(agent: Agent) -> str:
@@ -61,9 +68,33 @@ def stops(trade: Trade) -> str:
 
 
 def halt(actor: User, agent: Agent | None = None, reason: str = "") -> None:
-    """Halt one agent, or with none named, the whole desk."""
+    """Halt one agent, or with none named, the whole desk. It holds even if the database takes no write."""
     access.require_role(actor, Role.APPROVER, "halt trading", agent)
-    text = f"Halted by {actor}: {reason}" if reason else f"Halted by {actor}."
+    text = wording(actor.username, reason)
+    try:
+        with database.impatient():
+            _store_halt(actor, agent, text)
+    except Error as error:
+        logger.warning("The halt is kept in the home until the database takes it. %s", database.cause(error))
+        halt_notes.write(text, agent_id=agent.pk if agent else None, actor_id=actor.pk)
+
+
+def wording(who: str, reason: str) -> str:
+    reason = one_line(reason.strip(), LONGEST_NOTE)
+    return f"Halted by {who}: {reason}" if reason else f"Halted by {who}."
+
+
+def store_noted_halts() -> None:
+    """Move into the database the halts that were made while it could not be used."""
+    for note in halt_notes.pending():
+        actor = User.objects.filter(pk=note.actor_id).first()
+        agent = Agent.objects.filter(pk=note.agent_id).first()
+        if agent or note.agent_id is None:
+            _store_halt(actor, agent, note.reason)
+        note.path.unlink(missing_ok=True)
+
+
+def _store_halt(actor: User | None, agent: Agent | None, text: str) -> None:
     if agent:
         halt_agent(agent, text, actor=actor)
         return
@@ -92,6 +123,7 @@ def resume(actor: User, agent: Agent | None = None) -> None:
         access.require_verified_if_live(actor, "resume trading", Agent.objects.all())
     if settings.POLY_KILL_SWITCH:
         raise Refused("POLY_KILL_SWITCH is set. Unset it and restart the desk.")
+    store_noted_halts()
     with transaction.atomic():
         if agent is None:
             lifted, _ = KillSwitch.objects.all().delete()

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
 
-from agents.desk import access, clock, dispatch, events, leases, locks
+from agents.desk import access, clock, dispatch, events, failures, leases, locks
 from agents.desk.access import Role
 from agents.desk.errors import Refused
 from agents.models import Agent, AgentCommand, StoredFeed
@@ -66,6 +66,8 @@ def finish(command: AgentCommand, state: dict[str, Any], lease: leases.Lease) ->
         for error in state.get("errors", ()):
             if error not in agent.last_run.get("errors", ()):
                 events.record(agent, "cycle.failed", error, level=events.Level.WARNING)
+        if command.name == "cycle":
+            failures.note(failures.Kind.CYCLE, agent.pk, " ".join(state.get("errors", ())))
         locks.update(agent, last_run=state | {"at": clock.now().isoformat()})
         command.delete()
         events.announce(agent, "cycle.finished")

@@ -1,12 +1,16 @@
 from decimal import Decimal
+from typing import Any
+
+from django.core.management.base import CommandError
 
 from agents.desk import access, reports
 from agents.desk.operating import health
-from agents.desk.policy import halting
+from agents.desk.policy import halt_notes, halting
 from agents.desk.staffing import commands, hiring
 from agents.management import base
 from agents.management.arguments import amount, duration
 from agents.management.base import Options, argument, verb
+from agents.management.database import DatabaseUnusable
 from agents.models import Agent
 from agents.money import dollars
 
@@ -16,6 +20,28 @@ ONE_OR_ALL = argument("agent", nargs="?", help="a name or an id (default: the wh
 
 class Command(base.Command):
     help = "List, hire, fire, run and halt agents."
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except CommandError as error:
+            if options["verb"] != "halt" or not isinstance(error.__cause__, DatabaseUnusable):
+                raise
+            if options["agent"]:
+                raise CommandError(
+                    f"{error}\n`agents halt` with no name still halts the whole desk."
+                ) from error
+            self.needs_database = False
+            return super().execute(*args, **options, outage=error)
+
+    def _halt_without_database(self, options: Options) -> None:
+        """Nobody's role can be looked up, but whoever can write to the home could stop the desk anyway."""
+        halt_notes.write(text := halting.wording("a shell on the server", options["reason"]))
+        self.stderr.write(str(options["outage"]))
+        if options["json"]:
+            self.emit_json({"halted": text})
+        else:
+            self.stdout.write("The desk is halted, and stays so when the database is back.")
 
     @verb("list", "Show your agents and their metrics.")
     def list_(self, options: Options) -> None:
@@ -79,6 +105,9 @@ class Command(base.Command):
 
     @verb("halt", "Stop every automatic order.", ONE_OR_ALL, argument("--reason", default=""))
     def halt(self, options: Options) -> None:
+        if "outage" in options:
+            self._halt_without_database(options)
+            return
         agent = self._agent(options) if options["agent"] else None
         halting.halt(self.actor(options), agent, options["reason"])
         self._done(options, agent, f"{agent or 'The desk'} is halted.")

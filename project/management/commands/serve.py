@@ -46,6 +46,7 @@ class Command(base.Command):
         from daphne.endpoints import build_endpoint_description_strings
         from daphne.server import Server
 
+        from dashboard.outage import remember_approvers
         from project.asgi import application
         from project.origins import admitting_own_addresses
 
@@ -54,7 +55,7 @@ class Command(base.Command):
         require_free(options["port"], options["host"])
         endpoints = build_endpoint_description_strings(host=options["host"], port=options["port"])
         server = Server(admitting_own_addresses(application), endpoints=endpoints)
-        Sentry().start()
+        Sentry(each_round=remember_approvers).start()
         server.run()
         if server.abort_start:
             raise DutchbookError(f"The web server could not listen on port {options['port']}.")

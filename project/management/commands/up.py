@@ -1,28 +1,30 @@
+import time
 from contextlib import suppress
 from ipaddress import ip_address
+from threading import Thread
 from typing import Any
 
+from channels import layers
 from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connection
 
-from agents.desk.operating import health, sentry
+from agents.desk.operating import health
 from agents.desk.staffing.hiring import ensure_paper_agent
-from agents.errors import DutchbookError
 from agents.management import base
 from agents.management.database import database_errors_explained
 from agents.models import Agent
-from project.celery import app
 from project.environment import home
-from project.launcher.children import start_servers, start_side_workers, start_watcher
+from project.launcher.children import desk_processes
+from project.launcher.deaths import DeathReporter
 from project.launcher.first_run import create_first_admin
 from project.launcher.lock import only_desk_in
 from project.launcher.ports import DEFAULT_PORT, LOOPBACK, address, host_address, port_number, require_free
 from project.launcher.readiness import problems_at
-from project.launcher.redis_server import running_redis
-from project.launcher.supervisor import StopRequested, Supervisor
+from project.launcher.redis_server import chosen_redis
+from project.launcher.supervisor import Supervisor
 from project.launcher.upgrading import upgrade
-from project.redis_clients import broker_url, channel_layers
+from project.redis_clients import channel_layers
 
 PATIENCE_SECONDS = 60
 
@@ -61,30 +63,20 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         host, port = options["host"], options["port"]
         url = settings.DUTCHBOOK_URL or address(host, port)
-        with only_desk_in(home, address=address(host, port), say=self.say) as lock:
+        with only_desk_in(home, address=address(host, port), say=self.say):
             require_free(port, host)
             if not ip_address(host).is_loopback:
                 self.say(f"Listening on {host} without encryption. Keep that to a private network.")
-            with database_errors_explained():
-                connection.ensure_connection()  # First, as two processes cannot both switch SQLite to WAL.
-            with (
-                suppress(StopRequested),
-                Supervisor(lock=lock, say=self.say) as supervisor,
-                running_redis(home, supervisor, self.say) as redis_url,
-            ):
-                use_redis(redis_url)
-                start_servers(supervisor, host=host, port=port, redis_url=redis_url)
+            with chosen_redis(home, self.say) as (redis_url, servers), DeathReporter() as reporter:
+                children = [*servers, *desk_processes(host=host, port=port, redis_url=redis_url)]
+                supervisor = Supervisor(
+                    children, say=self.say, on_death=reporter.died, on_steady=reporter.stayed_up
+                )
+                use_redis(None)  # It may have yet to start. The first sweep finds the work.
                 self.prepare(options)
-                start_watcher(supervisor, redis_url=redis_url)
-                supervisor.wait_until(lambda: health.is_alive("watcher"), seconds=PATIENCE_SECONDS)
-                start_side_workers(supervisor, port=port, redis_url=redis_url)
-                self.await_health(supervisor, host, port)
-                self.say(f"Dutchbook is running at {url}  (Ctrl-C stops it)")
-                try:
-                    supervisor.watch()
-                except DutchbookError as death:
-                    sentry.last_words(str(death))
-                    raise
+                use_redis(redis_url)
+                Thread(target=self.announce, args=[host, port, url], daemon=True).start()
+                supervisor.run()
         self.say("Stopped.")
 
     def prepare(self, options: base.Options) -> None:
@@ -100,9 +92,14 @@ class Command(base.Command):
         self.say(f"The desk's data is in {home.path}.")
         connection.close()
 
-    def await_health(self, supervisor: Supervisor, host: str, port: int) -> None:
-        while not supervisor.wait_until(lambda: not problems_at(host, port), seconds=PATIENCE_SECONDS):
-            self.say(f"Still starting. {' '.join(problems_at(host, port))}")
+    def announce(self, host: str, port: int, url: str) -> None:
+        said_at = time.monotonic()
+        while problems := problems_at(host, port):
+            if time.monotonic() - said_at > PATIENCE_SECONDS:
+                self.say(f"Still starting. {' '.join(problems)}")
+                said_at = time.monotonic()
+            time.sleep(0.2)
+        self.say(f"Dutchbook is running at {url}  (Ctrl-C stops it)")
 
     def say(self, message: str) -> None:
         with suppress(OSError):  # A closed terminal must not get in the way of a clean stop.
@@ -110,8 +107,8 @@ class Command(base.Command):
             self.stdout.flush()
 
 
-def use_redis(url: str) -> None:
+def use_redis(url: str | None) -> None:
     """This process read its settings before its Redis had an address."""
     settings.REDIS_URL = url
     settings.CHANNEL_LAYERS = channel_layers(url)
-    app.conf.update(CELERY_BROKER_URL=broker_url(url))
+    layers.channel_layers.backends.clear()
