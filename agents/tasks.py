@@ -6,13 +6,14 @@ LangGraph is slow to load and large, so a worker imports only the graphs that it
 from celery import shared_task
 
 from agents import log_context, upkeep
+from agents.desk import rechecks
 from agents.desk.investigator import runs, searching
 from agents.desk.live import key_work, wallet_requests
 from agents.desk.operating import alerts, health
 from agents.desk.policy import attempts, guarding, halting
 from agents.desk.reviewing import sittings
 from agents.desk.staffing import commands, lifecycle
-from agents.desk.trading import statuses
+from agents.desk.trading import statuses, waiting
 
 
 @shared_task
@@ -49,9 +50,15 @@ def run_slow_review(*, review_id: int) -> None:
 
 
 @shared_task
+def recheck() -> None:
+    waiting.recheck_changed_feeds()
+
+
+@shared_task
 def sweep() -> None:
     health.beat("cycles")
     commands.request_due()
+    rechecks.wake_due()
     attempts.wake_unjudged()
     sittings.wake_due()
     lifecycle.wake_unfunded()

@@ -15,6 +15,7 @@ from agents.admin.base import actor_of, apply_to_each
 from agents.desk import edits
 from agents.desk.policy import rule_files, rule_formats, rule_values, rules
 from agents.desk.policy.rulebook import FIELDS
+from agents.desk.trading import rule_preview
 from agents.errors import DutchbookError
 from agents.models import Agent, Rule
 
@@ -199,15 +200,17 @@ class RuleAdmin(SimpleHistoryAdmin):  # type: ignore[misc]
 
     def _effects(self, request: HttpRequest, changed: list[Rule]) -> list[Table]:
         try:
-            effects = rules.preview(actor_of(request), changed)
+            effects = rule_preview.effects(actor_of(request), changed)
         except DutchbookError as error:
-            messages.warning(request, f"The effect on current opportunities cannot be shown. {error}")
+            messages.warning(
+                request, f"The effect on current opportunities and positions cannot be shown. {error}"
+            )
             return []
         rows = [
             (e.agent, e.opportunity, e.before, "The same." if e.after == e.before else e.after)
             for e in effects
         ]
-        return [(["Agent", "Current opportunity", "Now", "After the change"], rows)]
+        return [(["Agent", "Opportunity or position", "Now", "After the change"], rows)]
 
     def _page(self, request: HttpRequest, title: str, **context: Any) -> HttpResponse:
         return render(

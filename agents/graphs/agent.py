@@ -20,7 +20,7 @@ from agents.desk import leases
 from agents.desk.accounting import reconciliation
 from agents.desk.leases import Lease, LeaseLost
 from agents.desk.staffing import commands, lifecycle
-from agents.desk.trading import cycles
+from agents.desk.trading import cycles, waiting
 from agents.desk.trading.cycles import Cycle
 from agents.errors import DutchbookError
 from agents.graphs import checkpoints
@@ -83,6 +83,8 @@ def stop(context: Context) -> State:
 
 def check_allowances(context: Context) -> State:
     lifecycle.catch_up(context.agent)
+    if context.command == "cycle":
+        waiting.recheck(context.agent)
     lifecycle.check_allowances(context.agent, context.command)
     return {}
 

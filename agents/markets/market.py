@@ -115,6 +115,11 @@ class Market:
     def token(self, side: Side) -> str:
         return self.tokens[side.slot]
 
+    @property
+    def is_open(self) -> bool:
+        """Whether it has neither closed nor had a result proposed."""
+        return not self.closed and self.resolution is Resolution.OPEN
+
     def label(self, side: Side) -> str:
         return self.labels[side.slot]
 

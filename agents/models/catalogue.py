@@ -38,6 +38,8 @@ class StoredFeed(models.Model):
     coverage = models.JSONField(default=dict)
     # Goes up whenever trust changes, which tells the watcher to form its groups again.
     relations_version = models.PositiveIntegerField(default=0)
+    # Whether its waiting trades and positions have yet to be checked against a change.
+    recheck_due = models.BooleanField(default=False)
 
     class Meta:
         verbose_name = "feed"

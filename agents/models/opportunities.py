@@ -1,3 +1,4 @@
+from decimal import Decimal
 from functools import cached_property
 
 from django.db import models
@@ -21,6 +22,8 @@ class Opportunity(models.Model):
     # The best basket when last seen, before any rule or limit.
     best = models.JSONField()
     profit = MillionthsField()
+    # The least profit seen since the feed's agents were last woken for it.
+    lowest_profit = MillionthsField(default=Decimal(0))
     first_seen_at = models.DateTimeField(db_index=True)
     last_seen_at = models.DateTimeField()
     closed_at = models.DateTimeField(null=True)

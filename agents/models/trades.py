@@ -58,6 +58,13 @@ class Trade(Leased):
         REDEEM = "redeem"
         CONVERT = "convert"
 
+    class Cause(models.TextChoices):
+        """Why an agent queued a close or a roll. The trade is withdrawn once that no longer holds."""
+
+        NEVER = "never"
+        GAIN = "gain"
+        LIFETIME = "lifetime"
+
     class Source(models.TextChoices):
         AGENT = "agent", _("Agent")
         PERSON = "person", _("Person")
@@ -71,6 +78,7 @@ class Trade(Leased):
     source = models.CharField(max_length=12, choices=Source)
     queued_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     reason = models.TextField()
+    cause = models.CharField(max_length=8, choices=Cause, blank=True)
     # The net edge of an opening, in cents.
     priority = models.IntegerField(default=0)
     markets = models.ManyToManyField(StoredMarket, related_name="trades")

@@ -12,6 +12,7 @@ from agents.desk import access
 from agents.desk.policy import rule_values, rules
 from agents.desk.policy.rulebook import FIELDS
 from agents.desk.reports.rules import EffectiveReport, PreviewReport, RuleReport
+from agents.desk.trading import rule_preview
 from agents.models import Rule
 from agents.spreadsheets.numbers import CellError
 from dashboard.api.base import Rows, post
@@ -91,9 +92,9 @@ class Rules(Rows[Rule]):
 
     @post(PreviewReport, RuleInput, detail=False)
     def preview(self, request: Request) -> Response:
-        """What setting these fields would do to the current opportunities. It changes nothing."""
+        """What setting these fields would do to opportunities and positions. It changes nothing."""
         rules.validate(rule := self._changed())
-        effects = rules.preview(self.actor, [rule])
+        effects = rule_preview.effects(self.actor, [rule])
         return Response(PreviewReport({"changes": rules.changes(rule), "effects": effects}).data)
 
     @extend_schema(parameters=[MarketQuery], responses=EffectiveReport(many=True))

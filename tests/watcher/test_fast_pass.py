@@ -144,3 +144,18 @@ def test_a_spell_wakes_the_agent_again_when_its_profit_doubles(bench, watcher):
     watcher.fast.step(0)
     bench.work()
     assert bench.agent.trades.get().status == "pending"
+
+
+def test_a_profit_that_creeps_up_wakes_the_agent_each_time_that_it_has_doubled(bench, watcher):
+    bench.rule(min_profit=500)
+    bench.race(bid="0.51")
+    watcher.crawl()
+    bench.work()
+    woken_at = []
+    for cents in range(52, 66):
+        bench.price("race-a", f"0.{cents}", "0.70")
+        watcher.fast.step(0)
+        if bench.agent.commands.exists():
+            woken_at.append(bench.stored.opportunities.get().profit)
+        bench.work()
+    assert woken_at == [4, 8, 16]

@@ -10,7 +10,7 @@ from agents.arbitrage.verifier import worst_payout
 from agents.desk import clock, events, locks, venues
 from agents.desk.accounting import ledger, valuation
 from agents.desk.policy import pauses
-from agents.desk.trading import sales, statuses
+from agents.desk.trading import sales
 from agents.desk.watching import catalogue
 from agents.markets.market import Market, Outcome
 from agents.models import (
@@ -23,7 +23,6 @@ from agents.models import (
     StoredMarket,
     StoredRelation,
     Trade,
-    TradeStatus,
 )
 from agents.models.fields import to_json
 from agents.models.relations import TRUSTED
@@ -48,18 +47,7 @@ def refresh_markets(agent: Agent) -> None:
     """Ask the feed how the held markets stand, because settled ones leave its catalogue."""
     if unsettled := [market for market in markets_held(agent).values() if market.payouts is None]:
         catalogue.store(agent.feed, venues.feed_of(agent.feed).refresh(unsettled))
-    _expire_overtaken(agent)
     _recheck_proofs_of(agent)
-
-
-def _expire_overtaken(agent: Agent) -> None:
-    """A proposal to trade a settled market can never go, and would hold up its redemption."""
-    for trade in agent.trades.filter(status=TradeStatus.PENDING, markets__settled=True).distinct():
-        legs = trade.basket.legs if trade.is_opening else trade.sale_legs
-        if trade.markets.filter(settled=True, venue_id__in=[leg.market for leg in legs]).exists():
-            with locks.trade(trade) as locked:
-                if locked.status == TradeStatus.PENDING:
-                    statuses.move(locked, TradeStatus.EXPIRED, "One of its markets has resolved.")
 
 
 def resolved(agent: Agent, position: Position | None = None) -> set[str]:

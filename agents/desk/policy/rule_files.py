@@ -15,7 +15,7 @@ import yaml
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from agents.desk import access, events
+from agents.desk import access, events, rechecks
 from agents.desk.access import Role
 from agents.desk.errors import Refused
 from agents.desk.policy import rule_batches, rule_formats, rule_values, rules
@@ -85,6 +85,7 @@ def _save(actor: User, imported: list[Imported], read_at: int | None) -> None:
     for each in changed:
         by_agent[each.rule.agent].append(each)
     with rule_batches.saving(actor, [each.rule for each in changed], read_at):
+        rechecks.request()
         for agent, own in by_agent.items():
             said = " ".join(f"The {each.rule}: {'; '.join(each.changes)}." for each in own[:MOST_NAMED])
             rest = f" And {len(own) - MOST_NAMED:,} more." if len(own) > MOST_NAMED else ""

@@ -1,7 +1,7 @@
 """Which rule values apply where: the most specific wins, and across a basket's legs the strictest."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -10,6 +10,7 @@ from django.db.models import Q
 
 from agents.markets.market import Market
 from agents.models import Agent, Rule
+from agents.models.fields import from_json
 
 Decision = Rule.Decision
 
@@ -70,6 +71,17 @@ _STRICTEST: dict[str, Callable[[Sequence[Any]], Any]] = {
     **dict.fromkeys(("cost_of_cash", "cash_reserve", "cool_down_minutes", "profit_floor"), max),
     **dict.fromkeys((name for name in FIELDS if name.startswith("min_")), max),
 }
+
+
+def tightened(stored: Mapping[str, Any], terms: Terms) -> set[str]:
+    """The fields in which these terms are stricter than the values that a trade has stored."""
+    before = from_json({name: value for name, value in stored.items() if name in FIELDS}, Terms)
+    pairs = {name: (getattr(before, name), getattr(terms, name)) for name in FIELDS}
+    return {
+        name
+        for name, (old, new) in pairs.items()
+        if new is not None and (old is None or _STRICTEST.get(name, min)([old, new]) != old)
+    }
 
 
 def ensure_global_rule() -> None:

@@ -1,4 +1,4 @@
-"""Finding, changing and deleting rules, and showing what a change would do."""
+"""Finding, changing and deleting rules."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,16 +11,14 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 
-from agents.desk import access, events
+from agents.desk import access, events, rechecks
 from agents.desk.access import Role
 from agents.desk.errors import NotFound, Refused
 from agents.desk.policy import rule_values
 from agents.desk.policy.rulebook import FIELDS, Rulebook
-from agents.desk.trading import cycles, requests
-from agents.desk.trading.quotes import Quoter
+from agents.desk.trading import requests
 from agents.desk.watching import catalogue
-from agents.models import Agent, Opportunity, Rule, StoredFeed
-from agents.money import at_least, dollars
+from agents.models import Agent, Rule, StoredFeed
 
 _EMPTY = Rule()
 
@@ -30,16 +28,6 @@ class Effective:
     field: str
     value: str
     source: str
-
-
-@dataclass(frozen=True, slots=True)
-class Effect:
-    """What an agent makes of one opportunity, before a change and after it."""
-
-    agent: str
-    opportunity: str
-    before: str
-    after: str
 
 
 def visible(actor: User) -> QuerySet[Rule]:
@@ -104,6 +92,7 @@ def save(actor: User, rule: Rule) -> Rule:
     validate(rule)
     if said := changes(rule):
         rule.save_as(actor)
+        rechecks.request(rule.feed)
         events.record(
             rule.agent, "rule.changed", f"{actor} changed the {rule}: {'; '.join(said)}.", actor=actor
         )
@@ -120,6 +109,7 @@ def delete(actor: User, rule: Rule) -> None:
         )
     events.record(rule.agent, "rule.deleted", f"{actor} deleted the {rule}.", actor=actor)
     rule.delete_as(actor)
+    rechecks.request(rule.feed)
 
 
 def validate(rule: Rule) -> None:
@@ -174,33 +164,6 @@ def effective(actor: User, agent: Agent, market: str | None) -> list[Effective]:
         Effective(name, rule_values.show(name, value) or "no bound", str(rule or "built in"))
         for name, (value, rule) in sources.items()
     ]
-
-
-def preview(actor: User, changed: Sequence[Rule]) -> list[Effect]:
-    """What saving these rules would do to the current opportunities. It saves nothing."""
-    access.require(actor, Role.ADMIN, "preview a rule")
-    proposed = [*Rule.objects.exclude(pk__in=[rule.pk for rule in changed if rule.pk]), *changed]
-    effects = []
-    for agent in access.visible_agents(actor).filter(lifecycle=Agent.Lifecycle.RUNNING):
-        seen = cycles.observe(agent)
-        before, after = _outcomes(seen, Rulebook(agent)), _outcomes(seen, Rulebook(agent, proposed))
-        effects += [Effect(agent.name, each.title, before[each], after[each]) for each in seen.groups]
-    return effects
-
-
-def _outcomes(seen: cycles.Cycle, rules: Rulebook) -> dict[Opportunity, str]:
-    """Waiting trades and cool-downs are set aside, so that the rules' own effect shows."""
-    quoter, outcomes = Quoter(seen.agent, rules=rules), {}
-    quoter.held_up = {}
-    for spell, group in seen.groups.items():
-        try:
-            basket = quoter.quote(group, seen.markets, seen.books).basket
-            outcomes[spell] = (
-                f"Wanted: {dollars(basket.outlay)} for a sure {at_least(basket.worst_case_profit)}."
-            )
-        except Refused as refusal:
-            outcomes[spell] = f"Left alone. {refusal}"
-    return outcomes
 
 
 def require_author(actor: User, rule: Rule, action: str) -> None:

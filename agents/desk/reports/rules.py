@@ -3,6 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from agents.desk.policy import rule_values, rules
+from agents.desk.trading import rule_preview
 from agents.models import Rule
 
 
@@ -23,7 +24,7 @@ class EffectiveReport(serializers.Serializer[rules.Effective]):
         return {name: serializers.CharField() for name in ("field", "value", "source")}
 
 
-class EffectReport(serializers.Serializer[rules.Effect]):
+class EffectReport(serializers.Serializer[rule_preview.Effect]):
     agent = serializers.CharField()
     opportunity = serializers.CharField()
     before = serializers.CharField()

@@ -11,7 +11,7 @@ from agents.arbitrage.opening import reprice
 from agents.desk import clock, locks, venues
 from agents.desk.errors import Refused
 from agents.desk.leases import Lease
-from agents.desk.policy import checks, failure_chance, halting, outages
+from agents.desk.policy import checks, exits, failure_chance, halting, outages
 from agents.desk.policy.rulebook import Rulebook
 from agents.desk.sending import orders
 from agents.desk.trading import queue, quotes, routing, sales, statuses, trade_terms
@@ -140,6 +140,8 @@ def _why_no_longer_approved(trade: Trade, plan: Plan) -> str:
             return str(refusal)
         if plan.at_risk > terms.repair_allowance:
             return f"Its leg risk is above the new repair allowance of {dollars(terms.repair_allowance)}."
+    elif withdrawn := exits.why_withdrawn(trade, rules):
+        return withdrawn
     if trade_terms.approvals_needed(terms, trade.amount) > trade.approvals_needed:
         return "At this size, two people must now approve it."
     if trade.decided_by_id is None:

@@ -1,16 +1,15 @@
 """One cycle's thinking: what the agent should hold, against what it does hold."""
 
 from dataclasses import dataclass, field
-from datetime import timedelta
 
 from agents.arbitrage.edge import Edge
-from agents.desk import clock, venues
+from agents.desk import venues
 from agents.desk.accounting import positions, valuation
 from agents.desk.errors import Refused
 from agents.desk.live import freeing
-from agents.desk.policy import halting, pauses
-from agents.desk.policy.rulebook import Decision, Rulebook
-from agents.desk.trading import queue, sales
+from agents.desk.policy import exits, halting, pauses
+from agents.desk.policy.rulebook import Rulebook
+from agents.desk.trading import queue, sales, waiting
 from agents.desk.trading.queue import Origin
 from agents.desk.trading.quotes import Quote, Quoter, RuledOut
 from agents.desk.watching import catalogue, opportunities, relations
@@ -131,6 +130,7 @@ def redeem_resolved(agent: Agent) -> Trade | None:
         return None
     if not agent.sync_positions:
         positions.refresh_markets(agent)
+    waiting.expire_resolved(agent)
     held_up = pauses.cooling_down(agent, Trade.Purpose.REDEEM) | pauses.busy(agent)
     due = positions.resolved(agent) - held_up.keys()
     due -= freeing.given_up(agent, Operation.Kind.REDEEM)
@@ -143,19 +143,28 @@ def free_cash(cycle: Cycle) -> None:
         cycle.queued += freeing.propose(cycle.agent, cycle.positions)
 
 
-def _review(position: Position, books: dict[str, Book], rules: Rulebook) -> Trade | None:
+def exit_for(
+    position: Position, books: dict[str, Book], rules: Rulebook
+) -> tuple[Origin | None, sales.Sale | None]:
+    """Why the agent would end a position now, if at all, and the sale. A roll is priced when it is queued."""
     holdings = list(position.holdings.all())
     terms = rules.terms(sales.markets_of(holdings).values(), held=True)
-    if terms.decision == Decision.WATCH:
-        return None
-    if terms.decision == Decision.NEVER:
-        return queue.closing(position, sales.price(holdings, books), Origin("Its rule now says never."))
-    if position.proof_lost_at:
-        return None  # Whether to sell it or to trust the relation again is for a person to say.
-    if sale := sales.price_gain(position, books, terms):
+    causes = exits.causes(position, terms)
+    if Trade.Cause.NEVER in causes:
+        return Origin("Its rule now says never.", cause=Trade.Cause.NEVER), sales.price(holdings, books)
+    if Trade.Cause.GAIN in causes and (sale := sales.price_gain(position, books, terms)):
         reason = f"Selling now brings {at_least(sales.gain_on(position, sale))} more than holding."
-        return queue.closing(position, sale, Origin(reason))
-    if terms.position_days and clock.now() - position.renewed_at >= timedelta(days=terms.position_days):
-        origin = Origin(f"It has been held for its lifetime of {terms.position_days} days.")
+        return Origin(reason, cause=Trade.Cause.GAIN), sale
+    if Trade.Cause.LIFETIME in causes:
+        reason = f"It has been held for its lifetime of {terms.position_days} days."
+        return Origin(reason, cause=Trade.Cause.LIFETIME), None
+    return None, None
+
+
+def _review(position: Position, books: dict[str, Book], rules: Rulebook) -> Trade | None:
+    origin, sale = exit_for(position, books, rules)
+    if origin is None:
+        return None
+    if sale is None:
         return queue.closing(position, sales.price_roll(position), origin, Trade.Kind.ROLL)
-    return None
+    return queue.closing(position, sale, origin)

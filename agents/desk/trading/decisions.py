@@ -9,7 +9,7 @@ from agents.desk.access import Role
 from agents.desk.errors import Refused
 from agents.desk.policy.rulebook import Rulebook
 from agents.desk.reviewing import reviews
-from agents.desk.trading import queue, quotes, statuses, trade_terms
+from agents.desk.trading import queue, quotes, routing, statuses, trade_terms
 from agents.desk.watching import catalogue, relations
 from agents.models import Approval, Trade, TradeStatus
 from agents.models.trades import WAITING
@@ -50,16 +50,22 @@ def resize(actor: User, trade: Trade, max_cost: Decimal) -> Trade:
         raise Refused("Only an opening can be made smaller.")
     if not max_cost.is_finite() or not 0 < max_cost < trade.max_cost:
         raise Refused(f"A smaller size must be above zero and below {dollars(trade.max_cost)}.")
-    quote = _quote_again(trade, max_cost)
+    return reprice(trade, max_cost, actor)
+
+
+def reprice(trade: Trade, max_cost: Decimal, actor: User | None = None) -> Trade:
+    """Give a pending opening new terms, for the actor or, with none, for rules that have changed."""
+    seen, quote = trade.version, _quote_again(trade, max_cost)
     heard = reviews.before_opening(trade.agent.feed, quote.basket.relations, may_wait=True)
     with locks.trade(trade) as trade:
         _require_pending(trade, seen)
         trade.reviews.set(heard)
-        locks.update(trade, version=seen + 1, status_reason="", **trade_terms.of_opening(quote))
         trade.markets.set(catalogue.rows(trade.agent.feed, quote.basket.markets).values())
-        message = (
-            f"{actor} cut {trade} to {dollars(trade.max_cost)}, for a sure {at_least(trade.expected_profit)}."
-        )
+        locks.update(trade, version=seen + 1, **trade_terms.of_opening(quote))
+        why = "" if actor else "Its rules have changed, so it was priced again."
+        locks.update(trade, status_reason=f"{why} {routing.why_a_person(trade, quote.terms)}".strip())
+        terms = f"{dollars(trade.max_cost)}, for a sure {at_least(trade.expected_profit)}"
+        message = f"{actor or 'A change of rules'} cut {trade} to {terms}."
         events.record(trade.agent, "trade.resized", message, trade=trade, actor=actor)
     return trade
 

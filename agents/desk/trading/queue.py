@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db.models import prefetch_related_objects
 
 from agents.desk import clock, events, locks
 from agents.desk.accounting import ledger
@@ -31,6 +32,7 @@ class Origin:
     reason: str
     actor: User | None = None
     opportunity: Opportunity | None = None
+    cause: str = ""
 
 
 def opening(agent: Agent, quote: Quote, origin: Origin) -> Trade:
@@ -132,17 +134,22 @@ def require_second_person_if_due(trade: Trade, rules: Rulebook) -> None:
         locks.update(trade, approvals_needed=needed)
 
 
+def why_forbidden(opening: Trade, rules: Rulebook) -> str:
+    """Which lost relation or decision basis now forbids an opening, or nothing."""
+    by_person = opening.source == Trade.Source.PERSON
+    forbidden = (checks.why_forbidden(row.market, rules, by_person) for row in opening.markets.all())
+    return trust.why_untrusted(opening.agent.feed, opening.basket.relations) or next(
+        filter(None, forbidden), ""
+    )
+
+
 def check_opening(trade: Trade, rules: Rulebook) -> None:
     """Refuse an opening that a halt, a change of trust, a rule or a limit now forbids."""
     agent = trade.agent
-    markets = [row.market for row in trade.markets.all()]
-    by_person = trade.source == Trade.Source.PERSON
-    if obstacle := (
-        halting.why_not_opening(agent)
-        or trust.why_untrusted(agent.feed, trade.basket.relations)
-        or next(filter(None, (checks.why_forbidden(market, rules, by_person) for market in markets)), "")
-    ):
+    prefetch_related_objects([trade], "markets")
+    if obstacle := halting.why_not_opening(agent) or why_forbidden(trade, rules):
         raise Refused(obstacle)
+    markets = [row.market for row in trade.markets.all()]
     reviews.require_finished(trade)
     terms = rules.terms(markets)
     room = limits.standing(agent, without=trade).room(terms, markets, repair=trade.repair_allowance)
@@ -167,6 +174,7 @@ def _create(
         source=Trade.Source.PERSON if origin.actor else Trade.Source.AGENT,
         queued_by=origin.actor,
         reason=origin.reason,
+        cause=origin.cause,
         opportunity=origin.opportunity,
         created_at=now,
         **defaults | fields,

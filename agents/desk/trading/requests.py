@@ -11,7 +11,7 @@ from agents.desk import access
 from agents.desk.access import Role
 from agents.desk.accounting import positions
 from agents.desk.errors import NotFound, Refused
-from agents.desk.trading import queue, quotes, sales, statuses
+from agents.desk.trading import queue, quotes, sales, statuses, waiting
 from agents.desk.trading.queue import Origin
 from agents.models import Agent, Opportunity, Position, StoredFeed, Trade, TradeStatus
 from agents.models.catalogue import slug_in
@@ -83,6 +83,7 @@ def redeem(actor: User, agent: Agent, position: Position | None = None) -> Trade
     """Redeem the resolved markets of one position, or of all."""
     access.require(actor, Role.APPROVER, "redeem", agent)
     positions.refresh_markets(agent)
+    waiting.expire_resolved(agent)
     return queue.redemption(
         agent, positions.resolved(agent, position), Origin(f"{actor} asked for it.", actor)
     )

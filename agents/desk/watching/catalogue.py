@@ -9,12 +9,12 @@ from typing import TypeVar
 import msgspec
 from django.db import transaction
 
-from agents.desk import clock, events
+from agents.desk import clock, events, rechecks
 from agents.desk.errors import NotFound
 from agents.desk.watching import trust
 from agents.markets.market import Market, Resolution
 from agents.markets.recording import require_books
-from agents.models import Position, StoredFeed, StoredMarket
+from agents.models import Position, StoredFeed, StoredMarket, TradeStatus
 
 # Small enough that SQLite's one writer is never held for long.
 BATCH = 500
@@ -71,6 +71,8 @@ def set_listed(feed: StoredFeed, market_ids: Iterable[str], is_listed: bool) -> 
     for batch in batches(market_ids):
         moved = feed.markets.filter(venue_id__in=batch).exclude(listed=is_listed)
         moved.update(listed=is_listed, updated_at=clock.now())
+        if not is_listed:
+            _recheck_if_pending(feed, batch)
 
 
 def store(feed: StoredFeed, seen: Sequence[Market]) -> None:
@@ -98,9 +100,16 @@ def _store_batch(feed: StoredFeed, batch: list[Market]) -> None:
     )
     trust.suspend_rewritten(feed, [old for row, old in changed if old and old.text_hash != row.text_hash])
     trust.check_settlements(feed, [old for row, old in changed if old and row.settled and not old.settled])
+    if ending := [row.venue_id for row, old in changed if old and not row.market.is_open]:
+        _recheck_if_pending(feed, ending)
     for row, old in changed:
         if old and row.market.resolution is Resolution.DISPUTED:
             _warn_holders(old)
+
+
+def _recheck_if_pending(feed: StoredFeed, market_ids: list[str]) -> None:
+    if feed.markets.filter(venue_id__in=market_ids, trades__status=TradeStatus.PENDING).exists():
+        rechecks.request(feed)
 
 
 def _row(feed: StoredFeed, market: Market) -> StoredMarket:

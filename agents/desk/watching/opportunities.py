@@ -43,8 +43,8 @@ def current(feed: StoredFeed) -> QuerySet[Opportunity]:
 def record(feed: StoredFeed, sightings: Mapping[str, Sighting | None]) -> None:
     """Open, update or, given None, close each group's spell.
 
-    The feed's agents look at a new one. One whose profit doubles may have been too small before, and
-    starts a cycle.
+    The feed's agents look at a new one. One whose profit has doubled, in however many steps, may have been
+    too small before, and starts a cycle.
     """
     for batch in catalogue.batches(sightings.items()):
         with transaction.atomic():
@@ -66,18 +66,21 @@ def _record(feed: StoredFeed, key: str, sighting: Sighting | None) -> str | None
     if sighting is None:
         spell.update(closed_at=now, last_seen_at=now)
         return None
+    profit = sighting.basket.worst_case_profit.quantize(MILLIONTH, ROUND_FLOOR)
+    lowest = spell.values_list("lowest_profit", flat=True).first()
+    is_news = lowest is None or profit >= 2 * lowest
     values = {
         "title": sighting.title,
         "market_ids": list(sighting.group.markets),
         "relation_keys": [relation.key for relation in sighting.group.relations],
         "best": to_json(sighting.basket),
-        "profit": sighting.basket.worst_case_profit.quantize(MILLIONTH, ROUND_FLOOR),
+        "profit": profit,
+        "lowest_profit": profit if lowest is None or is_news else min(profit, lowest),
         "last_seen_at": now,
     }
-    before = spell.values_list("profit", flat=True).first()
-    if before is not None:
+    if lowest is not None:
         spell.update(**values)
-        return "cycle" if sighting.basket.worst_case_profit >= 2 * before else None
+        return "cycle" if is_news else None
     Opportunity.objects.create(feed=feed, group_key=key, first_seen_at=now, **values)
     return "look"
 

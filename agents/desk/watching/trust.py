@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, QuerySet
 
-from agents.desk import access, clock, events, locks
+from agents.desk import access, clock, events, locks, rechecks
 from agents.desk.access import Role
 from agents.desk.errors import NotFound
 from agents.models import StoredFeed, StoredMarket, StoredRelation, SuspendedReader
@@ -16,7 +16,9 @@ from agents.relations.relation import Basis, Relation
 
 
 def changed(feed: StoredFeed) -> None:
+    """Tell the watcher, the feed's waiting trades and positions, and open pages that trust has changed."""
     StoredFeed.objects.filter(pk=feed.pk).update(relations_version=F("relations_version") + 1)
+    rechecks.request(feed)
     events.announce(None, "relation.changed")
 
 

@@ -5,6 +5,7 @@ from agents.desk.errors import Refused
 from agents.desk.policy import rule_files, rule_values, rules
 from agents.desk.policy.rule_values import ADDRESS
 from agents.desk.reports.rules import RuleReport
+from agents.desk.trading import rule_preview
 from agents.management import base
 from agents.management.base import Options, argument, verb
 from agents.management.output import printable
@@ -60,7 +61,7 @@ class Command(base.Command):
             self._show(options, [rules.save(actor, rule)])
             return
         rules.validate(rule)
-        effects = rules.preview(actor, [rule])
+        effects = rule_preview.effects(actor, [rule])
         if options["json"]:
             self.emit_json({"changes": rules.changes(rule), "effects": effects})
             return
@@ -68,7 +69,7 @@ class Command(base.Command):
             printable(f"The {rule} would change: {'; '.join(rules.changes(rule)) or 'nothing'}.")
         )
         rows = [(effect.agent, effect.opportunity, effect.before, effect.after) for effect in effects]
-        self.emit_table(["Agent", "Opportunity", "Now", "Then"], rows)
+        self.emit_table(["Agent", "Opportunity or position", "Now", "Then"], rows)
 
     @verb(
         "clear",
