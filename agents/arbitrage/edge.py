@@ -34,9 +34,8 @@ class Costs:
         if not self.merges:
             return basket.outlay
         shares = {leg.outcome: leg.shares for leg in basket.legs}
-        return max(
-            basket.outlay - cash_freed(shares, markets, basket.relations, converts=self.converts), ZERO
-        )
+        own = {key: markets[key] for key in basket.markets}
+        return max(basket.outlay - cash_freed(shares, own, basket.relations, converts=self.converts), ZERO)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,14 +7,15 @@ from agents.desk.policy import pauses
 from agents.desk.staffing import hiring
 from agents.desk.trading import requests
 from agents.markets.market import Resolution
-from agents.models import AgentEvent, Verdict
+from agents.models import Agent, AgentEvent, Verdict
 from tests.factories import NOW
 
 
 @pytest.mark.parametrize(
     ("limit", "most"),
     [
-        ({}, 2000),
+        ({}, 975),
+        ({"max_event_exposure": None, "max_trade": 1100}, 1100),
         ({"max_trade": 450}, 450),
         ({"max_portfolio_share": 9}, 900),
         ({"max_event_exposure": 475}, 450),
@@ -85,7 +86,8 @@ def test_a_forbidden_market_is_left_out_of_a_basket_that_works_without_it(bench)
     assert bench.cycle()[0].basket.markets == ("race-a", "race-b")
 
 
-def test_a_cycle_proposes_the_three_best_returns_per_day(bench):
+def test_a_cycle_proposes_the_three_best_net_edges(bench):
+    Agent.objects.update(converts=False)
     for days in (40, 10, 30, 20):
         bench.race(f"in-{days}", ends_at=NOW + timedelta(days=days))
     assert [trade.title for trade in bench.cycle()] == ["Event in-10", "Event in-20", "Event in-30"]
@@ -93,7 +95,7 @@ def test_a_cycle_proposes_the_three_best_returns_per_day(bench):
 
 def test_too_little_cash_skips_a_trade_and_the_cycle_goes_on(bench):
     bench.hire("small", capital=Decimal(118), mode="auto")
-    bench.race("first", bid="0.60")
+    bench.race("first", bid="0.56")
     bench.race("second")
     bench.race("third")
     [trade] = bench.cycle()[:1]

@@ -1,7 +1,10 @@
 """A close and an unwind, when the books or the position change under them."""
 
+from decimal import Decimal
+
 import pytest
 
+from agents.desk.errors import Refused
 from agents.desk.sending import endings
 from agents.desk.staffing import hiring
 from agents.desk.trading import cycles, requests
@@ -11,15 +14,57 @@ from agents.venues.paper import PaperBroker
 THIN = {"0.40": 99, "0.99": 1000}
 
 
-def test_a_close_into_thin_books_waits_for_a_person_and_shows_what_it_could_bring(bench):
+def test_an_agent_takes_no_gain_that_the_limits_of_its_orders_would_not_bring(bench):
     bench.hold()
     hiring.adjust(bench.admin, bench.agent, mode="auto")
     bench.price("race-a", "0.38", THIN)
     bench.price("race-b", "0.48", "0.50")
+    assert bench.cycle() == []
+
+
+def test_a_close_is_quoted_at_its_limits_and_brings_that_when_the_better_bids_go(bench):
+    position = bench.hold()
+    bench.price("race-a", "0.38", {"0.40": 50, "0.45": 100})
+    trade = requests.close(bench.admin, position)
+    assert (trade.amount, trade.expected_profit, trade.min_proceeds) == (104, 4, Decimal("103.20"))
+    bench.price("race-a", "0.38", "0.45")
+    assert (bench.approve(trade).status, trade.actual_profit) == ("filled", 4)
+
+
+def test_an_agent_sells_only_the_part_whose_leg_risk_fits_its_allowance(bench):
+    bench.hold()
+    bench.rule(repair_allowance=6)
+    bench.race(bid="0.35", ask="0.45")
     [trade] = bench.cycle()
-    assert (trade.status, trade.min_proceeds) == ("pending", 51 + 25)
-    assert "at its limit prices it brings only $51.00" in trade.status_reason
+    assert (trade.kind, trade.part, trade.leg_risk) == ("close", Decimal("0.5"), 5)
+
+
+def test_a_persons_close_that_risks_more_than_the_allowance_waits_and_says_so(bench):
+    position = bench.hold()
+    hiring.adjust(bench.admin, bench.agent, mode="auto")
+    bench.race(bid="0.15", ask="0.45")
+    trade = requests.close(bench.admin, position)
+    assert (trade.status, trade.leg_risk) == ("pending", 30)
+    assert "a failed leg could lose $30.00" in trade.status_reason
     assert bench.approve(trade).status == "filled"
+
+
+def test_a_position_is_closed_in_part(bench):
+    position = bench.hold()
+    trade = bench.approve(requests.close(bench.admin, position, Decimal(40)))
+    position.refresh_from_db()
+    assert (trade.status, trade.expected_profit, trade.actual_profit) == ("filled", *[Decimal("-0.80")] * 2)
+    assert [holding.shares for holding in position.holdings.all()] == [60, 60]
+    assert (position.closed_at, position.invested, position.guaranteed, bench.audit()) == (None, 54, 60, [])
+
+
+@pytest.mark.parametrize(
+    ("percent", "said"),
+    [(2, "needs 5 shares"), (98, "needs 5 shares"), (0, "above 0%"), (101, "at most 100%")],
+)
+def test_a_part_that_cannot_be_sold_or_kept_is_refused(bench, percent, said):
+    with pytest.raises(Refused, match=said):
+        requests.close(bench.admin, bench.hold(), Decimal(percent))
 
 
 def test_a_close_expires_if_its_books_have_become_thin(bench):
@@ -28,7 +73,7 @@ def test_a_close_expires_if_its_books_have_become_thin(bench):
     trade = requests.close(bench.admin, position)
     bench.price("race-a", "0.38", THIN)
     assert (bench.approve(trade).status, trade.orders.count()) == ("expired", 0)
-    assert "could now bring only $50.00" in trade.status_reason
+    assert "would now bring $50.00" in trade.status_reason
 
 
 def test_an_unwind_whose_limit_could_pass_the_allowance_is_left_to_a_person(bench, monkeypatch):

@@ -1,7 +1,11 @@
 from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 
+from agents.arbitrage.edge import Costs
+from agents.arbitrage.opening import best_opening
+from agents.relations.groups import Group
 from agents.relations.relation import Basis
 from tests.venues.demo.exchange import START, Exchange
 
@@ -20,6 +24,16 @@ def test_a_neg_risk_basket_is_there_at_once_and_holds_still_for_four_minutes(exc
     assert 200 < basket.outlay < 500
     assert basket in exchange.at(seconds=239).baskets()
     assert basket not in exchange.at(seconds=240).baskets()
+
+
+def test_the_first_basket_is_worth_trading_and_not_too_good_to_be_true(exchange):
+    [widest] = exchange.baskets()
+    costs = Costs(exchange.now, Decimal("0.04"), Decimal("0.2"), Decimal(25))
+    group = Group(widest.markets, widest.relations)
+    opening = best_opening(widest, group, exchange.markets, exchange.books(), costs, budget=Decimal(975))
+    assert opening.is_worth_trading(costs)
+    assert opening.edge.net > 2
+    assert opening.top_return < Decimal("0.15")
 
 
 def test_every_early_basket_passes_the_default_rule_and_pays_out_within_nine_minutes(exchange):
