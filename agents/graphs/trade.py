@@ -20,7 +20,7 @@ from langgraph.types import Command, interrupt
 from agents import log_context
 from agents.desk import clock, failures, leases
 from agents.desk.leases import Lease, LeaseLost
-from agents.desk.sending import attention, execution, redemption, repair, repricing
+from agents.desk.sending import attention, execution, orders, redemption, repair, repricing
 from agents.desk.sending.execution import Settlement
 from agents.desk.trading import decisions, statuses
 from agents.graphs import checkpoints
@@ -84,8 +84,8 @@ def settle(state: State, runtime: Runtime[Context]) -> State:
 
 
 def reflect(state: State, runtime: Runtime[Context]) -> State:
-    repair.reflect(runtime.context.trade(), runtime.context.lease)
-    return {}
+    has_acted = repair.reflect(runtime.context.trade(), runtime.context.lease)
+    return {"step": "acted" if has_acted else "waiting"}
 
 
 def await_person(state: State, runtime: Runtime[Context]) -> State:
@@ -119,6 +119,10 @@ def after_reprice(state: State, runtime: Runtime[Context]) -> str:
     return END if state["step"] == "no prices" else by_status(state, runtime)
 
 
+def after_reflect(state: State, runtime: Runtime[Context]) -> str:
+    return END if state["step"] == "waiting" else by_status(state, runtime)
+
+
 def last_step(state: State) -> str:
     return state["step"]
 
@@ -130,8 +134,9 @@ def graph() -> CompiledStateGraph[State, Context, State, State]:
     for node in nodes:
         builder.add_node(node)
     anywhere = ["await_approval", "reprice", "send_leg", "redeem", "await_person", END]
-    for source in (START, "await_approval", "reflect", "await_person"):
+    for source in (START, "await_approval", "await_person"):
         builder.add_conditional_edges(source, by_status, anywhere)
+    builder.add_conditional_edges("reflect", after_reflect, anywhere)
     builder.add_conditional_edges("reprice", after_reprice, ["send_leg", "redeem", END])
     builder.add_conditional_edges("send_leg", last_step, {"sent": "send_leg", "none left": "settle"})
     builder.add_conditional_edges(
@@ -175,7 +180,10 @@ def _advance(trade: Trade) -> None:
         trade = row.get()
     if trade.is_finished:
         checkpoints.saver().delete_thread(_thread(trade.pk))
-        execution.watch_void_orders(trade)
+        execution.follow_up(trade)
+    elif trade.status == TradeStatus.NEEDS_ATTENTION:
+        # Outside the lease, so that a person's choice never waits for the node.
+        orders.read_receipts(trade)
     elif trade.status == TradeStatus.PENDING:
         # Outside the lease, so that an approval never waits for it.
         repricing.warm_up(trade)

@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 from django.db import models
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -9,6 +10,13 @@ from agents.models.catalogue import StoredMarket
 from agents.models.fields import MillionthsField
 from agents.models.positions import SIDES
 from agents.models.trades import Trade
+
+
+class OrderQuerySet(models.QuerySet["Order"]):
+    def watched(self) -> "OrderQuerySet":
+        """Orders that hold up no trade, but whose fills may still change: void, failed or estimated."""
+        fills = Q(fills__status=Fill.Status.FAILED) | Q(fills__estimated=True)
+        return self.filter(fills | Q(status=Order.Status.VOID)).distinct()
 
 
 class Order(models.Model):
@@ -37,11 +45,13 @@ class Order(models.Model):
     # The dollars that a buy is signed for, or that a sale is expected to bring.
     amount = MillionthsField()
     hash = models.CharField(max_length=80, unique=True)
-    # Anyone who holds a signed order can post it, so this is never shown, and is erased once it is final.
+    # Anyone who holds a signed order can post it, so this is never shown, and is kept only while in flight.
     signed = models.TextField(editable=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.UNKNOWN)
     status_reason = models.TextField(blank=True)
     created_at = models.DateTimeField()
+
+    objects = OrderQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -65,6 +75,7 @@ class Fill(models.Model):
     class Status(models.TextChoices):
         MATCHED = "matched", _("Matched")
         CONFIRMED = "confirmed", _("Confirmed")
+        # Not final: the venue may confirm it later.
         FAILED = "failed", _("Failed")
 
     order = models.ForeignKey(Order, models.PROTECT, related_name="fills")
@@ -75,6 +86,10 @@ class Fill(models.Model):
     fee = MillionthsField()
     status = models.CharField(max_length=10, choices=Status)
     transaction = models.CharField(max_length=80, blank=True)
+    # It is confirmed, but the receipt that has its exact amounts has not been read.
+    estimated = models.BooleanField(default=False)
+    # It was booked after the desk had gone on without it.
+    late = models.BooleanField(default=False)
     matched_at = models.DateTimeField()
     settled_at = models.DateTimeField(null=True)
 

@@ -114,6 +114,9 @@ class Trade(Leased):
     # Cash set aside for it. Only the ledger writes this.
     reserved = MillionthsField(default=Decimal(0))
     repairs = models.PositiveSmallIntegerField(default=0)
+    # The name of each repair that was tried, in turn, and when the last began.
+    repairs_tried = models.JSONField(default=list)
+    repaired_at = models.DateTimeField(null=True)
     # While it needs attention: what is held, the worst loss and the price of each choice.
     situation = models.JSONField(default=dict)
     # The choice that a person has made of those, until it is carried out.

@@ -1,6 +1,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Literal, Protocol
 
@@ -51,12 +51,15 @@ class OrderRequest:
 class SignedOrder:
     request: OrderRequest
     hash: str
+    # Empty once it has been erased. A look-up does not need it.
     payload: str = field(repr=False)
+    # When it was stored. A look-up reads no trades from long before.
+    created_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class FillReport:
-    """One match. Its amounts may be estimates until it is confirmed."""
+    """One match. Only `confirmed` is final: one that has failed may yet be confirmed."""
 
     id: str
     shares: Decimal
@@ -65,6 +68,8 @@ class FillReport:
     fee: Decimal
     status: Literal["matched", "confirmed", "failed"]
     transaction: str = ""
+    # It is confirmed, and its exact amounts are in the receipt of that transaction.
+    estimated: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +87,7 @@ class OrderReport:
     pause: timedelta | None = None
 
     @property
-    def is_final(self) -> bool:
+    def is_settled(self) -> bool:
         return self.status in ("done", "rejected") and all(fill.status != "matched" for fill in self.fills)
 
 
@@ -104,7 +109,11 @@ class Broker(Protocol):
     def send(self, order: SignedOrder) -> OrderReport:
         """Send it, once. A lost reply is reported as `unknown`, not raised."""
 
-    def lookup(self, order: SignedOrder) -> OrderReport: ...
+    def lookup(self, order: SignedOrder) -> OrderReport:
+        """What the venue now says of an order. It never waits for the chain."""
+
+    def receipt(self, order: SignedOrder, fill: FillReport) -> FillReport | None:
+        """An estimated fill with its exact amounts, or None while the chain cannot give them."""
 
     def balances(self, tokens: Collection[str]) -> dict[str, Decimal]:
         """Cash, and shares by token id. It covers at least those of `tokens` that are held."""

@@ -81,6 +81,10 @@ class PaperBroker:
         report = from_json(row.report, OrderReport)
         return replace(report, fills=tuple(replace(fill, status="confirmed") for fill in report.fills))
 
+    def receipt(self, order: SignedOrder, fill: FillReport) -> FillReport:
+        """Paper fills are exact from the start."""
+        return replace(fill, estimated=False)
+
     def balances(self, tokens: Collection[str]) -> dict[str, Decimal]:
         rows = PaperBalance.objects.filter(agent=self.agent).exclude(amount=0)
         return dict(rows.values_list("asset", "amount"))

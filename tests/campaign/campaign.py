@@ -1,15 +1,22 @@
 from collections import Counter
+from contextlib import suppress
 from decimal import Decimal
 from random import Random
+from unittest import mock
 
+import pytest
+
+from agents.desk import locks
 from agents.desk.errors import Refused
 from agents.desk.policy import halting
 from agents.desk.sending import attention, orders
 from agents.desk.trading import decisions, requests
 from agents.graphs import checkpoints
-from agents.models import Order
+from agents.models import Order, Rule
+from agents.money import CENT
 from tests.campaign import promises
-from tests.campaign.worker import Worker
+from tests.campaign.meddling import Meddling
+from tests.campaign.worker import Worker, elsewhere
 from tests.exchange.chaos import Chaos
 
 MOST_TURNS = 150
@@ -30,6 +37,7 @@ class Campaign:
 
     def run(self, baskets):
         races = [self._list_race() for _ in range(baskets)]
+        self.decoy = self._list_race()
         self.bench.watch()
         self.bench.queued.clear()
         for rivals in races:
@@ -55,50 +63,110 @@ class Campaign:
 
     def _trade(self, rivals):
         bench, cash = self.bench, self.bench.account.cash
-        budget = Decimal(self.random.randint(40, 150))
-        trade = requests.open_markets(self.admin, bench.agent, [rival.id for rival in rivals], budget)
+        self.rivals, self.trusted = rivals, True
+        trade = self._queue(rivals)
         bound = trade.max_cost + trade.repair_allowance
-        self._see_through(trade, len(rivals))
+        self._see_through(trade)
         spent = Decimal(cash - bench.account.cash).scaleb(-6)
-        if not trade.events.filter(kind="trade.needs_attention").exists():
+        if not trade.events.filter(kind__in=("trade.needs_attention", "trade.late_fill")).exists():
             assert spent <= bound
         self.counts["baskets"] += 1
-        self.counts["unhedged, and flagged"] += promises.check_hedge(bench, trade, rivals, spent)
-        if trade.status == "filled" and self.random.random() < 0.25:
-            try:
-                close = requests.close(self.admin, trade.position)
-            except Refused:
-                return
-            self._see_through(close, len(rivals))
+        if not trade.position:
+            return
+        if self.trusted:
+            self.counts["unhedged, and flagged"] += promises.check_hedge(bench, trade, rivals, spent)
+        promises.check_sureness(bench, trade.position, rivals, spent, trusted=self.trusted)
+        if close := self._close(trade):
+            self._see_through(close)
+            spent = Decimal(cash - bench.account.cash).scaleb(-6)
+            promises.check_sureness(bench, trade.position, rivals, spent, trusted=self.trusted)
 
-    def _see_through(self, trade, legs):
+    def _queue(self, rivals):
+        budget = Decimal(self.random.randint(40, 150))
+        return requests.open_markets(self.admin, self.bench.agent, [rival.id for rival in rivals], budget)
+
+    def _close(self, opening):
+        """The sale of spare shares that the desk proposes after a late fill, or at times a person's."""
+        if proposed := opening.position.trades.filter(status="pending").first():
+            self.counts["sales of spare shares proposed"] += 1
+            return proposed
+        if opening.status == "filled" and self.random.random() < 0.25:
+            with suppress(Refused):
+                return requests.close(self.admin, opening.position, Decimal(self.random.choice((40, 100))))
+        return None
+
+    def _see_through(self, trade):
         self.worker.work()
-        self.chaos.level = self.random.choice((0.3, 1, 1, 1.5))
-        self._plan_mishaps(legs)
-        decisions.approve(self.admin, trade)
+        self.chaos.begin(self.random.choice((0.3, 1, 1, 1.5)))
+        self.meddling = Meddling(self.bench, trade)
+        self._plan_mishaps(len(self.rivals))
+        self._approve(trade)
         for turn in range(MOST_TURNS):
             self._spoil_queue(trade)
+            self.chaos.stir()
             self.worker.wait(min(1 + turn**3, 100))
             trade.refresh_from_db()
+            promises.check_fills(self.bench, trade)
             if trade.is_finished:
                 break
             if trade.status == "needs_attention":
                 self._attend(trade)
         assert trade.is_finished, f"{trade} is stuck at {trade.status}: {trade.status_reason}"
+        self.trusted &= self.meddling.distrusted_after is None
+        self.meddling.check()
         self._let_the_dust_settle(trade)
         self._count(trade)
+        promises.check_fills(self.bench, trade)
         promises.check_orders(self.bench, self.chaos.arrived)
         promises.check_ledger(self.bench)
+        promises.check_signatures()
+
+    def _approve(self, trade):
+        most = None
+        if trade.is_opening and self.random.random() < 0.1:
+            most = self._approve_in_a_race(trade)
+        else:
+            decisions.approve(self.admin, trade)
+        if trade.is_opening:
+            trade.refresh_from_db()
+            promises.check_reservation(self.bench, trade, most)
+
+    def _approve_in_a_race(self, trade):
+        """Approve it just as another approval reaches for the lock, with room for only one of the two."""
+        rival, lock = self._queue(self.decoy), locks.trade
+        needs = [each.max_cost + each.repair_allowance for each in (trade, rival)]
+        most = self.bench.cash["invested"] + sum(needs) - CENT
+        Rule.objects.update(max_exposure=most)
+
+        def overtaken(stale):
+            if stale == rival:
+                elsewhere(lambda: decisions.approve(self.admin, trade))
+            return lock(stale)
+
+        with mock.patch.object(locks, "trade", overtaken), pytest.raises(Refused, match="exposure limit"):
+            decisions.approve(self.admin, rival)
+        decisions.reject(self.admin, rival)
+        Rule.objects.update(max_exposure=None)
+        self.counts["fault: approvals raced for a limit"] += 1
+        return most
 
     def _plan_mishaps(self, legs):
-        worker = self.worker
+        worker, meddling = self.worker, self.meddling
         worker.steps.clear()
-        for mishap in self.random.choices((worker.die, worker.freeze, worker.twin), (4, 1, 1), k=2):
+        weights = {
+            worker.die: 16,
+            worker.freeze: 4,
+            worker.twin: 4,
+            meddling.distrust: 1.5,
+            meddling.halt_by_a_person: 1,
+            meddling.halt_by_the_desk: 1,
+        }
+        for mishap in self.random.choices(list(weights), list(weights.values()), k=2):
             worker.mishaps[self.random.randint(1, STEPS_A_LEG * legs + 10)] = self._counted(mishap)
 
     def _counted(self, mishap):
         def counted():
-            self.counts[f"worker: {mishap.__name__} at {self.worker.steps[-1]}"] += 1
+            self.counts[f"mishap: {mishap.__name__}"] += 1
             mishap()
 
         return counted
@@ -123,19 +191,17 @@ class Campaign:
             for order in orders.overdue().filter(trade=trade):
                 orders.declare_void(self.admin, order)
         elif situation.choices and (not situation.resumes or draw < 0.1):
-            attention.choose(self.admin, trade, self.random.choice(situation.choices).name)
+            self.meddling.choose(trade, self.random.choice(situation.choices).name)
 
     def _let_the_dust_settle(self, trade):
         """Whatever a person gave up on now happens after all, and the desk has ten minutes to notice."""
-        self.chaos.level = 0
         self.worker.mishaps.clear()
-        self.chaos.deliver_held_back()
-        self.bench.exchange.engine.finish()
+        self.chaos.end()
         self.worker.wait(600)
         trade.refresh_from_db()
         self.bench.agent.refresh_from_db()
         if self.bench.agent.halt_reason:
-            assert trade.events.filter(kind="trade.late_fill").exists()
+            assert self.meddling.halted or trade.events.filter(kind="trade.late_fill").exists()
             halting.resume(self.admin, self.bench.agent)
             self.bench.agent.refresh_from_db()
 

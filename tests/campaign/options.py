@@ -1,21 +1,30 @@
 from collections import Counter
+from math import ceil
 
 BASKETS_A_SEED = 25
-ALL_SEEDS = range(40)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--campaign", metavar="all|SEED", default="0", help="the seeds of the fault campaign")
+    parser.addoption(
+        "--campaign", metavar="SEED", type=int, default=0, help="the fault campaign's first seed"
+    )
+    parser.addoption(
+        "--baskets", metavar="N", type=int, default=BASKETS_A_SEED, help="the fault campaign's size"
+    )
+
+
+def seeds(config):
+    first = config.getoption("--campaign")
+    return range(first, first + ceil(config.getoption("--baskets") / BASKETS_A_SEED))
 
 
 def pytest_generate_tests(metafunc):
     if "campaign_seed" in metafunc.fixturenames:
-        asked = metafunc.config.getoption("--campaign")
-        metafunc.parametrize("campaign_seed", ALL_SEEDS if asked == "all" else [int(asked)])
+        metafunc.parametrize("campaign_seed", seeds(metafunc.config))
 
 
 def pytest_terminal_summary(terminalreporter, config):
-    if config.getoption("--campaign") != "all":
+    if len(seeds(config)) < 2:
         return
     counts = Counter()
     for report in terminalreporter.stats.get("passed", ()):

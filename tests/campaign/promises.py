@@ -2,8 +2,10 @@
 
 from decimal import Decimal
 
+from django.db.models import Sum
+
 from agents.desk.accounting import ledger
-from agents.models import CASH, AgentEvent, Fill, Order
+from agents.models import CASH, Account, AgentEvent, Fill, Order, Posting
 
 
 def check_orders(bench, arrived):
@@ -19,6 +21,47 @@ def check_orders(bench, arrived):
     assert sorted(booked) == sorted((trade.id, trade.shares, trade.dollars, trade.fee) for trade in settled)
 
 
+def check_fills(bench, trade):
+    """At any moment, each fill has been booked once, and the ledger holds what its status says."""
+    postings = Posting.objects.filter(entry__trade=trade, entry__fill__isnull=False, account=Account.HELD)
+    booked = dict(postings.values_list("entry__fill").annotate(Sum("amount")))
+    first_bookings = postings.filter(entry__kind=ledger.Kind.FILL).values_list("entry__fill", flat=True)
+    fills = list(Fill.objects.filter(order__trade=trade).select_related("order"))
+    assert sorted(first_bookings) == [fill.pk for fill in fills]
+    at_the_exchange = {each.id: each.status for each in bench.exchange.engine.trades}
+    for fill in fills:
+        shares = fill.shares if fill.order.is_buy else -fill.shares
+        assert booked[fill.pk] == (0 if fill.status == "failed" else shares)
+        assert fill.status != "confirmed" or at_the_exchange[fill.venue_id] == "CONFIRMED"
+
+
+def check_signatures():
+    assert not Order.objects.exclude(status__in=["unknown", "working"]).exclude(signed="").exists()
+
+
+def check_reservation(bench, trade, most):
+    """An approval has set aside its maximum cost and its repair allowance, within the exposure limit."""
+    cash = bench.cash
+    assert cash["reserved"] == trade.reserved == trade.max_cost + trade.repair_allowance
+    assert cash["free"] >= 0
+    assert most is None or cash["reserved"] + cash["invested"] <= most
+
+
+def check_sureness(bench, position, rivals, spent, *, trusted):
+    """A profit is called sure only while its relation is trusted, and the wallet's shares cover the cost."""
+    position.refresh_from_db()
+    held = held_of(bench, rivals)
+    least = sum(held) - max(held) if trusted else 0
+    assert position.guaranteed <= least
+    if position.is_sure and not position.closed_at:
+        assert trusted
+        assert position.profit <= least - spent
+
+
+def held_of(bench, rivals):
+    return [Decimal(bench.account.shares[rival.tokens[1]]).scaleb(-6) for rival in rivals]
+
+
 def check_ledger(bench):
     """The ledger equals the exchange's books, to the millionth."""
     theirs = {CASH: bench.account.cash, **bench.account.shares}
@@ -29,7 +72,7 @@ def check_ledger(bench):
 
 def check_hedge(bench, trade, rivals, spent):
     """NO shares that are uneven by enough to trade, and that can lose, have been put before a person."""
-    held = [Decimal(bench.account.shares[rival.tokens[1]]).scaleb(-6) for rival in rivals]
+    held = held_of(bench, rivals)
     # At most one rival wins, and at worst it is the one that the most NO is held against.
     can_lose = sum(held) - max(held) < spent
     if can_lose and max(held) - min(held) >= 5:

@@ -11,7 +11,8 @@ from tests.venues.polymarket.reading import PACE
 
 
 def test_no_promise_breaks_whatever_goes_wrong(live_bench, campaign_seed, record_property):
-    """Replay a failure with `--campaign SEED`."""
+    """Replay a failure with `--campaign SEED`. Odd seeds meet the venue's new engine."""
+    live_bench.exchange.nex = campaign_seed % 2 == 1
     live_bench.account.cash = millionths(20_000)
     live_bench.start(20_000, approval_amount=Decimal(20_000))
     Rule.objects.update(max_trade=None, max_exposure=None, max_daily_loss=None, repair_allowance=3)

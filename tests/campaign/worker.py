@@ -1,6 +1,7 @@
 """An orders worker in this process, which can die or freeze after any commit and on either side of a send."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import timedelta
 from unittest import mock
@@ -18,8 +19,21 @@ class Death(BaseException):
     """Nothing in the desk catches it, and nothing that runs after it reaches the database."""
 
 
+def elsewhere(work):
+    """Do the work as another process would, on a connection of its own, and wait for it."""
+
+    def run():
+        try:
+            return work()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(run).result()
+
+
 class Worker:
-    """`mishaps` holds, by the number of a step, what happens at it: `die`, `freeze` or `twin`."""
+    """`mishaps` holds, by the number of a step, what happens at it, such as `die`, `freeze` or `twin`."""
 
     def __init__(self, bench):
         self.bench = bench
@@ -78,16 +92,7 @@ class Worker:
 
     def twin(self):
         """The same task is delivered to another worker at this very moment."""
-
-        def other():
-            try:
-                tasks.run_trade(trade_id=self._trade_id)
-            finally:
-                connection.close()
-
-        thread = threading.Thread(target=other)
-        thread.start()
-        thread.join()
+        elsewhere(lambda: tasks.run_trade(trade_id=self._trade_id))
 
     def _execute(self, execute, sql, *details):
         if self._dead:

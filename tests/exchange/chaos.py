@@ -8,11 +8,17 @@ from decimal import Decimal
 from aiohttp import web
 
 from tests.exchange.faults import answer, lose_reply, lose_request, refuse
-from tests.exchange.markets import BUY
+from tests.exchange.markets import BUY, SELL
 from tests.exchange.matching import Fate
 from tests.exchange.orders import post_order
 
 LOOK_UPS = ("GET /data/order/{id}", "GET /data/trades", "GET /balance-allowance/update", "POST /books")
+BLANKS = (
+    ("fee_rate_bps", "price"),
+    ("size", "maker.price"),
+    ("maker.matched_amount",),
+    ("size", "maker.matched_amount"),
+)
 
 
 class Chaos:
@@ -21,15 +27,20 @@ class Chaos:
     def __init__(self, exchange, random):
         self.exchange, self.random = exchange, random
         self.level = 0
+        self.node_is_down = False
+        # The side, BUY or SELL, of which every order is refused.
+        self.refused_side = None
         self.injected = Counter()
         # The body of every order that was sent, whatever then became of it.
         self.arrived = []
+        self._arrived_before = 0
         self._held_back = []
         self._post_faults = {
             "reply lost after acceptance": (7, lose_reply),
             "502 after acceptance": (2, bad_gateway),
             "request lost": (2, lose_request),
             "request held back": (2, self._hold_back),
+            "400": (2, refuse(400, "not enough balance / allowance")),
             "425": (2, refuse(425, "the matching engine is restarting")),
             "429": (2, refuse(429, headers={"Retry-After": "3"})),
             "503": (2, answer({"error": "post-only mode", "code": "post_only_mode"}, 503)),
@@ -37,6 +48,31 @@ class Chaos:
         exchange.faults.add("POST /order", self._post, times=None)
         for route in LOOK_UPS:
             exchange.faults.add(route, self._read, times=None)
+        exchange.faults.add("POST /", self._ask_node, times=None)
+
+    def begin(self, level):
+        """Draw the faults that last for a whole trade."""
+        self.level = level
+        self.node_is_down = self._happens("node down", 8)
+        refused = self._happens("every repair of one kind refused", 10)
+        self.refused_side = self.random.choice((BUY, SELL)) if refused else None
+        self._arrived_before = len(self.arrived)
+
+    def end(self):
+        """Nothing more goes wrong, and whatever was held up or given up on now happens after all."""
+        self.level, self.node_is_down, self.refused_side = 0, False, None
+        self.deliver_held_back()
+        self.exchange.engine.finish()
+        self.exchange.engine.confirm_late()
+
+    def stir(self):
+        """What the chain may do between two looks."""
+        engine = self.exchange.engine
+        if self._happens("chance for failed fills to be confirmed", 15):
+            engine.confirm_late()
+        confirmed = [trade for trade in engine.trades[-3:] if trade.status == "CONFIRMED"]
+        if confirmed and self._happens("fill confirmed again under a new hash", 3):
+            engine.reorganise(confirmed[-1])
 
     def deliver_held_back(self):
         """Orders that the network had kept reach the exchange after all."""
@@ -51,6 +87,9 @@ class Chaos:
 
     async def _post(self, request, proceed):
         self.arrived.append(await request.json())
+        is_first = len(self.arrived) == self._arrived_before + 1
+        if self.arrived[-1]["order"]["side"] == self.refused_side and not is_first:
+            return await refuse(400, "not enough balance / allowance")(request, proceed)
         self.exchange.engine.fates.clear()
         self.exchange.engine.fates.append(self._fate())
         for name, (percent, fault) in self._post_faults.items():
@@ -60,6 +99,9 @@ class Chaos:
 
     async def _read(self, request, proceed):
         return await refuse(400)(request, proceed) if self._happens("read refused", 3) else await proceed()
+
+    async def _ask_node(self, request, proceed):
+        return await refuse(500)(request, proceed) if self.node_is_down else await proceed()
 
     async def _hold_back(self, request, proceed):
         self._held_back.append((await self.exchange.auth.caller(request), None, await request.json()))
@@ -81,6 +123,8 @@ class Chaos:
             failing=(self.random.choice((0, 0, 1)),)
             if self._happens("fill failed after matching", 8)
             else (),
+            confirms_late=self.random.random() < 0.4,
+            blank=self.random.choice(BLANKS) if self._happens("blank numbers in a trade", 6) else (),
             forgotten=self._happens("order forgotten", 8),
             rests=self._happens("order left resting", 1),
         )

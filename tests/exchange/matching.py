@@ -7,7 +7,7 @@ test neither sleeps nor depends on the machine's speed.
 import itertools
 import time
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_FLOOR, Decimal
 
 from eth_utils import keccak
@@ -20,7 +20,8 @@ MILLIONTH, FEE_STEP = Decimal("0.000001"), Decimal("0.00001")
 FILLED = keccak(
     text="OrderFilled(bytes32,address,address,uint8,uint256,uint256,uint256,uint256,bytes32,bytes32)"
 )
-FINAL = ("CONFIRMED", "FAILED")
+# A trade with one of these holds no funds. Only CONFIRMED is final.
+SETTLED = ("CONFIRMED", "FAILED")
 
 
 def install(exchange):
@@ -41,6 +42,10 @@ class Fate:
     split: bool = False
     # Which of its trades fail on chain, by number.
     failing: tuple = ()
+    # Whether those are confirmed after all, when `engine.confirm_late()` is called.
+    confirms_late: bool = False
+    # The fields that are empty in its trades' rows. A maker's are named as in "maker.price".
+    blank: tuple = ()
     # Once it is over, it can be found only through its trades.
     forgotten: bool = False
     # It stays on the book until it is cancelled.
@@ -123,17 +128,32 @@ class Engine:
         for trade in order.trades:
             if order.looks > fate.delayed + fate.unlisted + fate.unsettled:
                 self._settle(trade)
-            elif trade.status not in FINAL:
+            elif trade.status not in SETTLED:
                 self._broadcast(trade, "MINED" if order.looks % 2 else "RETRYING")
 
     def finish(self):
-        """Match and settle all that is still waiting, however long it was fated to."""
+        """Match and settle all that is still waiting, however long it was fated to, and fill in blanks."""
         with self.markets.lock:
             for order in self.orders.values():
+                order.fate = replace(order.fate, blank=())
                 if order.status == "DELAYED":
                     self._match(order)
                 for trade in order.trades:
                     self._settle(trade)
+
+    def confirm_late(self):
+        """Settle the failed trades that are fated to, where the wallet still has what they take."""
+        with self.markets.lock:
+            for trade in self.trades:
+                if trade.status == "FAILED" and trade.order.fate.confirms_late and self._is_covered(trade):
+                    self._confirm(trade)
+
+    def reorganise(self, trade):
+        """The trade's block is dropped, and it is confirmed again under a new hash."""
+        receipt = self.accounts.receipts.pop(trade.transaction)
+        trade.order.looks += 1
+        self._broadcast(trade, "CONFIRMED")
+        self.accounts.receipts[trade.transaction] = receipt | {"transactionHash": trade.transaction}
 
     def cancel(self, order):
         if order.status == "LIVE":
@@ -142,11 +162,11 @@ class Engine:
     def is_listed(self, trade):
         order = trade.order
         late = trade is order.trades[-1] and order.looks <= order.fate.delayed + order.fate.unlisted
-        return trade.status in FINAL or not (late and order.fate.unlisted)
+        return trade.status in SETTLED or not (late and order.fate.unlisted)
 
     def promised(self, maker, token=None):
         """The cash, or the shares of a token, that unsettled trades will take."""
-        waiting = [t for t in self.trades if t.status not in FINAL and t.order.maker == maker]
+        waiting = [t for t in self.trades if t.status not in SETTLED and t.order.maker == maker]
         if token:
             return millionths(
                 sum(t.shares for t in waiting if (t.order.side, t.order.token) == (SELL, token))
@@ -176,13 +196,23 @@ class Engine:
             left -= shares * price if buying else shares
             yield price, shares
 
-    def _settle(self, trade):
+    def _is_covered(self, trade):
         order, account = trade.order, self.accounts[trade.order.maker]
-        if trade.status in FINAL:
+        if order.side == BUY:
+            return account.cash - self.promised(order.maker) >= millionths(trade.dollars + trade.fee)
+        free = account.shares[order.token] - self.promised(order.maker, order.token)
+        return free >= millionths(trade.shares)
+
+    def _settle(self, trade):
+        if trade.status in SETTLED:
             return
-        if order.trades.index(trade) in order.fate.failing:
+        if trade.order.trades.index(trade) in trade.order.fate.failing:
             self._broadcast(trade, "FAILED")
-            return
+        else:
+            self._confirm(trade)
+
+    def _confirm(self, trade):
+        order, account = trade.order, self.accounts[trade.order.maker]
         shares, dollars, fee = map(millionths, (trade.shares, trade.dollars, trade.fee))
         sign = 1 if order.side == BUY else -1
         account.cash -= sign * dollars + fee

@@ -49,10 +49,10 @@ def order_json(order):
     }
 
 
-def trade_json(trade, prefix=""):
+def trade_json(trade, prefix="", nex=False):
     """Its price is the taker's limit. What was paid is in the makers' prices."""
     order = trade.order
-    return common(order) | {
+    row = common(order) | {
         "id": trade.id,
         "taker_order_id": order.id,
         "trader_side": "TAKER",
@@ -65,6 +65,15 @@ def trade_json(trade, prefix=""):
         "match_time": str(order.created_at),
         "last_update": str(order.created_at),
     }
+    if nex and trade.status != "CONFIRMED":
+        row |= {
+            "status": prefix + ("FAILED" if trade.status == "FAILED" else "MATCHED"),
+            "transaction_hash": "",
+        }
+    for name in order.fate.blank:
+        for part in row["maker_orders"] if name.startswith("maker.") else [row]:
+            part[name.removeprefix("maker.")] = ""
+    return row
 
 
 def maker_json(order, price, shares):

@@ -93,7 +93,7 @@ def get_order(exchange, caller, request, body):
     if (order := own_order(exchange, caller, request.match_info["id"])) is None:
         raise failure(web.HTTPNotFound, "order not found")
     exchange.engine.look_at(order)
-    return None if order.is_over and order.fate.forgotten else order_json(order)
+    return None if order.is_over and (order.fate.forgotten or exchange.nex) else order_json(order)
 
 
 def list_trades(exchange, caller, request, body):
@@ -110,7 +110,7 @@ def list_trades(exchange, caller, request, body):
     start = int(query.get("next_cursor", 0))
     end = start + TRADES_A_PAGE
     return {
-        "data": [trade_json(trade, "TRADE_STATUS_") for trade in trades[start:end]],
+        "data": [trade_json(trade, "TRADE_STATUS_", exchange.nex) for trade in trades[start:end]],
         "next_cursor": str(end) if end < len(trades) else LAST_PAGE,
     }
 

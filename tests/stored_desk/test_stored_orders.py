@@ -5,7 +5,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from agents.desk.policy import halting
-from agents.models import Agent
+from agents.models import Agent, Order
 from tests.stored_desk.test_stored_desk import load
 
 pytestmark = pytest.mark.sqlite_only
@@ -26,3 +26,12 @@ def test_only_a_persons_halt_still_stops_hedging(transactional_db, reason, hedge
     upgrade(f"UPDATE agents_agent SET halt_reason = '{reason}'")
     agent = Agent.objects.get()
     assert (halting.why_halted(agent), not halting.why_not_hedging(agent)) == (reason, hedges)
+
+
+@pytest.mark.parametrize(("status", "kept"), [("void", ""), ("unknown", "signature")])
+def test_only_an_order_in_flight_keeps_its_signature(transactional_db, status, kept):
+    upgrade(
+        "UPDATE agents_order SET signed = 'signature'",
+        f"UPDATE agents_order SET status = '{status}' WHERE status = 'unknown'",
+    )
+    assert dict(Order.objects.values_list("status", "signed").distinct()) == {"done": "", status: kept}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import Max, Q
 
-from agents.desk import events, locks, venues
+from agents.desk import clock, events, locks, venues
 from agents.desk.accounting import ledger, metrics, payouts, positions, valuation
 from agents.desk.sending import orders
 from agents.desk.trading import statuses
@@ -65,6 +65,8 @@ def publish(agent: Agent, found: Comparison) -> None:
         return
     locks.update(agent, differences=found.stored)
     if found.gaps:
+        # A late fill would explain them, so the venue is asked about those orders at once.
+        agent.trades.filter(orders__in=Order.objects.watched()).update(due_at=clock.now())
         message = f"The venue and the ledger disagree, so nothing will open. {' '.join(describe(found.gaps))}"
         events.record(agent, "agent.halted", message, level=events.Level.ALARM)
     else:
@@ -92,11 +94,9 @@ def _compare(agent: Agent, other_tokens: Iterable[str]) -> Comparison | None:
     if mark is None:
         return None
     expected = ledger.at_the_venue(agent)
-    # An order that a person declared void may have filled after all.
-    voided = Order.objects.filter(trade__agent=agent, status=Order.Status.VOID).values_list(
-        "token", flat=True
-    )
-    tokens = {*expected, *agent.differences, *voided, *other_tokens} - {CASH}
+    # An order that failed, or that a person declared void, may have filled after all.
+    doubted = Order.objects.filter(trade__agent=agent).watched().values_list("token", flat=True)
+    tokens = {*expected, *agent.differences, *doubted, *other_tokens} - {CASH}
     gaps = defaultdict(Decimal, venues.broker_of(agent).balances(sorted(tokens)))
     for asset, amount in expected.items():
         gaps[asset] -= amount
@@ -142,7 +142,7 @@ def _mark(agent: Agent) -> int | None:
     moving = agent.trades.filter(status__in=UNDER_WAY)
     if agent.is_live:
         # A trade may wait for a person for days, and must not leave a real wallet unwatched meanwhile.
-        unsettled = Order.objects.filter(orders.UNSETTLED, trade__in=moving)
+        unsettled = Order.objects.filter(orders.UNSETTLED | Q(fills__estimated=True), trade__in=moving)
         moving = moving.filter(Q(status=TradeStatus.EXECUTING) | Q(orders__in=unsettled))
     if moving.exists():
         return None

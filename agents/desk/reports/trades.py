@@ -67,7 +67,11 @@ class OrderReport(Report[Order]):
 
 class ChoiceReport(serializers.Serializer[Choice]):
     name = serializers.CharField()
-    result = Amount(help_text="The worst-case profit afterwards.")
+    result = Amount(help_text="The worst-case profit of the whole position afterwards.")
+    if_confirmed = Amount(
+        allow_null=True,
+        help_text="The same if a fill that has failed is confirmed after all.",
+    )
     legs = LegReport(many=True)
     is_buy = serializers.BooleanField()
 

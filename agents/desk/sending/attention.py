@@ -101,6 +101,6 @@ def _survey(trade: Trade) -> tuple[Situation, bool]:
     if unsettled:
         return situation, False
     try:
-        return replace(situation, choices=(*progress.repairs(), progress.keeping())), True
+        return replace(situation, choices=tuple(progress.choices())), True
     except FeedError:
         return replace(situation, choices=(progress.keeping(),)), False

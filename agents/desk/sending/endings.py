@@ -1,4 +1,4 @@
-"""Finishing an opening, a close or a roll, once all its orders are final."""
+"""Finishing an opening, a close or a roll, once all its orders have settled."""
 
 from agents.desk import clock, events, locks
 from agents.desk.accounting import ledger, positions
@@ -8,8 +8,8 @@ from agents.desk.sending import fill_rate, orders
 from agents.desk.sending.choices import Progress
 from agents.desk.trading import queue, quotes, sales, statuses
 from agents.errors import DutchbookError
-from agents.models import Position, Trade, TradeStatus
-from agents.money import dollars
+from agents.models import Order, Position, Trade, TradeStatus
+from agents.money import at_least, dollars
 
 
 def finish(trade: Trade, lease: Lease, progress: Progress) -> None:
@@ -34,16 +34,28 @@ def _verdict(progress: Progress) -> tuple[TradeStatus, str]:
     if not progress.planned:
         return TradeStatus.FILLED, "Holding is better than closing and reopening, so the position is renewed."
     if progress.untouched:
-        reasons = (order.status_reason for order in progress.orders)
-        why = next(filter(None, reasons), orders.why_not_sending(progress.trade) or "No order was sent.")
-        return TradeStatus.FAILED, f"Nothing was filled. {why}".strip()
+        return TradeStatus.FAILED, _why_unfilled(progress)
     if progress.least == 1 and not progress.trade.repairs:
         return TradeStatus.FILLED, ""
-    result = dollars(progress.keeping().result)
+    result = at_least(progress.keeping().result)
     spare = " Spare shares are kept, and count for nothing." if progress.least < progress.most else ""
     if progress.least <= 0:
         return TradeStatus.FAILED, f"A leg failed. The worst case is {result}.{spare}"
     return TradeStatus.FILLED, f"{progress.least:.0%} of it was filled. The worst case is {result}.{spare}"
+
+
+def _why_unfilled(progress: Progress) -> str:
+    """Say that nothing was filled only where that is known."""
+    trade = progress.trade
+    if void := next((order for order in progress.orders if order.status == Order.Status.VOID), None):
+        return f"Whether its order filled is not known, and the desk keeps asking. {void.status_reason}"
+    if progress.failed:
+        return "Its match failed. The venue may still confirm it, so the desk keeps asking."
+    if trade.restored:
+        return f"No fill is booked. {orders.why_not_sending(trade)}"
+    reasons = (order.status_reason for order in progress.orders)
+    unsent = orders.why_not_sending(trade) or (trade.is_opening and orders.why_unproved(trade))
+    return f"Nothing was filled. {next(filter(None, reasons), unsent or 'No order was sent.')}"
 
 
 def _take_stock(trade: Trade, position: Position, progress: Progress) -> None:
@@ -60,6 +72,8 @@ def _take_stock(trade: Trade, position: Position, progress: Progress) -> None:
         positions.pause_after_loss(position, -profit)
         if not progress.level:
             locks.update(position, warning=f"{trade} left it unhedged. It can lose {dollars(-profit)}.")
+    elif position.warning and position.is_sure:
+        locks.update(position, warning="")
 
 
 def _reopen(roll: Trade, position: Position, progress: Progress) -> None:

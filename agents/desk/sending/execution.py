@@ -8,11 +8,11 @@ from decimal import ROUND_FLOOR, Decimal
 from enum import StrEnum
 
 from agents.arbitrage.basket import Leg
-from agents.arbitrage.pricing import SHARE_STEP, price_sale
-from agents.arbitrage.signing import signed_buy
+from agents.arbitrage.pricing import SHARE_STEP
+from agents.arbitrage.signing import signed_buy, signed_sale
 from agents.desk import clock, venues
 from agents.desk.leases import Lease
-from agents.desk.sending import attention, orders
+from agents.desk.sending import attention, late_fills, orders
 from agents.desk.trading import statuses
 from agents.models import Order, Trade
 from agents.venues.feed import FeedError
@@ -20,8 +20,9 @@ from agents.venues.feed import FeedError
 # After this the plan's prices are too old to send, and what is missing is priced as a repair.
 PLAN_LIFE = timedelta(seconds=20)
 POLL = timedelta(milliseconds=500)
-# How long after its trade has finished the venue is still asked about a void order.
-VOID_WATCH = timedelta(days=1)
+# How long after its trade has finished the venue is asked about an order unprompted. The venue states no
+# limit, so a difference at reconciliation prompts another look at any age.
+WATCH = timedelta(days=30)
 
 
 class Settlement(StrEnum):
@@ -56,15 +57,19 @@ def settle(trade: Trade, lease: Lease) -> Settlement:
     return Settlement.WAITING
 
 
-def watch_void_orders(trade: Trade) -> None:
-    """All that is left to do for a finished trade: ask about its void orders, ever more seldom."""
+def follow_up(trade: Trade) -> None:
+    """Ask, ever more seldom, about those orders of a finished trade whose fills may still change."""
     if trade.due_at is None:
         return
-    void, age = list(orders.in_doubt(trade)), clock.now() - (trade.finished_at or trade.created_at)
-    again = clock.now() + max(attention.REFRESH, age / 10) if void and age < VOID_WATCH else None
-    if Trade.objects.filter(statuses.is_due(), pk=trade.pk).update(due_at=again):
-        for order in void:
+    age = clock.now() - (trade.finished_at or trade.created_at)
+    watched = trade.orders.watched().exists()
+    again = clock.now() + max(attention.REFRESH, age / 10) if watched and age < WATCH else None
+    if Trade.objects.filter(statuses.is_due(), pk=trade.pk).update(due_at=again) and watched:
+        known = list(late_fills.of(trade).values_list("pk", flat=True))
+        for order in orders.in_doubt(trade):
             orders.look_up(order)
+        orders.read_receipts(trade)
+        late_fills.sell_spare(trade, late_fills.of(trade).exclude(pk__in=known))
 
 
 def _next_leg(trade: Trade) -> Leg | None:
@@ -93,7 +98,7 @@ def _scaled(trade: Trade, leg: Leg, fraction: Decimal) -> Leg | None:
     if trade.is_opening:
         smaller = signed_buy(market, book, leg.side, shares)
         return smaller if smaller and smaller.limit <= leg.limit and smaller.cost <= leg.cost else None
-    smaller = price_sale(market, book, leg.side, shares)
+    smaller = signed_sale(market, book, leg.side, shares)
     return smaller if smaller and smaller.limit >= leg.limit and smaller.shares == shares else None
 
 
@@ -102,5 +107,5 @@ def _describe(order: Order) -> str:
     if order.status == Order.Status.UNKNOWN:
         return f"{where} may or may not have reached the venue. It will not be sent again."
     if order.status == Order.Status.WORKING:
-        return f"{where} has reached the venue, which has still not said what came of it."
-    return f"{where} has matched, but the venue and the Polygon node have not both confirmed it."
+        return f"{where} reached the venue, and what came of it is not known. {order.status_reason}".strip()
+    return f"{where} has matched, and has not been seen to settle."

@@ -8,7 +8,7 @@ from agents.venues.broker import FillReport
 
 
 def record(trade: Trade, order: Order, report: FillReport) -> None:
-    """Book a fill when it is first seen, and then its settlement. A repeated report changes nothing."""
+    """Book a fill when it is first seen, and then each change of its status. A repeat changes nothing."""
     fill = order.fills.filter(venue_id=report.id).first()
     if fill is None:
         fill = order.fills.create(
@@ -20,12 +20,12 @@ def record(trade: Trade, order: Order, report: FillReport) -> None:
             matched_at=clock.now(),
         )
         ledger.book_fill(trade, _position(trade), fill)
-    if fill.status != Fill.Status.MATCHED:
-        return
-    if report.status == "confirmed":
-        _confirm(trade, fill, report)
-    elif report.status == "failed":
+    if report.status == "failed" and fill.status == Fill.Status.MATCHED:
         reverse(trade, fill, "matched and then failed")
+    elif report.status == "confirmed" and (fill.status != Fill.Status.CONFIRMED or fill.estimated):
+        if not fill.stands:
+            reinstate(trade, fill)
+        _confirm(trade, fill, report)
 
 
 def reverse(trade: Trade, fill: Fill, why: str) -> None:
@@ -37,19 +37,24 @@ def reverse(trade: Trade, fill: Fill, why: str) -> None:
 
 
 def reinstate(trade: Trade, fill: Fill) -> None:
-    """Undo the reversal of a fill that a person had given up on."""
+    """Undo the reversal of a fill that had failed, or that a person had given up on."""
     locks.update(fill, status=Fill.Status.MATCHED, settled_at=None)
     ledger.book_fill(trade, _position(trade), fill, correct=True)
 
 
 def _confirm(trade: Trade, fill: Fill, report: FillReport) -> None:
-    """What was booked at the match was an estimate, so book what it was out by."""
-    settled = {"shares": report.shares, "amount": report.amount, "fee": report.fee}
-    error = {name: value - getattr(fill, name) for name, value in settled.items()}
+    """Mark the fill confirmed and, once its exact amounts are known, book what the estimate was out by."""
+    exact = {} if report.estimated else {"shares": report.shares, "amount": report.amount, "fee": report.fee}
+    error = {name: value - getattr(fill, name) for name, value in exact.items()}
     if any(error.values()):
         ledger.book_fill(trade, _position(trade), Fill(pk=fill.pk, order=fill.order, **error), correct=True)
     locks.update(
-        fill, status=Fill.Status.CONFIRMED, transaction=report.transaction, settled_at=clock.now(), **settled
+        fill,
+        status=Fill.Status.CONFIRMED,
+        estimated=report.estimated,
+        transaction=report.transaction,
+        settled_at=fill.settled_at or clock.now(),
+        **exact,
     )
 
 

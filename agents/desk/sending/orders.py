@@ -1,5 +1,6 @@
 """One order's life: committed, then sent once, then settled by evidence."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.contrib.auth.models import User
@@ -8,16 +9,16 @@ from django.db.models import Q, QuerySet
 from agents.arbitrage.basket import Leg
 from agents.desk import access, clock, events, locks, venues
 from agents.desk.access import Role
-from agents.desk.accounting import ledger, positions
 from agents.desk.errors import Refused
 from agents.desk.leases import Lease
 from agents.desk.policy import halting, outages
-from agents.desk.sending import fills
+from agents.desk.sending import fills, late_fills
 from agents.desk.trading import statuses
+from agents.desk.watching import trust
 from agents.markets.market import Market, Side
 from agents.models import Fill, Order, Trade, TradeStatus
 from agents.money import MILLIONTH
-from agents.venues.broker import BrokerError, OrderReport, OrderRequest, SignedOrder
+from agents.venues.broker import BrokerError, FillReport, OrderReport, OrderRequest, SignedOrder
 
 IN_FLIGHT = (Order.Status.UNKNOWN, Order.Status.WORKING)
 # Orders that may still match, or whose matches may still fail.
@@ -36,8 +37,9 @@ def unsettled(trade: Trade) -> QuerySet[Order]:
 
 
 def in_doubt(trade: Trade) -> QuerySet[Order]:
-    """Those that the venue is asked about: a person's word is kept only until there is evidence."""
-    return trade.orders.filter(UNSETTLED | Q(status=Order.Status.VOID)).select_related("market").distinct()
+    """Those that the venue is asked about: neither a failure nor a person's word is final."""
+    given_up = Q(status=Order.Status.VOID) | Q(fills__status=Fill.Status.FAILED)
+    return trade.orders.filter(UNSETTLED | given_up).select_related("market").distinct()
 
 
 def overdue() -> QuerySet[Order]:
@@ -64,7 +66,7 @@ def place(trade: Trade, lease: Lease, leg: Leg, *, is_buy: bool, by_person: bool
         return None
     with locks.trade(trade) as trade:
         lease.renew()
-        if trade.restored or (not by_person and why_not_sending(trade)):
+        if trade.restored or (not by_person and why_not_sending(trade)) or (is_buy and why_unproved(trade)):
             return None
         order = Order.objects.create(
             trade=trade,
@@ -87,18 +89,37 @@ def why_not_sending(trade: Trade) -> str:
     return halting.stops(trade) or outages.describe(trade.agent)
 
 
+def why_unproved(trade: Trade) -> str:
+    """Which relation of the trade's proof is no longer trusted, or nothing. It then buys nothing more."""
+    relations = trade.position.relations if trade.position else trade.basket.relations
+    return trust.why_untrusted(trade.agent.feed, relations)
+
+
 def look_up(order: Order) -> Order:
-    request = OrderRequest(
-        order.market.market, Side(order.side), order.is_buy, order.shares, order.limit, order.amount
-    )
     try:
-        report = venues.broker_of(order.trade.agent).lookup(SignedOrder(request, order.hash, order.signed))
+        report = venues.broker_of(order.trade.agent).lookup(_as_sent(order))
     except BrokerError as error:
         report = OrderReport("unknown", reason=str(error))
-    is_news = report.status != "unknown" or (
-        order.status == "unknown" and report.reason != order.status_reason
-    )
-    return record(order, report) if is_news else order
+    return record(order, report) if _is_news(order, report) else order
+
+
+def read_receipts(trade: Trade) -> bool:
+    """Correct the trade's estimated fills to the chain's amounts. False if the node cannot yet give them."""
+    for fill in Fill.objects.filter(order__trade=trade, estimated=True).select_related("order__market"):
+        estimate = FillReport(
+            fill.venue_id, fill.shares, fill.amount, fill.fee, "confirmed", fill.transaction, estimated=True
+        )
+        fill.order.trade = trade
+        try:
+            exact = venues.broker_of(trade.agent).receipt(_as_sent(fill.order), estimate)
+        except BrokerError:
+            return False
+        if exact is None:
+            # It may have been confirmed again, in another transaction.
+            look_up(fill.order)
+            return False
+        record(fill.order, OrderReport("unknown", (exact,)))
+    return True
 
 
 def record(order: Order, report: OrderReport) -> Order:
@@ -107,10 +128,18 @@ def record(order: Order, report: OrderReport) -> Order:
         order = trade.orders.select_related("market").get(pk=order.pk)
         if report.pause:
             outages.begin(trade.agent, report.pause, report.reason)
-        if order.status == Order.Status.VOID:
-            _reconsider(trade, order, report)
-        elif not trade.is_finished:
+        was_void = order.status == Order.Status.VOID
+        before = dict(order.fills.values_list("venue_id", "status"))
+        if was_void and _overrules_void(trade, report, before):
+            _reopen(trade, order, report)
+        elif was_void or trade.is_finished:
+            for fill in report.fills:
+                if fill.status == "confirmed":
+                    fills.record(trade, order, fill)
+        else:
             _apply(trade, order, report)
+        if was_void or trade.is_finished or Fill.Status.FAILED in before.values():
+            late_fills.note(trade, order, before, was_void=was_void)
     return order
 
 
@@ -128,47 +157,54 @@ def declare_void(actor: User, order: Order) -> None:
             )
         if not overdue().filter(pk=order.pk).exists():
             raise Refused(f"{order} is recent, and may still settle by itself. Give it a few minutes.")
-        reason = f"{actor} declared that it will never fill."
-        locks.update(order, status=Order.Status.VOID, status_reason=reason)
+        reason = f"{actor} declared it void. {order.status_reason}".strip()
+        locks.update(order, status=Order.Status.VOID, status_reason=reason, signed="")
         events.record(trade.agent, "trade.voided", f"{order}: {reason}", trade=trade, actor=actor)
         for fill in order.fills.filter(status=Fill.Status.MATCHED):
-            fills.reverse(trade, fill, "never settled")
+            fills.reverse(trade, fill, "was not seen to settle")
         statuses.wake(trade)
+
+
+def _as_sent(order: Order) -> SignedOrder:
+    market, side = order.market.market, Side(order.side)
+    request = OrderRequest(market, side, order.is_buy, order.shares, order.limit, order.amount)
+    return SignedOrder(request, order.hash, order.signed, order.created_at)
+
+
+def _is_news(order: Order, report: OrderReport) -> bool:
+    """Whether recording a look-up could change anything. Most repeat the last, and need take no lock."""
+    if report.status == "unknown":
+        return order.status == Order.Status.UNKNOWN and report.reason != order.status_reason
+    if order.status != Order.Status.DONE:
+        return True
+    known = set(order.fills.values_list("venue_id", "status", "transaction"))
+    seen = {
+        (fill.id, fill.status, fill.transaction if fill.status == "confirmed" else "")
+        for fill in report.fills
+    }
+    return not seen <= known
 
 
 def _apply(trade: Trade, order: Order, report: OrderReport) -> None:
     # What is known of an order never shrinks: a failed look-up does not make it unknown again.
     if order.status == Order.Status.UNKNOWN or (order.status in IN_FLIGHT and report.status != "unknown"):
-        locks.update(order, status=report.status, status_reason=report.reason)
+        # A signature never expires, so it is kept only while the order may be in flight.
+        signed = order.signed if report.status in IN_FLIGHT else ""
+        locks.update(order, status=report.status, status_reason=report.reason, signed=signed)
     for fill in report.fills:
         fills.record(trade, order, fill)
-    if report.is_final and not order.fills.filter(status=Fill.Status.MATCHED).exists():
-        # A signature never expires, and nothing needs this one now.
-        locks.update(order, signed="")
 
 
-def _reconsider(trade: Trade, order: Order, report: OrderReport) -> None:
-    """Put the venue's word in place of a person's, once it is final or names a fill that they never saw."""
-    known = {fill.venue_id: fill for fill in order.fills.all()}
+def _overrules_void(trade: Trade, report: OrderReport, known: Collection[str]) -> bool:
+    """Whether the venue's word replaces a person's: it is settled, or names a fill that they never saw."""
     unseen = any(fill.id not in known for fill in report.fills)
-    if not report.is_final and (trade.is_finished or not unseen):
-        return
-    before = order.filled
-    for fill in report.fills:
-        if fill.status != "failed" and fill.id in known and not known[fill.id].stands:
-            fills.reinstate(trade, known[fill.id])
+    return report.is_settled or (unseen and report.status != "unknown" and not trade.is_finished)
+
+
+def _reopen(trade: Trade, order: Order, report: OrderReport) -> None:
+    """Take back a void, with the reversals that it made of matches which the venue still has."""
+    matched = [fill.id for fill in report.fills if fill.status == "matched"]
+    for fill in order.fills.filter(venue_id__in=matched, status=Fill.Status.FAILED):
+        fills.reinstate(trade, fill)
     order.status = Order.Status.UNKNOWN
     _apply(trade, order, report)
-    if order.filled != before:
-        _own_up(trade, order)
-
-
-def _own_up(trade: Trade, order: Order) -> None:
-    message = f'{order} in "{order.market.question}" was declared void, but it filled. It is now booked.'
-    events.record(trade.agent, "trade.late_fill", message, level=events.Level.ALARM, trade=trade)
-    if trade.is_finished and trade.position:
-        ledger.release(trade)
-        locks.update(trade.position, closed_at=None, warning=f"{message} The position may be unhedged.")
-        positions.conclude(trade.position, trade)
-        reason = f"An order of {trade} filled after it had finished. Look at its position, and then resume."
-        halting.halt_agent(trade.agent, reason)

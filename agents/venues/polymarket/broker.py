@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from agents.markets.book import Book
 from agents.markets.market import Market
-from agents.venues.broker import BrokerError, OrderReport, OrderRequest, SignedOrder
+from agents.venues.broker import BrokerError, FillReport, OrderReport, OrderRequest, SignedOrder
 from agents.venues.polymarket.endpoints import Endpoints
 
 if TYPE_CHECKING:
@@ -60,6 +60,11 @@ class PolymarketBroker:
         from agents.venues.polymarket import evidence
 
         return evidence.look_up(self._client(), order)
+
+    def receipt(self, order: SignedOrder, fill: FillReport) -> FillReport | None:
+        from agents.venues.polymarket import receipts
+
+        return receipts.exact(self._client(), order, fill)
 
     def balances(self, tokens: Collection[str]) -> dict[str, Decimal]:
         return self.wallet.balances(tokens)

@@ -1,15 +1,36 @@
-"""What became of an order, from the venue's record of it and of its trades."""
+"""What became of an order, from the venue's record of it and of its trades.
 
-from collections.abc import Iterator
-from dataclasses import replace
+The SDK refuses a whole page for one odd field in any row, so the replies are read here, field by field.
+"""
+
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any, Literal
 
-from polymarket import ClobTrade, OpenOrder, RequestRejectedError, SecureClient
-from polymarket._internal.actions.account import build_get_order_request, parse_open_order
+from polymarket import RequestRejectedError, SecureClient
+from polymarket._internal.actions.account import (
+    build_get_order_request,
+    build_list_account_trades_request,
+    next_cursor_or_none,
+)
 
-from agents.money import MILLIONTH
-from agents.venues.broker import NOTHING_OFFERED, FillReport, OrderReport, OrderRequest, SignedOrder
-from agents.venues.polymarket import receipts, sdk, signing
+from agents.markets.numbers import LARGEST, NumberError, number
+from agents.money import MILLIONTH, ZERO, plain, total
+from agents.venues.broker import (
+    NOTHING_OFFERED,
+    BrokerError,
+    FillReport,
+    OrderReport,
+    OrderRequest,
+    SignedOrder,
+)
+from agents.venues.polymarket import sdk
+
+Row = Mapping[str, Any]
+# Shares, and the price of each.
+Match = tuple[Decimal, Decimal]
 
 # The venue's records round sizes, to hundredths at worst.
 ROUNDING = Decimal("0.01")
@@ -17,25 +38,36 @@ ROUNDING = Decimal("0.01")
 CLOCK_SKEW_SECONDS = 3600
 RESTING = ("LIVE", "UNMATCHED")
 OVER = ("MATCHED", "CANCELED", "INVALID")
+SETTLED: dict[str, Literal["confirmed", "failed"]] = {"CONFIRMED": "confirmed", "FAILED": "failed"}
+FAILURE = "The order could not be looked up"
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """The venue's record of an order."""
+
+    status: str
+    # None where it cannot be read.
+    size_matched: Decimal | None
+    trades: frozenset[str]
 
 
 def look_up(client: SecureClient, order: SignedOrder) -> OrderReport:
-    with sdk.explained("The order could not be looked up"):
+    with sdk.explained(FAILURE):
         # In this order: trades that are read after the record can only be ahead of it.
         record = _record(client, order.hash)
-        fills = tuple(_fills(client, order))
-        status = record.status.upper().removeprefix("ORDER_STATUS_") if record else ""
-        if status in RESTING:
+        rows = {_text(row, "id"): row for row in _trades(client, order) if _is_of(order, row, record)}
+        if record and record.status in RESTING:
             client.cancel_order(order_id=order.hash)
-    if record is None:
-        return _without_record(order.request, fills)
-    if status.startswith(OVER) and _accounts_for(fills, record) and (fills or status != "MATCHED"):
-        return OrderReport("done", fills, "" if fills else NOTHING_OFFERED)
-    return OrderReport("working", fills, f"The venue says that it is {status.lower()}.")
+    # An order's only trade is as large as its record says.
+    size = record.size_matched if record and len(rows) == 1 and rows.keys() == record.trades else None
+    fills = tuple(filter(None, (_fill(row, order, size) for row in rows.values())))
+    if len(fills) < len(rows):
+        return OrderReport("working", fills, "The venue lists a match of it whose size cannot be read.")
+    return _with_record(record, fills) if record else _without_record(order.request, fills)
 
 
-def _record(client: SecureClient, order_id: str) -> OpenOrder | None:
-    """The SDK's own call takes a reply of null, which means not found, for a malformed one."""
+def _record(client: SecureClient, order_id: str) -> Record | None:
     path, query = build_get_order_request(order_id=order_id)
     try:
         found = client._ctx.secure_clob.get_json(path, params=query)
@@ -43,13 +75,25 @@ def _record(client: SecureClient, order_id: str) -> OpenOrder | None:
         if error.status != 404:
             raise
         return None
-    return parse_open_order(found) if found else None
+    if not isinstance(found, dict) or not _text(found, "status"):
+        return None
+    status = _text(found, "status").upper().removeprefix("ORDER_STATUS_")
+    trades = frozenset(map(str, _list(found, "associate_trades")))
+    return Record(status, _number(found, "size_matched"), trades)
 
 
-def _accounts_for(fills: tuple[FillReport, ...], record: OpenOrder) -> bool:
-    """Trades can be listed later than the order that made them."""
-    listed = {fill.id for fill in fills} >= set(record.associate_trades)
-    return listed and sum(fill.shares for fill in fills) >= record.size_matched - ROUNDING
+def _with_record(record: Record, fills: tuple[FillReport, ...]) -> OrderReport:
+    """Trades can be listed later than the order that made them, so it is done only when they add up."""
+    listed = {fill.id for fill in fills} >= record.trades
+    if record.size_matched is None:
+        adds_up = bool(record.trades)
+    else:
+        adds_up = total(fill.shares for fill in fills) >= record.size_matched - ROUNDING
+    if record.status.startswith(OVER) and listed and adds_up and (fills or record.status != "MATCHED"):
+        return OrderReport("done", fills, "" if fills else NOTHING_OFFERED)
+    matched = f", with {plain(record.size_matched)} shares matched" if record.size_matched else ""
+    status = sdk.describe(record.status.lower())
+    return OrderReport("working", fills, f"The venue says that it is {status}{matched}.")
 
 
 def _without_record(request: OrderRequest, fills: tuple[FillReport, ...]) -> OrderReport:
@@ -62,34 +106,88 @@ def _without_record(request: OrderRequest, fills: tuple[FillReport, ...]) -> Ord
     return OrderReport("done" if complete else "working", fills)
 
 
-def _fills(client: SecureClient, order: SignedOrder) -> Iterator[FillReport]:
-    since = signing.unpack(order).timestamp // 1000 - CLOCK_SKEW_SECONDS
-    listing = client.list_account_trades(market=order.request.market.condition_id, after=str(since))
-    for trade in {trade.id: trade for trade in listing.iter_items()}.values():
-        if fill := _estimate(trade, order):
-            if trade.status == "CONFIRMED":
-                yield receipts.settled(client, order, fill)
-            else:
-                yield replace(fill, status="failed") if trade.status == "FAILED" else fill
+def _trades(client: SecureClient, order: SignedOrder) -> Iterator[Row]:
+    """The account's trades in the order's market, since shortly before it was made."""
+    since = None
+    if order.created_at:
+        # The clock may have been put back since.
+        since = str(int(min(order.created_at.timestamp(), time.time())) - CLOCK_SKEW_SECONDS)
+    market, cursor, seen = order.request.market.condition_id, None, set()
+    while cursor not in seen:
+        seen.add(cursor)
+        path, query = build_list_account_trades_request(market=market, after=since, cursor=cursor)
+        page = client._ctx.secure_clob.get_json(path, params=query)
+        if not isinstance(page, dict) or not isinstance(page.get("data"), list):
+            raise BrokerError(f"{FAILURE}: the venue's reply is not a list of trades.")
+        yield from _rows(page, "data")
+        if (cursor := next_cursor_or_none(page.get("next_cursor"))) is None:
+            return
+    raise BrokerError(f"{FAILURE}: the venue repeats a page of trades.")
 
 
-def _estimate(trade: ClobTrade, order: SignedOrder) -> FillReport | None:
-    """A trade's own price is not what was paid: each maker's is, and a maker may hold the other outcome."""
-    request, taker = order.request, trade.taker_order_id.lower() == order.hash
-    matches = [
-        (maker.matched_amount, maker.price if maker.asset_id == request.token else 1 - maker.price)
-        for maker in trade.maker_orders
-        if taker or maker.order_id.lower() == order.hash
-    ]
-    if taker and not matches:
-        matches = [(trade.size, trade.price)]
-    if not matches:
+def _is_of(order: SignedOrder, row: Row, record: Record | None) -> bool:
+    named = record is not None and _text(row, "id") in record.trades
+    return named or _text(row, "taker_order_id").lower() == order.hash or bool(_made(order, row))
+
+
+def _made(order: SignedOrder, row: Row) -> list[Row]:
+    """The parts of a trade in which the order was the maker, as one that was left resting can be."""
+    return [maker for maker in _rows(row, "maker_orders") if _text(maker, "order_id").lower() == order.hash]
+
+
+def _fill(row: Row, order: SignedOrder, size: Decimal | None) -> FillReport | None:
+    """One of the order's trades, with estimated amounts. None if its id or its size cannot be read."""
+    request, made = order.request, _made(order, row)
+    matches = _matches(made or _rows(row, "maker_orders"), request)
+    if not matches and not made and (size := _number(row, "size") or size):
+        matches = [(size, _number(row, "price", 1) or request.limit)]
+    if not matches or not _text(row, "id"):
         return None
+    status = SETTLED.get(_text(row, "status").upper().removeprefix("TRADE_STATUS_"))
+    transaction = _text(row, "transaction_hash")
     return FillReport(
-        id=trade.id,
-        shares=sum((shares for shares, _ in matches), Decimal(0)).quantize(MILLIONTH),
-        amount=sum((shares * price for shares, price in matches), Decimal(0)).quantize(MILLIONTH),
-        fee=sum((request.market.fees.fee(*match) for match in matches if taker), Decimal(0)),
-        status="matched",
-        transaction=trade.transaction_hash or "",
+        id=_text(row, "id"),
+        shares=total(shares for shares, _ in matches).quantize(MILLIONTH),
+        amount=total(shares * price for shares, price in matches).quantize(MILLIONTH),
+        fee=ZERO if made else total(request.market.fees.fee(*match) for match in matches),
+        status=status or "matched",
+        transaction=transaction,
+        estimated=status == "confirmed" and bool(transaction),
     )
+
+
+def _matches(makers: list[Row], request: OrderRequest) -> list[Match]:
+    """A trade's own price is not what was paid: each maker's is, and a maker may hold the other outcome.
+
+    A price that cannot be read is taken to be the limit. There are none if a size cannot be read.
+    """
+    matches = []
+    for maker in makers:
+        shares, price = _number(maker, "matched_amount"), _number(maker, "price", 1)
+        token = _text(maker, "asset_id")
+        if not shares:
+            return []
+        if not price or not token:
+            matches.append((shares, request.limit))
+        else:
+            matches.append((shares, price if token == request.token else 1 - price))
+    return matches
+
+
+def _text(row: Row, name: str) -> str:
+    return str(row.get(name) or "")
+
+
+def _number(row: Row, name: str, most: Decimal | int = LARGEST) -> Decimal | None:
+    try:
+        return number(str(row.get(name)), name, high=most)
+    except NumberError:
+        return None
+
+
+def _list(row: Row, name: str) -> list[Any]:
+    return found if isinstance(found := row.get(name), list) else []
+
+
+def _rows(row: Row, name: str) -> list[Row]:
+    return [each for each in _list(row, name) if isinstance(each, dict)]

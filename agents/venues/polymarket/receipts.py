@@ -15,26 +15,24 @@ TOPIC = f"0x{keccak(text=EVENT).hex()}"
 FIELDS = ["uint8", "uint256", "uint256", "uint256", "uint256", "bytes32", "bytes32"]
 
 
-def settled(client: SecureClient, order: SignedOrder, estimate: FillReport) -> FillReport:
-    """The fill as the chain has it. It stays matched until the node that balances are read from has it too.
+def exact(client: SecureClient, order: SignedOrder, estimate: FillReport) -> FillReport | None:
+    """The fill as the chain has it, or None while the node does not have its transaction.
 
-    Where no log can be had, the estimate stands, and reconciliation shows any error in it.
+    Where the receipt has no log of it, the estimate stands, and reconciliation shows any error in it.
     """
-    if not estimate.transaction:
-        return replace(estimate, status="confirmed")
     try:
         receipt = client._ctx.rpc.eth_get_transaction_receipt(estimate.transaction)
     except PolymarketError:
-        return estimate
+        return None
     if receipt is None or receipt.get("status") != "0x1":
-        return estimate
+        return None
     logged = [
         _read(log["data"], order, estimate)
         for log in receipt.get("logs", ())
         if [topic.lower() for topic in log["topics"][:2]] == [TOPIC, order.hash]
     ]
     nearest = min(logged, key=lambda fill: abs(fill.shares - estimate.shares), default=estimate)
-    return replace(nearest, status="confirmed")
+    return replace(nearest, estimated=False)
 
 
 def _read(data: str, order: SignedOrder, estimate: FillReport) -> FillReport:

@@ -33,6 +33,13 @@ class Race:
         self.trade.refresh_from_db()
         return self.trade.status
 
+    def until_it_stops(self):
+        """Let the waits before repairs pass."""
+        for _ in range(12):
+            if self.after(10) != "executing":
+                break
+        return self.trade.status
+
     def spoil(self, number, fault):
         """Spoil the sending of the order with this number, counted from 1."""
 

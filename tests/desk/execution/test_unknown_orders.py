@@ -5,7 +5,8 @@ import pytest
 
 from agents.desk.errors import Refused
 from agents.desk.sending import attention, orders
-from tests.exchange.faults import lose_reply, lose_request
+from agents.models import Order
+from tests.exchange.faults import lose_reply, lose_request, refuse
 from tests.exchange.matching import Fate
 from tests.exchange.orders import post_order
 
@@ -75,8 +76,24 @@ def test_the_venue_is_not_asked_about_a_void_order_for_ever(race):
     race.after(16)
     void(race)
     race.after(0)
-    race.after(86_401)
+    race.after(31 * 86_400)
     assert race.trade.due_at is None
+
+
+def test_voiding_erases_the_signature_and_does_not_say_that_nothing_was_filled(race):
+    race.exchange.faults.add("GET /data/trades", refuse(500), None)
+    race.go(Fate(delayed=1))
+    race.after(181)
+    void(race)
+    assert not Order.objects.get().signed
+    assert race.after(0) == "failed"
+    assert race.trade.status_reason.startswith("Whether its order filled is not known")
+
+
+def test_blank_numbers_in_the_venues_trades_do_not_stop_settlement(race):
+    fates = [Fate(blank=(name,)) for name in ("fee_rate_bps", "size", "maker.price")]
+    assert (race.go(*fates), race.held) == ("filled", [50, 50, 50])
+    race.check_books()
 
 
 def test_a_match_that_never_settles_can_be_given_up_and_is_booked_again_if_it_does(race):

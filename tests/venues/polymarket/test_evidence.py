@@ -5,7 +5,7 @@ import pytest
 
 from agents.markets.market import Side
 from agents.venues.broker import BrokerError
-from tests.exchange.faults import refuse
+from tests.exchange.faults import answer, refuse
 from tests.exchange.matching import Fate
 
 LADDER = {"0.43": 2, "0.44": 2, "0.45": 2, "0.46": 2, "0.47": 100}
@@ -63,21 +63,50 @@ def test_a_match_is_priced_by_its_makers_even_those_of_the_other_outcome(exchang
 def test_a_confirmed_fill_has_the_chains_amounts_to_the_millionth(trader):
     order = trader.buy(trader.list(asks=LADDER, fee_rate="0.07"), "7.13")
     [estimate] = trader.broker.send(order).fills
-    [fill] = trader.broker.lookup(order).fills
+    fill = trader.broker.receipt(order, *trader.broker.lookup(order).fills)
     assert fill.fee < estimate.fee
     assert (fill.amount + fill.fee).scaleb(6) == 10**9 - trader.account.cash
     assert fill.shares.scaleb(6) == trader.account.shares[order.request.token]
 
 
-def test_a_fill_stays_matched_while_the_desks_node_lacks_its_block(exchange, trader):
+def test_a_confirmed_fill_is_an_estimate_until_the_desks_node_has_its_block(exchange, trader):
     order = trader.buy()
-    trader.broker.send(order)
-    exchange.engine.finish()
-    receipts = dict(exchange.accounts.receipts)
+    [fill] = trader.settle(order).fills
+    assert (fill.status, fill.estimated, exchange.seen("POST /")) == ("confirmed", True, [])
+    assert not trader.broker.receipt(order, fill).estimated
     exchange.accounts.receipts.clear()
-    assert trader.broker.lookup(order).fills[0].status == "matched"
-    exchange.accounts.receipts.update(receipts)
-    assert trader.broker.lookup(order).fills[0].status == "confirmed"
+    assert trader.broker.receipt(order, fill) is None
+
+
+@pytest.mark.parametrize(
+    "blank",
+    [
+        ("price", "size", "fee_rate_bps", "bucket_index", "match_time"),
+        ("maker.price", "taker_order_id"),
+        ("maker.matched_amount",),
+        ("maker.matched_amount", "size", "price"),
+    ],
+)
+def test_a_trade_with_blank_fields_is_read_from_the_rest(exchange, trader, blank):
+    exchange.engine.fates.append(Fate(blank=blank))
+    report = trader.settle(trader.buy())
+    assert [(fill.shares, fill.amount) for fill in report.fills] == [(10, Decimal("4.70"))]
+    assert report.is_settled
+
+
+def test_a_trade_whose_size_is_nowhere_holds_up_only_its_own_order(exchange, trader):
+    market = trader.list()
+    exchange.engine.fates.append(Fate(blank=("size", "maker.matched_amount"), forgotten=True))
+    report = trader.settle(trader.buy(market))
+    assert (report.status, report.fills) == ("working", ())
+    assert "cannot be read" in report.reason
+    assert trader.settle(trader.buy(market)).is_settled
+
+
+def test_a_repeated_page_of_trades_ends_the_look_up(exchange, trader):
+    exchange.faults.add("GET /data/trades", answer({"data": [], "next_cursor": "MA=="}), None)
+    with pytest.raises(BrokerError, match="repeats a page"):
+        trader.broker.lookup(trader.buy())
 
 
 def test_other_orders_in_the_same_market_are_not_counted(trader):
