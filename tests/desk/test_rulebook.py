@@ -1,5 +1,7 @@
+from agents.desk.policy import rulebook
 from agents.desk.policy.rulebook import Rulebook
 from agents.markets.market import Event
+from agents.models import Rule
 from tests.factories import market
 
 EVENT = Event("7", slug="cup-final", tags=("sports", "soccer"))
@@ -35,3 +37,18 @@ def test_another_agents_rule_does_not_apply(bench):
     first = bench.agent
     bench.rule("market", "home", bench.hire("second"), max_trade=1)
     assert Rulebook(first).terms([HOME]).max_trade == 2000
+
+
+def test_many_rules_give_the_same_terms_and_are_read_only_as_needed(bench, monkeypatch):
+    markets = [market(f"m{number}", event=f"e{number // 2}") for number in range(12)]
+    for number in range(6):
+        bench.rule("market", f"m{2 * number}", max_trade=10 + number)
+        bench.rule("event", f"e{number}", max_trade=100 + number)
+    monkeypatch.setattr(rulebook, "FEW_RULES", 5)
+    read = []
+    monkeypatch.setattr(Rule, "from_db", lambda *row, real=Rule.from_db: read.append(row) or real(*row))
+    rules = Rulebook(bench.agent)
+    read.clear()
+    assert (rules.terms(markets[:1]).max_trade, len(read)) == (10, 2)
+    limits = [rules.terms([each]).max_trade for each in markets]
+    assert limits == [limit + number for number in range(6) for limit in (10, 100)]

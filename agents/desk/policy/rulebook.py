@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from agents.markets.market import Market
 from agents.models import Agent, Rule
 from agents.models.fields import from_json
 
 Decision = Rule.Decision
+
+# Past this many rules, those for events and markets are read only as they are needed.
+FEW_RULES = 200
+_NARROW = (Rule.Scope.EVENT, Rule.Scope.MARKET)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,19 +93,25 @@ def ensure_global_rule() -> None:
 
 
 class Rulebook:
-    """One agent's rules, read once.
+    """One agent's rules, each read at most once.
 
     A rule that a person's trade caused works in one direction only. Its `never` stops openings, and
     closes nothing; its `always` keeps what is held, and opens nothing. Hence `held`.
     """
 
     def __init__(self, agent: Agent, rules: Iterable[Rule] | None = None) -> None:
-        if rules is None:
-            rules = Rule.objects.filter(Q(agent=None) | Q(agent=agent), Q(feed=None) | Q(feed=agent.feed_id))
+        self._agent = agent
         self._rules: defaultdict[tuple[str, str], list[Rule]] = defaultdict(list)
-        for rule in rules:
-            if rule.agent_id in (None, agent.pk) and rule.feed_id in (None, agent.feed_id):
-                self._rules[rule.scope, rule.target.lower()].append(rule)
+        self._unread: QuerySet[Rule] | None = None
+        self._looked_up: set[tuple[str, str]] = set()
+        if rules is None:
+            stored = Rule.objects.filter(Q(agent=None) | Q(agent=agent), Q(feed=None) | Q(feed=agent.feed_id))
+            rules = stored[: FEW_RULES + 1]
+            if len(rules) > FEW_RULES:
+                # Reading thousands would hold the account's lock for long, and a trade needs only a handful.
+                narrow = Q(scope__in=_NARROW, caused_by=None)
+                rules, self._unread = stored.exclude(narrow), stored.filter(narrow)
+        self._add(rules)
 
     def terms(self, markets: Iterable[Market] = (), *, held: bool = False) -> Terms:
         """The strictest values over these markets, or with none, the account's own."""
@@ -144,7 +154,20 @@ class Rulebook:
         yield from _by_agent(self._matching(Rule.Scope.GLOBAL, ""))
 
     def _matching(self, scope: str, *targets: str) -> list[Rule]:
-        return [rule for target in targets for rule in self._rules.get((scope, target.lower()), ())]
+        keys = [(scope, target.lower()) for target in targets]
+        if self._unread is not None and scope in _NARROW and (new := set(keys) - self._looked_up):
+            if len(self._looked_up) < FEW_RULES:
+                self._add(self._unread.filter(scope=scope, target__in=[target for _, target in new]))
+                self._looked_up |= new
+            else:
+                self._add(rule for rule in self._unread if (rule.scope, rule.target) not in self._looked_up)
+                self._unread = None
+        return [rule for key in keys for rule in self._rules.get(key, ())]
+
+    def _add(self, rules: Iterable[Rule]) -> None:
+        for rule in rules:
+            if rule.agent_id in (None, self._agent.pk) and rule.feed_id in (None, self._agent.feed_id):
+                self._rules[rule.scope, rule.target.lower()].append(rule)
 
 
 def _by_agent(rules: Iterable[Rule]) -> Iterator[list[Rule]]:
