@@ -41,6 +41,8 @@ POLY_GAMMA_SECRET_HEADERS = {name: value for name, value in _headers.items() if 
 
 # Which part of the venue is watched.
 POLY_TAGS = [tag for name in (env.text("POLY_TAGS") or "").lower().split(",") if (tag := name.strip())]
+if any("#" in tag for tag in POLY_TAGS):
+    raise SettingError("POLY_TAGS", "holds a #, and a comment needs a space before it")
 POLY_MIN_VOLUME = env.whole_number("POLY_MIN_VOLUME", 1_000)
 POLY_MAX_MARKETS = env.whole_number("POLY_MAX_MARKETS", 30_000, minimum=1)
 POLY_STREAMED_MARKETS = env.whole_number("POLY_STREAMED_MARKETS", 2_000)

@@ -23,6 +23,7 @@ PERCENTAGES = (
     "max_auto_return",
     "profit_floor",
 )
+LONGEST_VALUE = 100
 
 _ALIASES = {"decision_basis": "decision", "basis": "decision", "notes": "note", "comment": "note"}
 _SPELLINGS = {"annualized": "annualised", "minimum": "min", "maximum": "max"}
@@ -70,6 +71,8 @@ def parse(header: str, text: str, decimal_mark: str | None = ".") -> Any:
     field = Rule._meta.get_field(column)
     if column == "note":
         return text.strip()
+    if len(word) > LONGEST_VALUE:
+        raise CellError(f"{text[:20]!r}… is too long for a value.")
     if not word:
         return None if field.null else ""
     if word in _NO_VALUE or not any(map(str.isalnum, word)):
