@@ -25,9 +25,8 @@ def approve(actor: User, trade: Trade, *, version: int | None = None) -> Trade:
         _require_pending(trade, seen)
         rules = Rulebook(trade.agent)
         queue.require_second_person_if_due(trade, rules)
-        others = trade.approvals.filter(version=seen, user__is_active=True).values_list("user", flat=True)
         # Where one is enough, a trade that is still pending has none.
-        if actor.pk in (agreed := set(others if trade.approvals_needed > 1 else ())):
+        if actor.pk in (agreed := access.standing_approvals(trade) if trade.approvals_needed > 1 else set()):
             raise Refused(f"{actor} has already approved {trade}. It needs a second person.")
         Approval.objects.create(trade=trade, user=actor, version=seen, created_at=clock.now())
         if len(agreed) + 1 >= trade.approvals_needed:
