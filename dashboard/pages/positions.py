@@ -71,7 +71,9 @@ def calendar(visit: Visit) -> Context:
 
 def _payouts_by_day(agent: Agent) -> dict[date | None, Decimal]:
     by_day: dict[date | None, Decimal] = defaultdict(Decimal)
-    for at, payout in agent.positions.filter(closed_at=None).values_list("returns_at", "guaranteed"):
+    for at, payout in agent.positions.filter(closed_at=None, guaranteed__gt=0).values_list(
+        "returns_at", "guaranteed"
+    ):
         by_day[timezone.localdate(at) if at else None] += payout
     return by_day
 

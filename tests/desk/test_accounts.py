@@ -3,15 +3,17 @@
 import csv
 from dataclasses import astuple
 from decimal import Decimal
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from agents.desk import locks
 from agents.desk.accounting import attribution, exports, ledger, statements
 from agents.desk.sending import attention, fills
 from agents.desk.trading import requests
 from agents.markets.market import Event
-from agents.models import CASH, Fill, Order, PaperBalance, Posting
+from agents.models import CASH, Fill, Order, PaperBalance, Position, Posting, Trade
 from agents.venues.paper import PaperBroker
 
 
@@ -152,3 +154,45 @@ def test_unwinding_a_failed_leg_is_repairs(bench):
     attention.choose(bench.admin, bench.approve(trade), "unwind")
     bench.work()
     assert astuple(split_of(trade)) == (10, 0, 0, -12, 0, 0, -2)
+
+
+def test_history_adds_up_after_an_early_close_and_never_rounds_a_quote_up(bench, client):
+    position = bench.hold(size="100.07")
+    bench.race(bid="0.49", ask="0.51", size=200)
+    opening, close = position.trades.get(), bench.approve(requests.close(bench.admin, position))
+    rows = exported(bench, "trades")
+    assert sum(Decimal(row["actual"]) for row in rows) == -bench.cash["profit"] < opening.actual_profit
+    assert close.actual_profit < 0
+    client.force_login(bench.admin)
+    assert opening.expected_profit > Decimal("10.005")
+    assert 'muted">$10.00</td>' in client.get("/history/").text
+
+
+def test_a_leg_that_is_redeemed_before_the_rest_is_a_timing_difference(bench):
+    bench.hold()
+    bench.resolve("race-a", 1)
+    requests.redeem(bench.admin, bench.agent)
+    bench.work()
+    rows = exported(bench, "disposals")
+    assert [(row["kind"], row["gain"]) for row in rows] == [("redemption", "-45"), ("timing", "45")]
+
+
+def test_upgrading_restates_the_profits_that_the_first_release_stored(bench):
+    sold, kept = bench.hold("sold"), bench.hold("kept")
+    close = bench.approve(requests.close(bench.admin, sold))
+    for rival in "ab":
+        bench.resolve(f"kept-{rival}", 0)
+    requests.redeem(bench.admin, bench.agent)
+    bench.work()
+    Position.objects.update(profit=0)
+    Trade.objects.filter(pk=close.pk).update(actual_profit=8)
+    Trade.objects.filter(kind="redeem").update(actual_profit=None, revaluation=0)
+
+    import_module("agents.migrations.0003_one_profit_for_each_position").restate_profits(apps, None)
+    assert list(Trade.objects.order_by("pk").values_list("actual_profit", flat=True)) == [10, 10, -2, 100]
+    assert dict(Position.objects.values_list("pk", "profit")) == {sold.pk: 8, kept.pk: 110}
+
+
+def test_the_audit_finds_trades_that_do_not_add_up_to_the_positions(bench):
+    bench.hold().trades.update(actual_profit=11)
+    assert bench.audit() == ["The trades' profits add up to 11, and the positions' to 10."]

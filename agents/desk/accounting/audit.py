@@ -10,7 +10,7 @@ from agents.desk import locks
 from agents.desk.accounting import reconciliation
 from agents.desk.sending import orders
 from agents.errors import DutchbookError
-from agents.models import CASH, Account, Agent, Fill, Holding, Order, Posting
+from agents.models import CASH, Account, Agent, Fill, Holding, LedgerEntry, Order, Posting
 from agents.models.trades import UNDER_WAY, UNFINISHED
 from agents.money import ZERO, plain
 
@@ -59,12 +59,10 @@ def _ledger(agent: Agent) -> Iterator[str]:
         _sums(postings.filter(account=Account.INVESTED), "entry__position"),
         _sums(agent.positions.all(), "pk", of="invested"),
     )
+    losses = postings.filter(account=Account.PROFIT).exclude(entry__kind=LedgerEntry.Kind.REWARD)
     yield from _compare(
         "The profit of position {}",
-        {
-            key: -loss
-            for key, loss in _sums(postings.filter(account=Account.PROFIT), "entry__position").items()
-        },
+        {key: -loss for key, loss in _sums(losses, "entry__position").items()},
         _sums(agent.positions.all(), "pk", of="realised"),
     )
     holdings = Holding.objects.filter(position__agent=agent)
@@ -97,6 +95,9 @@ def _fills(agent: Agent) -> Iterator[str]:
 
 
 def _trades(agent: Agent) -> Iterator[str]:
+    traded = agent.trades.aggregate(sum=Sum("actual_profit"))["sum"] or ZERO
+    if traded != (held := agent.positions.aggregate(sum=Sum("profit"))["sum"] or ZERO):
+        yield f"The trades' profits add up to {plain(traded)}, and the positions' to {plain(held)}."
     finished = agent.trades.exclude(status__in=UNFINISHED)
     for trade in finished.exclude(reserved=ZERO):
         yield f"{trade} is {trade.status}, but still reserves {plain(trade.reserved)}."

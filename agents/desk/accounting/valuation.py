@@ -32,7 +32,7 @@ def revalue(positions: Iterable[Position], books: Mapping[str, Book]) -> None:
             if position is None or (position.invested, position.profit) != (read.invested, read.profit):
                 continue
             Holding.objects.bulk_update(repriced[read.pk], ["sale_value"])
-            locks.update(position, sale_value=sale.proceeds if sale else None, valued_at=clock.now())
+            locks.update(position, sale_value=sale.likely_proceeds if sale else None, valued_at=clock.now())
             restate(position)
 
 
