@@ -67,8 +67,9 @@ class Bench:
     def __exit__(self, *exception):
         self.stack.close()
 
-    def hire(self, name="trader", **options):
-        self.agent = hiring.hire(self.admin, name, **options)
+    def hire(self, name="trader", converts=False, **options):
+        """Unless asked, it does not convert, so that a race stays held."""
+        self.agent = hiring.hire(self.admin, name, converts=converts, **options)
         self.work()
         return self.agent
 

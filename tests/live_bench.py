@@ -47,6 +47,7 @@ class LiveBench(Bench):
 
     def go_live(self, allocation=600, **options):
         self.agent = going_live.go_live(self.admin, "live", Decimal(allocation), "real money", **options)
+        self.adjust(converts=False)
         self.work()
         return self.agent
 

@@ -21,6 +21,7 @@ from agents.venues.broker import (
     OrderRequest,
     SignedOrder,
 )
+from agents.venues.exits import Exit
 from agents.venues.feed import Feed, FeedError
 
 # Once every read has lacked a level for this long, what appears at its price is somebody's new order.
@@ -92,13 +93,12 @@ class PaperBroker:
     def payouts(self, market: Market) -> tuple[Decimal, Decimal] | None:
         return market.payouts
 
-    def redeem(self, market: Market) -> None:
+    def carry_out(self, plan: Exit) -> None:
+        """Redeem, merge or convert, as the venue's contracts would."""
         with transaction.atomic():
             self._lock()
-            for token, payout in zip(market.tokens, market.payouts or (), strict=True):
-                shares = self._balance(token)
-                self._move(token, -shares)
-                self._move(CASH, (shares * payout).quantize(MILLIONTH, ROUND_FLOOR))
+            for asset, amount in (*plan.shares.items(), (CASH, plan.cash)):
+                self._move(asset, amount)
 
     def _match(self, order: SignedOrder, book: Book | None) -> OrderReport:
         request = order.request

@@ -28,7 +28,7 @@ def trial(folder, delay=0, latency=0):
     return Trial(str(folder), *seconds, bankroll=Decimal(10_000), agent="demo")
 
 
-def write_race(folder, *, lasts):
+def write_race(folder, *, lasts, settles=True):
     """A basket that costs $90 and pays $100 is there from second 10, and settles at second 200."""
 
     def prices(second, bid):
@@ -42,7 +42,7 @@ def write_race(folder, *, lasts):
     for frame in (
         Frame(NOW, markets=RIVALS),
         *(prices(0, "0.49"), prices(10, "0.55"), prices(10 + lasts, "0.49"), prices(100, "0.49")),
-        Frame(NOW + timedelta(seconds=200), markets=results),
+        Frame(NOW + timedelta(seconds=200), markets=results if settles else ()),
     ):
         writer.write(frame)
     return folder
@@ -54,6 +54,13 @@ def test_a_trade_earns_only_if_it_is_approved_while_it_lasts(
 ):
     result = simulate(trial(write_race(tmp_path, lasts=20), delay))
     assert (result.realised_profit, result.expired, result.peak_locked) == (profit, expired, profit * 9)
+
+
+def test_converting_brings_the_cash_back_though_nothing_resolves(transactional_db, tmp_path):
+    result = simulate(trial(write_race(tmp_path, lasts=20, settles=False)))
+    assert (result.realised_profit, result.open_positions) == (10, 0)
+    assert max(sample.at for sample in result.samples if sample.locked) < NOW + timedelta(seconds=61)
+    assert result.average_locked < 30
 
 
 def test_a_price_that_moves_between_two_orders_is_a_failed_leg(transactional_db, tmp_path):

@@ -35,7 +35,7 @@ def given_up(agent: Agent, *kinds: Operation.Kind) -> set[str]:
 
 def propose(agent: Agent, held: Iterable[Position]) -> Iterator[Trade]:
     """Queue a redeem trade for each of these positions that has cash to free. Prefetch their holdings."""
-    likely = [position for position in held if may_free_cash(agent, position)]
+    likely = [position for position in held if _may_free_cash(agent, position)]
     if not likely or not agent.is_running or halting.why_halted(agent):
         return
     held_up = pauses.busy(agent).keys() | pauses.cooling_down(agent, Trade.Purpose.CONVERT).keys()
@@ -43,30 +43,29 @@ def propose(agent: Agent, held: Iterable[Position]) -> Iterator[Trade]:
     for position in likely:
         if not sales.markets_of(position.holdings.all()).keys() & held_up:
             try:
-                yield queue_for(agent, position)
+                yield from _queue(agent, position)
             except Refused:
-                continue  # Its event has a winner, or a person has just queued another trade of it.
-
-
-def queue_for(agent: Agent, position: Position, actor: User | None = None) -> Trade:
-    """Queue the merges and conversions of one position."""
-    holdings = sales.holdings_of(position)
-    shares, markets = {each.outcome: each.shares for each in holdings}, _with_results(agent, holdings)
-    if not (cash := cash_freed(shares, markets, position.relations, converts=agent.converts)):
-        raise Refused(f"Nothing in position {position.pk} has resolved, or can be merged or converted.")
-    reason = f"Merging or converting its shares frees {dollars(cash)} now, and gives up no guaranteed payout."
-    return queue.redemption(agent, sales.markets_of(holdings), queue.Origin(reason, actor), position)
-
-
-def may_free_cash(agent: Agent, position: Position) -> bool:
-    """Whether its prefetched holdings alone allow a merge or a conversion. It takes no query."""
-    holdings = position.holdings.all()
-    return _first(agent, position, holdings, sales.markets_of(holdings)) is not None
+                continue  # A person has just queued another trade of it.
 
 
 def next_step(agent: Agent, position: Position) -> Conversion | None:
+    """The merge or conversion to make now, if there is one."""
     holdings = sales.holdings_of(position)
     return _first(agent, position, holdings, _with_results(agent, holdings))
+
+
+def _queue(agent: Agent, position: Position) -> Iterator[Trade]:
+    holdings = sales.holdings_of(position)
+    shares, markets = {each.outcome: each.shares for each in holdings}, _with_results(agent, holdings)
+    if cash := cash_freed(shares, markets, position.relations, converts=agent.converts):
+        reason = f"Merging or converting frees {dollars(cash)} now, and gives up no guaranteed payout."
+        yield queue.redemption(agent, sales.markets_of(holdings), queue.Origin(reason), position)
+
+
+def _may_free_cash(agent: Agent, position: Position) -> bool:
+    """Whether its prefetched holdings alone allow a merge or a conversion. It takes no query."""
+    holdings = position.holdings.all()
+    return _first(agent, position, holdings, sales.markets_of(holdings)) is not None
 
 
 def _first(

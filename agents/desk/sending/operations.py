@@ -1,9 +1,8 @@
-"""A live redeem trade's transactions, one at a time: committed, sent once, and booked on the chain's word."""
+"""A redeem trade's transactions, one at a time: committed, sent once, and booked by the venue's balances."""
 
 from collections.abc import Collection
 from decimal import Decimal
 from functools import partial
-from typing import TYPE_CHECKING
 
 from agents.desk import clock, locks, venues
 from agents.desk.accounting import ledger, payouts, positions
@@ -18,10 +17,9 @@ from agents.models import Account, Agent, Holding, LedgerEntry, Operation, Posit
 from agents.models.fields import to_json
 from agents.money import ZERO
 from agents.venues.broker import BrokerError
+from agents.venues.exits import Exit, Exits
+from agents.venues.paper import PaperBroker
 from agents.venues.polymarket.transactions import Busy, NotSent, Progress
-
-if TYPE_CHECKING:
-    from agents.venues.polymarket.exits import Exit
 
 Status = Operation.Status
 
@@ -35,7 +33,7 @@ def carry_on(trade: Trade, lease: Lease) -> bool:
                 return False
         elif not (_free_cash(trade, trade.position, lease) if trade.position else _redeem(trade, lease)):
             break
-    if trade.operations.filter(status=Status.BOOKED).exists():
+    if trade.agent.is_live and trade.operations.filter(status=Status.BOOKED).exists():
         with locks.account(trade.agent) as agent:
             wallet_requests.check_key(agent.wallet_address, agent)
     return True
@@ -43,8 +41,6 @@ def carry_on(trade: Trade, lease: Lease) -> bool:
 
 def _redeem(trade: Trade, lease: Lease) -> bool:
     """Take one step. False when none is left."""
-    from agents.venues.polymarket import exits
-
     agent, unpaid = trade.agent, []
     for row in trade.markets.exclude(venue_id__in=_failed(trade)).order_by("pk"):
         lease.renew()
@@ -57,7 +53,7 @@ def _redeem(trade: Trade, lease: Lease) -> bool:
         gaps = _gaps(agent, row.market.tokens)
         if not _book_redeemed(trade, row, gaps, lease):
             refusal = _disagreement(gaps) or _why_not_whole_balance(agent, row)
-            _start(trade, row, exits.redemption(row.market, own, rates), refusal, lease)
+            _start(trade, row, _exits(agent).redemption(row.market, own, rates), refusal, lease)
         return True
     if unpaid:
         raise Refused(" ".join(unpaid))
@@ -65,23 +61,34 @@ def _redeem(trade: Trade, lease: Lease) -> bool:
 
 
 def _free_cash(trade: Trade, position: Position, lease: Lease) -> bool:
-    from agents.venues.polymarket import exits
-
-    chance = None if _failed(trade) else freeing.next_step(trade.agent, position)
-    if chance is None:
+    """Make one merge or conversion. False when none is left."""
+    agent = trade.agent
+    step = None if _failed(trade) else freeing.next_step(agent, position)
+    if step is None:
         return False
-    rows = catalogue.rows(trade.agent.feed, chance.markets)
-    row, markets = rows[chance.markets[0]], [rows[key].market for key in chance.markets]
-    if chance.is_merge:
-        plan = exits.merger(row.market, chance.shares)
+    rows = catalogue.rows(agent.feed, step.markets)
+    row, markets = rows[step.markets[0]], [rows[key].market for key in step.markets]
+    if step.is_merge:
+        plan = _exits(agent).merger(row.market, step.shares)
     else:
-        plan = exits.conversion(venues.wallet_of(trade.agent).chain, markets, chance.shares)
-    _start(trade, row, plan, _disagreement(_gaps(trade.agent, plan.shares)) or plan.obstacle, lease)
+        event = agent.feed.markets.filter(event_id=row.event_id, settled=False).order_by("pk")
+        rivals = (each.market for each in event if each.venue_id not in rows)
+        others = [market for market in rivals if market.neg_risk_group == row.market.neg_risk_group]
+        plan = _exits(agent).conversion(markets, others, step.shares)
+    _start(trade, row, plan, _disagreement(_gaps(agent, plan.shares)) or plan.obstacle, lease)
     return True
 
 
-def _start(trade: Trade, row: StoredMarket, plan: "Exit", refusal: str, lease: Lease) -> None:
-    signer = venues.signer_at(trade.agent.wallet_address)
+def _exits(agent: Agent) -> Exits:
+    if not agent.is_live:
+        return Exits()
+    from agents.venues.polymarket.exits import ChainExits
+
+    return ChainExits(venues.wallet_of(agent).chain)
+
+
+def _start(trade: Trade, row: StoredMarket, plan: Exit, refusal: str, lease: Lease) -> None:
+    signer = venues.signer_at(trade.agent.wallet_address) if trade.agent.is_live else None
     with locks.trade(trade) as trade:
         lease.renew()
         if halt := halting.stops(trade):
@@ -92,8 +99,14 @@ def _start(trade: Trade, row: StoredMarket, plan: "Exit", refusal: str, lease: L
         if refusal:
             _fail(operation, refusal)
             return
+        if signer is None:
+            # The paper venue is in this database, so one commit can hold the row and its effect.
+            PaperBroker(trade.agent, venues.feed_of(trade.agent.feed)).carry_out(plan)
+            if not _book_if_shown(operation, lease, Progress()):
+                raise Refused(f"{operation} did not leave the paper balances as planned.")
+            return
     try:
-        locks.update(operation, reference=signer.send([plan.call], f"{trade}: {plan.kind}"))
+        locks.update(operation, reference=signer.send(list(plan.calls), f"{trade}: {plan.kind}"))
     except Busy:
         # Nothing was sent, and it is no failure that counts against the market.
         operation.delete()
@@ -168,7 +181,7 @@ def _book_exchange(operation: Operation, transaction: str, lease: Lease) -> None
 
 def _gaps(agent: Agent, tokens: Collection[str]) -> dict[str, Decimal]:
     found, expected = venues.broker_of(agent).balances(tokens), ledger.at_the_venue(agent)
-    return {token: found[token] - expected.get(token, ZERO) for token in tokens}
+    return {token: found.get(token, ZERO) - expected.get(token, ZERO) for token in tokens}
 
 
 def _disagreement(gaps: dict[str, Decimal]) -> str:

@@ -1,7 +1,6 @@
 """Turning shares into cash without selling them: the work of a redeem trade."""
 
-from agents.desk import clock, locks, venues
-from agents.desk.accounting import payouts
+from agents.desk import clock, locks
 from agents.desk.leases import Lease
 from agents.desk.live import tracking
 from agents.desk.sending import operations
@@ -9,7 +8,6 @@ from agents.desk.trading import statuses
 from agents.errors import DutchbookError
 from agents.models import Account, Operation, Posting, Trade, TradeStatus
 from agents.money import dollars, total
-from agents.venues.paper import PaperBroker
 from agents.venues.polymarket.transactions import Busy
 
 
@@ -17,9 +15,7 @@ def redeem(trade: Trade, lease: Lease) -> None:
     """Safe to repeat after a crash: only shares that are still held are redeemed, and booked."""
     problems = []
     try:
-        if not trade.agent.is_live:
-            _redeem_on_paper(trade, lease)
-        elif not operations.carry_on(trade, lease):
+        if not operations.carry_on(trade, lease):
             statuses.look_again(trade, tracking.POLL)
             return
     except Busy as busy:
@@ -36,16 +32,3 @@ def redeem(trade: Trade, lease: Lease) -> None:
     with locks.trade(trade) as trade:
         lease.renew()
         statuses.move(trade, TradeStatus.FAILED if problems else TradeStatus.FILLED, reason)
-
-
-def _redeem_on_paper(trade: Trade, lease: Lease) -> None:
-    broker = PaperBroker(trade.agent, venues.feed_of(trade.agent.feed))
-    for row in trade.markets.all():
-        lease.renew()
-        rates = broker.payouts(row.market)
-        if rates is None:
-            raise DutchbookError(f'The venue has not yet paid out "{row.question}".')
-        broker.redeem(row.market)
-        with locks.trade(trade) as locked:
-            lease.renew()
-            payouts.book(locked.agent, dict(zip(row.market.tokens, rates, strict=True)), trade=locked)

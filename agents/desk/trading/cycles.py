@@ -139,8 +139,7 @@ def redeem_resolved(agent: Agent) -> Trade | None:
 
 def free_cash(cycle: Cycle) -> None:
     """Queue a merge or a conversion for each position that allows one."""
-    if cycle.agent.is_live:
-        cycle.queued += freeing.propose(cycle.agent, cycle.positions)
+    cycle.queued += freeing.propose(cycle.agent, cycle.positions)
 
 
 def exit_for(

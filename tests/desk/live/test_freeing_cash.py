@@ -1,9 +1,12 @@
+from unittest.mock import patch
+
 import pytest
 
 from agents.desk.accounting import metrics, positions
 from agents.desk.errors import Refused
 from agents.desk.live import freeing
 from agents.desk.trading import requests
+from agents.markets.clob import TokenBook
 from agents.models import Account, Operation
 from agents.venues.polymarket.signer import Signer
 from tests.desk.live.test_redeeming import Crash, add_external, crash_once
@@ -12,7 +15,9 @@ from tests.exchange.accounts import millionths
 
 def hold_both_sides(desk, version="v1"):
     market = desk.exchange.markets.add(version=version, bids={"0.55": 50}, asks={"0.45": 50})
-    desk.position = desk.finish(*desk.cycle()).position
+    # The stand-in shows one book to both tokens, so it cannot make just their two views disagree.
+    with patch.object(TokenBook, "crossed", False):
+        desk.position = desk.finish(*desk.cycle()).position
     return market
 
 
