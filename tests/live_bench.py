@@ -46,6 +46,7 @@ class LiveBench(Bench):
         self.account.cash = millionths(dollars)
 
     def go_live(self, allocation=600, **options):
+        options.setdefault("without_alerts", True)
         self.agent = going_live.go_live(self.admin, "live", Decimal(allocation), "real money", **options)
         self.adjust(converts=False)
         self.work()

@@ -1,4 +1,13 @@
+import hashlib
+from collections.abc import Iterable
+
 from django.db import models
+
+
+class AlertChannels(models.QuerySet["AlertChannel"]):
+    def working(self, urls: Iterable[str]) -> "AlertChannels":
+        """Those of these addresses that took the last message that was sent to them."""
+        return self.filter(key__in=[*map(AlertChannel.key_of, urls)], sent_at__isnull=False, failures=0)
 
 
 class AlertChannel(models.Model):
@@ -15,5 +24,11 @@ class AlertChannel(models.Model):
     # Nobody may send before then: a worker is sending, or the last try failed.
     busy_until = models.DateTimeField()
 
+    objects = AlertChannels.as_manager()
+
     def __str__(self) -> str:
         return self.key
+
+    @staticmethod
+    def key_of(url: str) -> str:
+        return hashlib.blake2b(url.encode(), digest_size=12).hexdigest()

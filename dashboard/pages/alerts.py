@@ -17,7 +17,9 @@ from dashboard.visits import Visit
 def channels(visit: Visit) -> Context:
     stored = AlertChannel.objects.in_bulk()
     return {
-        "channels": [(alerts.service_of(url), stored.get(alerts.key_of(url))) for url in settings.ALERT_URLS],
+        "channels": [
+            (alerts.service_of(url), stored.get(AlertChannel.key_of(url))) for url in settings.ALERT_URLS
+        ],
         "interval": settings.ALERT_INTERVAL,
     }
 

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from agents.desk import access
 from agents.desk.access import Role
 from agents.desk.live import funding, going_live
+from agents.desk.staffing import hiring
 from agents.errors import DutchbookError
 from dashboard.page import Page
 from dashboard.regions import Context
@@ -37,6 +38,11 @@ class GoLiveForm(forms.Form):
         decimal_places=2,
         initial=1000,
     )
+    without_alerts = forms.BooleanField(
+        label=_("Go live without alerts"),
+        help_text=_("Nobody will be told of a half-built basket or a halt unless they have the desk open."),
+        required=False,
+    )
     confirmation = forms.CharField(
         label=format_lazy(_("Type “{words}” to confirm"), words=going_live.CONFIRMATION),
         widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}),
@@ -48,6 +54,7 @@ def terms(visit: Visit) -> Context:
     return {
         "address": settings.POLY_FUNDER_ADDRESS,
         "limits": funding.STARTING_LIMITS,
+        "has_alerts": hiring.has_working_alerts(),
         "is_verified": access.is_verified(visit.user),
     }
 
@@ -57,6 +64,8 @@ _page = Page("wallet/go_live.html", context=terms, section="wallet", needs_agent
 
 def go_live(request: HttpRequest) -> HttpResponse:
     form = GoLiveForm(request.POST or None)
+    if hiring.has_working_alerts():
+        del form.fields["without_alerts"]
     if isinstance(request.user, User) and form.is_valid():
         try:
             agent = going_live.go_live(request.user, **form.cleaned_data)

@@ -12,9 +12,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agents.desk import access
-from agents.desk.accounting import adjustments
 from agents.desk.errors import Refused
-from agents.desk.live import approvals, browser_signing, freeing, funding, wallet_reports
+from agents.desk.live import approvals, browser_signing, differences, freeing, funding, wallet_reports
 from agents.errors import DutchbookError
 from dashboard.actions import action, posted_amount
 from dashboard.page import Page
@@ -103,7 +102,7 @@ def book(request: HttpRequest, user: User, agent_id: int) -> str:
         seen = json.loads(request.POST.get("seen", ""))
     except ValueError:
         raise Refused(_("Say which difference to book. Load the page again.")) from None
-    adjustments.book(user, access.get_agent(user, agent_id), seen)
+    differences.book(user, access.get_agent(user, agent_id), seen)
     return _("Booked. The ledger and the wallet agree.")
 
 

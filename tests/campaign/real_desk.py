@@ -29,7 +29,9 @@ class LiveDesk(Desk):
 
     def go_live(self):
         """Hire the live agent, and have the server sign its approvals."""
-        self.command("wallet", "go-live", "live", "--allocation", 2000, "--confirm", "real money")
+        self.command(
+            "wallet", "go-live", "live", "--allocation", 2000, "--confirm", "real money", "--without-alerts"
+        )
         asked = "SELECT id FROM agents_walletrequest WHERE kind = 'approve'"
         [(request,)] = wait_for(lambda: self.rows(asked), "the request for approvals")
         self.command("wallet", "sign", request)

@@ -45,7 +45,9 @@ NEED_IT = {
     "redeeming": lambda user, trade: requests.redeem(user, trade.agent),
     "repairing": lambda user, trade: attention.choose(user, trade, "complete"),
     "switching to AUTO": lambda user, trade: hiring.adjust(user, trade.agent, mode="auto"),
-    "going live": lambda user, trade: hiring.hire(user, "real", "polymarket", funds="live"),
+    "going live": lambda user, trade: hiring.hire(
+        user, "real", "polymarket", funds="live", without_alerts=True
+    ),
     "resuming the agent": lambda user, trade: halting.resume(user, trade.agent),
     "resuming the desk": lambda user, trade: halting.resume(user),
     "confirming a relation": lambda user, trade: confirmation.confirm(

@@ -60,6 +60,7 @@ def go_live(tab):
     tab.get_by_role("link", name="Go live").click()
     tab.get_by_label("Allocation").fill("600")
     tab.get_by_label("to confirm").fill("real money")
+    tab.get_by_label("without alerts").check()
     assert flaws(tab) == []
     press(tab, "Go live")
     expect(tab.get_by_text("Halted until signed")).to_be_visible(timeout=120_000)

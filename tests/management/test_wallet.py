@@ -6,6 +6,7 @@ from django.core.management import CommandError, call_command
 
 from agents import tasks
 from agents.desk.live import doctor
+from agents.models import AgentEvent
 from tests.exchange import faults
 from tests.exchange.accounts import SPENDERS, millionths
 from tests.exchange.signatures import EOA
@@ -27,8 +28,12 @@ def test_going_live_signing_and_booking_from_a_shell(live_bench):
     desk = live_bench
     with pytest.raises(CommandError, match="real money"):
         run("wallet", "go-live", "live", "--allocation", 600)
-    run("wallet", "go-live", "live", "--allocation", 600, "--approval", 250, "--confirm", "real money")
+    going = "wallet", "go-live", "live", "--allocation", 600, "--approval", 250, "--confirm", "real money"
+    with pytest.raises(CommandError, match="--without-alerts"):
+        run(*going)
+    run(*going, "--without-alerts")
     desk.work()
+    assert AgentEvent.objects.get(kind="agent.live").message.endswith("They chose to do without alerts.")
     shown = run("wallet", "show")
     assert f"approve(0xd91E80cF2E7be2e162c6513ceD06f1dD0dA35296, {2**256 - 1})" in shown
     assert "spend $250.00 before it asks again\nPolymarket's relayer accepts only unlimited" in shown

@@ -183,7 +183,7 @@ def test_a_failed_duty_raises_an_alarm_and_is_tried_again_soon(bench, caplog):
 def test_live_funds_are_refused_on_the_stand_in_for_redis(live, settings):
     settings.REDIS_IS_STAND_IN = True
     with pytest.raises(Refused, match="need a real Redis"):
-        hiring.hire(live.admin, "second", StoredFeed.Kind.POLYMARKET, funds="live")
+        hiring.hire(live.admin, "second", StoredFeed.Kind.POLYMARKET, funds="live", without_alerts=True)
     live.exchange.markets.race()
     assert live.cycle() == []
     assert halting.NEEDS_REDIS in live.verdict

@@ -66,7 +66,9 @@ def go_live(cluster):
     for name in cluster.commands:
         cluster.start(name)
     shell.command("agents", "hire", "load", "--mode", "auto")
-    shell.command("wallet", "go-live", "live", "--allocation", 9000, "--confirm", "real money")
+    shell.command(
+        "wallet", "go-live", "live", "--allocation", 9000, "--confirm", "real money", "--without-alerts"
+    )
     asked = "SELECT id FROM agents_walletrequest WHERE status = 'waiting'"
     shell.command("wallet", "sign", *wait_for(lambda: cluster.column(asked), "the approval request"))
     # Opening the account sets the starting limits, so they can be raised only afterwards.

@@ -3,43 +3,32 @@
 from collections.abc import Mapping
 from decimal import ROUND_FLOOR, Decimal
 
-from django.contrib.auth.models import User
-
-from agents.desk import events, locks
-from agents.desk.accounting import ledger, positions, reconciliation
+from agents.desk import locks
+from agents.desk.accounting import ledger, positions
 from agents.desk.accounting.ledger import Move
 from agents.desk.errors import Refused
-from agents.desk.live import funding, wallet_requests
-from agents.models import CASH, Account, Agent, Fill, Holding, LedgerEntry, Position
+from agents.models import CASH, Account, Agent, Fill, Holding, LedgerEntry, Position, StoredMarket
 from agents.money import MILLIONTH, ZERO, dollars, plain, total
 
 Kind = LedgerEntry.Kind
 
 
-def book(actor: User, agent: Agent, seen: Mapping[str, str]) -> None:
-    """Bring the ledger into line with the venue, provided that the difference is still the one `seen`."""
-    funding.require_live_admin(actor, agent, "book a difference")
-    if not seen:
-        raise Refused(f"{agent} has no difference to book.")
-    reconciliation.reconcile(agent)
-    found = reconciliation.compare(agent)
-    with locks.account(agent) as agent:
-        if found is None or not found.is_current(agent):
-            raise Refused("A trade is moving the balances. Book the difference when it has finished.")
-        if found.stored != seen:
-            raise Refused("The difference has changed since it was shown. Look at it again.")
-        memo = f"Booked by {actor}"
-        for asset, gap in found.gaps.items():
-            short = _book_as_external(agent, asset, gap, memo)
-            if asset == CASH:
-                _withdraw_cash(agent, short, memo)
-            else:
-                _withdraw_shares(agent, asset, short, memo)
-        capital = -ledger.cash(agent)[Account.CAPITAL]
-        locks.update(agent, differences={}, capital=capital if capital > 0 else agent.capital)
-        message = f"{actor} booked a difference. {' '.join(reconciliation.describe(found.gaps))}"
-        events.record(agent, "agent.resumed", message, actor=actor)
-        wallet_requests.check_key(agent.wallet_address, agent)
+def book(agent: Agent, gaps: Mapping[str, Decimal], memo: str) -> set[StoredMarket]:
+    """Bring the ledger into line with the venue. Returns the markets whose shares the agent has lost.
+
+    Call it under the account's lock.
+    """
+    sold = set[StoredMarket]()
+    for asset, gap in gaps.items():
+        short = _book_as_external(agent, asset, gap, memo)
+        if asset == CASH:
+            _withdraw_cash(agent, short, memo)
+        elif short:
+            sold |= {holding.market for holding in positions.held(agent).filter(token=asset)}
+            _withdraw_shares(agent, asset, short, memo)
+    capital = -ledger.cash(agent)[Account.CAPITAL]
+    locks.update(agent, differences={}, capital=capital if capital > 0 else agent.capital)
+    return sold
 
 
 def _book_as_external(agent: Agent, asset: str, gap: Decimal, memo: str) -> Decimal:

@@ -1,4 +1,4 @@
-"""Holding the ledger against the venue. Nothing opens while the two disagree."""
+"""Holding the ledger against the venue. Nothing opens while the venue holds less."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import Max, Q
 
 from agents.desk import clock, events, locks, venues
-from agents.desk.accounting import ledger, metrics, payouts, positions, valuation
+from agents.desk.accounting import ledger, metrics, payouts, positions, rewards, valuation
 from agents.desk.sending import orders
 from agents.desk.trading import statuses
 from agents.models import CASH, Agent, Holding, Order, Trade, TradeStatus
@@ -51,6 +51,8 @@ def reconcile(agent: Agent) -> None:
     found = compare(agent)
     if found and _recognise_redemptions(agent, found):
         found = compare(agent)
+    if found and _recognise_rewards(agent, found):
+        found = compare(agent)
     if found:
         with locks.account(agent) as agent:
             if found.is_current(agent):
@@ -63,14 +65,21 @@ def publish(agent: Agent, found: Comparison) -> None:
         locks.update(agent, unreconciled=False)
     if found.stored == agent.differences:
         return
+    was_short = agent.is_short
     locks.update(agent, differences=found.stored)
     if found.gaps:
         # A late fill would explain them, so the venue is asked about those orders at once.
         agent.trades.filter(orders__in=Order.objects.watched()).update(due_at=clock.now())
-        message = f"The venue and the ledger disagree, so nothing will open. {' '.join(describe(found.gaps))}"
+    details = " ".join(describe(found.gaps))
+    if agent.is_short:
+        message = f"The venue holds less than the ledger says, so nothing will open. {details}"
         events.record(agent, "agent.halted", message, level=events.Level.ALARM)
+    elif was_short:
+        events.record(
+            agent, "agent.resumed", f"The venue holds all that the ledger says again. {details}".strip()
+        )
     else:
-        events.record(agent, "agent.resumed", "The venue and the ledger agree again.")
+        events.record(agent, "agent.wallet", details or "The venue and the ledger agree again.")
 
 
 def compare(agent: Agent) -> Comparison | None:
@@ -123,6 +132,14 @@ def _recognise_redemptions(agent: Agent, found: Comparison) -> bool:
                 if not positions.held(agent).filter(market__trades=trade).exists():
                     statuses.move(trade, TradeStatus.CANCELED, "Its shares have been redeemed already.")
     return True
+
+
+def _recognise_rewards(agent: Agent, found: Comparison) -> bool:
+    if paid := rewards.unbooked(agent, found.gaps.get(CASH, ZERO)):
+        with locks.account(agent) as agent:
+            if found.is_current(agent):
+                rewards.book(agent, paid)
+    return bool(paid)
 
 
 def _describe(asset: str, gap: Decimal) -> str:

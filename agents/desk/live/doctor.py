@@ -16,6 +16,7 @@ from agents.desk.operating import health
 from agents.errors import DutchbookError
 from agents.models import Agent, StoredWallet, WalletRequest
 from agents.money import dollars
+from agents.text import one_line
 from agents.venues.polymarket import admission, portfolio
 from agents.venues.polymarket.contracts import (
     GRANTS,
@@ -35,14 +36,19 @@ KEY_PATIENCE = 400
 MOST_CLOCK_ERROR = 5
 # Enough POL for the approvals and some redemptions.
 LEAST_GAS = 0.5
+LONGEST_FINDING = 2000
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
     check: str
-    status: Literal["ok", "warning", "failed"]
+    status: Literal["ok", "skipped", "warning", "failed"]
     found: str
     fix: str = ""
+
+    def as_text(self) -> str:
+        fix = f"\n{'':<30}{self.fix}" if self.fix else ""
+        return f"{self.status:<9}{self.check:<21}{one_line(self.found, LONGEST_FINDING)}{fix}"
 
 
 def examine(actor: User, pause: Callable[[float], None] = time.sleep) -> Iterator[Finding]:
@@ -54,20 +60,20 @@ def examine(actor: User, pause: Callable[[float], None] = time.sleep) -> Iterato
         return
     wallet, endpoints = venues.wallet_at(settings.POLY_FUNDER_ADDRESS), Endpoints.from_settings()
     yield Finding("address", "ok", wallet.address)
-    yield from _trying("location", _location(endpoints))
-    yield from _trying("clock", _clock(endpoints))
+    yield from trying("location", _location(endpoints))
+    yield from trying("clock", _clock(endpoints))
     key = _ask_for_key(wallet.address, pause)
     yield from _key(key)
-    yield from _trying("chain", _chain(wallet, key.findings if key else {}))
-    yield from _trying("data api", _data_api(endpoints, wallet), "warning")
+    yield from trying("chain", _chain(wallet, key.findings if key else {}))
+    yield from trying("data api", _data_api(endpoints, wallet), "warning")
     for agent in Agent.objects.filter(wallet_address=wallet.address).exclude(entries=None):
-        yield from _trying("ledger", _ledger(agent))
+        yield from trying("ledger", _ledger(agent))
 
 
-def _trying(
+def trying(
     check: str, findings: Iterator[Finding], status: Literal["warning", "failed"] = "failed"
 ) -> Iterator[Finding]:
-    """The venue's errors say what to do themselves."""
+    """Turn an error into the check's finding. The desk's errors say what to do themselves."""
     try:
         yield from findings
     except DutchbookError as error:

@@ -26,6 +26,7 @@ def go_live(
     confirmation: str,
     *,
     approval_amount: Decimal | None = None,
+    without_alerts: bool = False,
 ) -> Agent:
     """Hire a live agent on the wallet that the settings name. Every trade of it waits for a person."""
     access.require(actor, Role.ADMIN, "go live")
@@ -46,6 +47,7 @@ def go_live(
             StoredFeed.Kind.POLYMARKET,
             funds=Agent.Funds.LIVE,
             capital=allocation,
+            without_alerts=without_alerts,
             mode=Agent.Mode.OVERSIGHT,
         )
         funding.claim(agent, address)
@@ -55,5 +57,7 @@ def go_live(
             f"{actor} went live: {agent} may use {dollars(allocation)} of real money in {address}. "
             f"Polymarket places this server in {place}."
         )
+        if not hiring.has_working_alerts():
+            message += " They chose to do without alerts."
         events.record(agent, "agent.live", message, level=events.Level.WARNING, actor=actor)
     return Agent.objects.select_related("feed").get(pk=agent.pk)

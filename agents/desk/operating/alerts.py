@@ -4,7 +4,6 @@ Each channel keeps its own place in the log, and moves it only after a message h
 loses nothing, a crash may repeat one message, and a channel that is down catches up in one.
 """
 
-import hashlib
 import logging
 from collections.abc import Sequence
 from datetime import timedelta
@@ -30,10 +29,6 @@ URGENT_INTERVAL = timedelta(seconds=10)
 SENDING = timedelta(minutes=1)
 FIRST_RETRY = timedelta(seconds=5)
 LONGEST_RETRY = timedelta(minutes=5)
-
-
-def key_of(url: str) -> str:
-    return hashlib.blake2b(url.encode(), digest_size=12).hexdigest()
 
 
 def service_of(url: str) -> str:
@@ -79,7 +74,7 @@ def _catch_up(url: str) -> None:
 def _channel(url: str) -> AlertChannel:
     """A new channel is not told the desk's whole past."""
     defaults = {"cursor": _last_settled_id, "busy_until": clock.now()}
-    return AlertChannel.objects.get_or_create(key=key_of(url), defaults=defaults)[0]
+    return AlertChannel.objects.get_or_create(key=AlertChannel.key_of(url), defaults=defaults)[0]
 
 
 def _last_settled_id() -> int:

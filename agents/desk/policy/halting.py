@@ -47,8 +47,8 @@ def why_not_opening(agent: Agent) -> str:
         return f"{agent} is halted. {reason}"
     if not agent.is_running:
         return f"{agent} is {agent.lifecycle}."
-    if agent.differences:
-        return f"The ledger of {agent} and the venue disagree. Book the difference first."
+    if agent.is_short:
+        return f"The venue holds less than the ledger of {agent} says. Book the difference first."
     if agent.unreconciled:
         return f"The ledger of {agent} has yet to be compared with the venue."
     return outages.describe(agent)

@@ -110,6 +110,9 @@ def _plan_opening(trade: Trade, markets: Mapping[str, Market]) -> Plan:
     for key, market in markets.items():
         if unsafe := checks.why_unsafe(market, books.get(key), terms, now):
             raise Refused(unsafe)
+    if trade.min_profit <= 0:
+        # Only a wallet's trial is approved without a profit. There is none to look for, and its limits bind.
+        return Plan(quoted.legs, trade.leg_risk or ZERO)
     terms = replace(terms, repair_allowance=min(terms.repair_allowance, trade.repair_allowance))
     costs = quotes.costs_of(
         agent, terms, now, trade.edge.failure_chance if trade.edge else failure_chance.of(agent)

@@ -16,7 +16,7 @@ from agents.desk.policy import halting, rulebook
 from agents.desk.staffing import commands
 from agents.desk.trading import statuses
 from agents.desk.watching import catalogue
-from agents.models import Agent, StoredFeed, TradeStatus
+from agents.models import Agent, AlertChannel, StoredFeed, TradeStatus
 from agents.models.trades import WAITING
 
 PAPER_BANKROLL = Decimal(10_000)
@@ -25,6 +25,15 @@ DEMO_INTERVAL = timedelta(seconds=5)
 SHORTEST_INTERVAL, LONGEST_INTERVAL = timedelta(milliseconds=100), timedelta(days=7)
 # What may change after hiring. The feed and the funds never do.
 ADJUSTABLE = ("mode", "interval", "continuous", "max_iterations", "sync_positions", "auto_redeem", "converts")
+NEEDS_ALERTS = (
+    "Real money needs an alert channel that works, or a half-built basket could wait unseen. "
+    "Set DUTCHBOOK_ALERTS, and send a test from the Alerts page. "
+    "To do without, say so on the Go live page, or add --without-alerts to `wallet go-live`."
+)
+
+
+def has_working_alerts() -> bool:
+    return AlertChannel.objects.working(settings.ALERT_URLS).exists()
 
 
 def hire(
@@ -34,6 +43,7 @@ def hire(
     *,
     funds: str = Agent.Funds.PAPER,
     capital: Decimal | None = None,
+    without_alerts: bool = False,
     **options: Any,
 ) -> Agent:
     """Hire an agent. `options` are those of ADJUSTABLE; one that is None takes its default."""
@@ -48,6 +58,8 @@ def hire(
         raise Refused("Live funds need the polymarket feed.")
     if is_live and settings.REDIS_IS_STAND_IN:
         raise Refused(halting.NEEDS_REDIS)
+    if is_live and not without_alerts and not has_working_alerts():
+        raise Refused(NEEDS_ALERTS)
     try:
         with transaction.atomic():
             stored = catalogue.ensure_feed(feed)

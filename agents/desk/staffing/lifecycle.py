@@ -97,7 +97,7 @@ def check_allowances(agent: Agent, command: str) -> None:
 
 
 def _was_just_checked(agent: Agent, command: str) -> bool:
-    if command not in WALLET_CHECK_SERVES or agent.wallet_problem or agent.differences:
+    if command not in WALLET_CHECK_SERVES or agent.wallet_problem or agent.is_short:
         return False
     since = clock.now() - WALLET_CHECK_SERVES[command]
     return StoredWallet.objects.filter(agent=agent, checked_at__gt=since).exists()

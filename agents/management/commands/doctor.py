@@ -3,7 +3,6 @@ from typing import Any
 from agents.desk.live import doctor
 from agents.errors import DutchbookError
 from agents.management import base
-from agents.management.output import printable
 
 
 class Command(base.Command):
@@ -14,9 +13,7 @@ class Command(base.Command):
         for finding in doctor.examine(self.actor(options)):
             findings.append(finding)
             if not options["json"]:
-                self.stdout.write(f"{finding.status:<9}{finding.check:<13}{printable(finding.found)}")
-                if finding.fix:
-                    self.stdout.write(f"{'':<22}{finding.fix}")
+                self.stdout.write(finding.as_text())
         failed = [finding.check for finding in findings if finding.status == "failed"]
         if options["json"]:
             self.emit_json({"ok": not failed, "checks": findings})

@@ -1,23 +1,29 @@
 import sys
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
-from agents.desk import access
-from agents.desk.accounting import adjustments, reconciliation
+from django.conf import settings
+
+from agents.desk import access, clock
+from agents.desk.accounting import reconciliation
 from agents.desk.errors import NotFound, Refused
-from agents.desk.live import approvals, freeing, funding, going_live, wallet_reports
+from agents.desk.live import approvals, differences, freeing, funding, going_live, wallet_reports
+from agents.desk.trial import report, running
+from agents.desk.trial.planning import Round
+from agents.errors import DutchbookError
 from agents.management import base
 from agents.management.arguments import amount
 from agents.management.base import Options, argument, verb
 from agents.management.output import printable
 from agents.models import Agent
-from agents.money import dollars, plain
+from agents.money import dollars, plain, total
 
 AGENT = argument("--agent", help="a name or an id; not needed while you have only one live agent")
 
 
 class Command(base.Command):
-    help = "Go live, sign approvals, book differences, and list what the wallet holds."
+    help = "Go live, sign approvals, run a trial, book differences, and list what the wallet holds."
 
     @verb(
         "go-live",
@@ -31,6 +37,7 @@ class Command(base.Command):
             help="the spending cap, or a plain wallet's allowances (default: 1000)",
         ),
         argument("--confirm", metavar="WORDS", help=f'"{going_live.CONFIRMATION}"; otherwise you are asked'),
+        argument("--without-alerts", action="store_true", help="go live although no alert channel works"),
     )
     def go_live(self, options: Options) -> None:
         allocation = options["allocation"]
@@ -45,6 +52,7 @@ class Command(base.Command):
             allocation,
             confirmation,
             approval_amount=options["approval"],
+            without_alerts=options["without_alerts"],
         )
         self._done(options, agent, f"{agent} is hired. `dutchbook wallet show` says what it needs next.")
 
@@ -59,7 +67,8 @@ class Command(base.Command):
             self._show_balances(state)
         if state["differences"]:
             self.stdout.write(printable("\n".join(["", *state["differences"]])))
-            self.stdout.write("Nothing opens until that is booked: dutchbook wallet book")
+            effect = "Nothing opens" if state["short"] else "Trading goes on, but `audit` fails"
+            self.stdout.write(f"{effect} until that is booked: dutchbook wallet book")
         if state["request"]:
             self._show_request(state["request"])
 
@@ -83,6 +92,52 @@ class Command(base.Command):
             self.actor(options), agent := self._agent(options), options["request"]
         )
         self._done(options, agent, f"{request} has gone to the orders worker.")
+
+    @verb(
+        "trial",
+        "Buy, sell, merge and convert with a few dollars, check each result, and write a report.",
+        argument(
+            "--budget",
+            type=amount,
+            default=running.DEFAULT_BUDGET,
+            metavar="USD",
+            help="the most to lose on spreads and fees (default: %(default)s)",
+        ),
+        argument("--report", type=Path, metavar="PATH", help="a new file (default: one in the home)"),
+        argument("--yes", action="store_true", help="do not ask first"),
+        AGENT,
+    )
+    def trial(self, options: Options) -> None:
+        actor, agent, budget = self.actor(options), self._agent(options), options["budget"]
+        rounds = running.prepare(actor, agent, budget)
+        if not options["json"]:
+            self._show_rounds(rounds)
+        cost = (
+            f"The trial trades the wallet's money, and should lose {dollars(total(r.loss for r in rounds))}."
+        )
+        if not options["yes"] and self._ask(f"{cost}\nStart it? [y/N] ").lower() not in ("y", "yes"):
+            raise Refused(f"{cost} Nothing was traded. To start it without being asked, add --yes.")
+        path = options["report"] or settings.DUTCHBOOK_HOME / f"trial-{clock.now():%Y%m%d-%H%M%S}.txt"
+        try:
+            file = path.open("x", encoding="utf-8")
+        except OSError as error:
+            raise Refused(f"Nothing was traded, as {path} cannot be created: {error.strerror}.") from None
+        findings = []
+        with file:
+            try:
+                for finding in running.Trial(actor, agent, budget).run(rounds):
+                    findings.append(finding)
+                    if not options["json"]:
+                        self.stdout.write(finding.as_text())
+            finally:
+                file.write(report.as_text(agent, findings))
+        if options["json"]:
+            checks = list(map(report.redact, findings))
+            self.emit_json({"ok": report.passed(findings), "report": str(path), "checks": checks})
+        if not report.passed(findings):
+            raise DutchbookError(f"The trial did not pass. Its report, which holds no secret, is {path}.")
+        if not options["json"]:
+            self.stdout.write(f"\nThe trial passed. Its report, which holds no secret, is {path}.")
 
     @verb(
         "allocate", "Change how much of the wallet's cash the agent has.", argument("usd", type=amount), AGENT
@@ -109,7 +164,7 @@ class Command(base.Command):
             and self._ask(f"{found}\nBook it? [y/N] ").lower() not in ("y", "yes")
         ):
             raise Refused(f"{found}\nNothing was booked. To book it without being asked, add --yes.")
-        adjustments.book(actor, agent, agent.differences)
+        differences.book(actor, agent, agent.differences)
         self._done(options, agent, f"{found}\nThat is now booked.")
 
     @verb(
@@ -158,6 +213,16 @@ class Command(base.Command):
         )
         figures = ["Shares", "Amount"]
         self.emit_table(["Time (UTC)", "By", "What", "Market", "Outcome", *figures], rows, right=figures)
+
+    def _show_rounds(self, rounds: list[Round]) -> None:
+        rows = (
+            [each, each.quote.markets[0].question, dollars(each.quote.max_cost), dollars(each.loss)]
+            if each.quote
+            else [each, "(no market allows it)", "", ""]
+            for each in rounds
+        )
+        self.emit_table(["Check", "Market", "Buys for", "Loses"], rows, right=["Buys for", "Loses"])
+        self.stdout.write("")
 
     def _show_balances(self, state: dict[str, Any]) -> None:
         self.stdout.write(f"{state['kind_label']} {state['address']} holds {dollars(state['cash'])} in pUSD.")

@@ -1,14 +1,17 @@
 from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 
-from agents.desk.accounting import adjustments, metrics
+from agents.desk.accounting import metrics
 from agents.desk.errors import Forbidden, Refused
-from agents.desk.live import wallet_reports
+from agents.desk.live import differences, freeing, wallet_reports
+from agents.desk.policy import pauses
 from agents.desk.trading import decisions, requests
 from agents.models import Account
 from tests.exchange import faults
 from tests.exchange.accounts import millionths
+from tests.exchange.data_api import pay_reward
 from tests.exchange.matching import Fate
 
 
@@ -19,7 +22,7 @@ def look(desk):
 
 
 def book(desk):
-    adjustments.book(desk.admin, desk.agent, look(desk))
+    differences.book(desk.admin, desk.agent, look(desk))
     desk.work()
     assert (desk.agent.differences, desk.audit()) == ({}, [])
 
@@ -34,21 +37,21 @@ def test_a_trade_made_elsewhere_blocks_opening_until_a_person_books_it(live):
     with pytest.raises(Refused, match="Book the difference"):
         decisions.approve(live.admin, waiting)
     with pytest.raises(Forbidden):
-        adjustments.book(live.person("approver"), live.agent, live.agent.differences)
+        differences.book(live.person("approver"), live.agent, live.agent.differences)
 
     book(live)
     assert (live.cash[Account.FREE], live.cash[Account.EXTERNAL]) == (600, 388)
     assert live.finish(waiting).status == "filled"
 
 
-@pytest.mark.parametrize(("seconds", "differences"), [(60, {}), (91, {"cash": "-12"})])
-def test_a_new_opportunity_relies_on_a_recent_comparison_only(live, seconds, differences):
+@pytest.mark.parametrize(("seconds", "found"), [(60, {}), (91, {"cash": "-12"})])
+def test_a_new_opportunity_relies_on_a_recent_comparison_only(live, seconds, found):
     live.account.cash -= millionths(12)
     live.time += timedelta(seconds=seconds)
     live.exchange.markets.race(size=50)
     live.watch()
     live.work()
-    assert (live.agent.last_run["command"], live.agent.differences) == ("look", differences)
+    assert (live.agent.last_run["command"], live.agent.differences) == ("look", found)
 
 
 @pytest.mark.parametrize(("change", "free", "external"), [(250, 600, 650), (-300, 600, 100), (-550, 450, 0)])
@@ -76,16 +79,61 @@ def test_only_the_difference_that_was_seen_is_booked(live):
     seen = look(live)
     live.account.cash -= millionths(900)
     with pytest.raises(Refused, match="has changed"):
-        adjustments.book(live.admin, live.agent, seen)
+        differences.book(live.admin, live.agent, seen)
     assert live.cash[Account.FREE] == 600
 
 
 def test_a_difference_that_goes_away_lifts_its_own_block(live):
     live.exchange.faults.add("GET /v2/positions", faults.refuse(503), None)
-    live.account.cash += 1
-    assert look(live) == {"cash": "0.000001"}
+    live.exchange.markets.race(size=50)
     live.account.cash -= 1
+    assert (look(live), live.agent.trades.count()) == ({"cash": "-0.000001"}, 0)
+    live.account.cash += 1
+    assert (look(live), live.agent.trades.count()) == ({}, 1)
+
+
+def test_a_surplus_is_shown_but_blocks_nothing(live):
+    token = live.exchange.markets.add().tokens[0]
+    live.account.cash += millionths(3)
+    live.account.shares[token] += millionths(30)
+    assert look(live) == {"cash": "3", token: "30"}
+    live.hold()
+    assert not live.agent.events.filter(kind="agent.halted", message__contains="ledger").exists()
+
+
+def test_each_reward_is_income_once_when_the_chain_and_the_data_api_both_show_it(live):
+    exchange, listed = live.exchange, live.exchange.activity[live.address]
+    listed.append({"type": "YIELD", "timestamp": 5, "usdc_size": 0.01, "transaction_hash": "0x0ld"})
+    pay_reward(exchange, live.address, "0.010958")
+    late = pay_reward(exchange, live.address, "0.25", "TAKER_REBATE", listed=False)
+    assert look(live) == {"cash": "0.25"}
+    listed.append(late)
     assert look(live) == {}
+
+    listed.append(late | {"usdc_size": 900.0, "transaction_hash": "0xnever-paid"})
+    pay_reward(exchange, live.address, 40, "DEPOSIT")
+    book(live)
+    income = Decimal("0.260958")
+    assert (live.cash[Account.FREE], live.cash[Account.EXTERNAL]) == (600 + income, 440)
+    assert (metrics.of(live.agent).total_profit, live.agent.capital) == (income, 600)
+
+
+def test_what_the_owner_sold_on_the_site_is_not_bought_back_until_a_person_clears_it(live):
+    freeing.allow_converting(live.admin, live.agent, True)
+    rivals = live.hold()
+    live.cycle()
+    assert live.agent.trades.filter(status="pending").exists()
+    for rival in rivals:
+        live.account.shares[rival.tokens[1]] = 0
+    live.account.cash += millionths(88)
+    book(live)
+    for rival in rivals:
+        live.exchange.markets.reprice(rival, {"0.40": 50}, {"0.42": 50})
+    live.wait(hours=1)
+    assert live.cycle() == []
+    assert "outside the desk" in live.verdict
+    pauses.clear(live.admin, live.agent)
+    assert len(live.cycle()) == 1
 
 
 def test_a_leg_sold_elsewhere_leaves_at_cost_and_the_rest_is_flagged(live):

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -6,6 +7,7 @@ from django.contrib.auth.models import User
 from agents.desk.accounting import metrics
 from agents.desk.errors import Forbidden, Refused
 from agents.desk.live import funding, going_live
+from agents.desk.operating import alerts
 from agents.desk.policy import rulebook
 from agents.desk.staffing import hiring
 from agents.errors import DutchbookError
@@ -15,7 +17,7 @@ from tests.exchange.accounts import millionths
 
 
 def go_live(desk, actor=None, name="live", allocation="600", words="real money"):
-    return going_live.go_live(actor or desk.admin, name, Decimal(allocation), words)
+    return going_live.go_live(actor or desk.admin, name, Decimal(allocation), words, without_alerts=True)
 
 
 def test_going_live_is_logged_takes_opening_balances_and_starts_small(live_bench):
@@ -66,7 +68,7 @@ def test_it_is_refused_where_the_venue_blocks_the_server_or_will_not_say(live_be
         go_live(live_bench)
     assert not Agent.objects.exists()
 
-    agent = live_bench.hire(feed="polymarket", funds="live")
+    agent = live_bench.hire(feed="polymarket", funds="live", without_alerts=True)
     assert (agent.lifecycle, "US-NY" in agent.lifecycle_reason) == ("disabled", True)
 
 
@@ -88,7 +90,7 @@ def test_without_credentials_a_live_agent_stays_disabled_and_says_why(live_bench
     desk.settings.POLY_FUNDER_ADDRESS = None
     with monkeypatch.context() as keyless:
         keyless.delenv("POLY_PRIVATE_KEY")
-        agent = desk.hire(feed="polymarket", funds="live", capital=Decimal(100))
+        agent = desk.hire(feed="polymarket", funds="live", capital=Decimal(100), without_alerts=True)
         assert (agent.lifecycle, "POLY_FUNDER_ADDRESS" in agent.lifecycle_reason) == ("disabled", True)
         assert "no key" in reason_after_hiring_on(desk, desk.address)
     assert "does not own" in reason_after_hiring_on(desk, "0x" + "ab" * 20)
@@ -135,3 +137,32 @@ def test_the_allocation_moves_within_the_wallet_and_is_never_profit(live):
 def test_a_node_on_another_chain_is_refused(live_bench):
     live_bench.exchange.chain.chain_id = 1
     assert "chain 1, not to Polygon" in live_bench.go_live().lifecycle_reason
+
+
+def test_going_live_needs_an_alert_channel_that_works_or_a_refusal_of_one(live_bench, client):
+    desk, exchange = live_bench, live_bench.exchange
+
+    def try_channel(fault):
+        exchange.faults.add("POST /alerts", fault)
+        alerts.send_test(desk.admin)
+        desk.time += timedelta(minutes=1)
+        alerts.send_due()
+
+    def assert_refused():
+        for door in (
+            lambda: desk.go_live(without_alerts=False),
+            lambda: desk.hire(feed="polymarket", funds="live"),
+        ):
+            with pytest.raises(Refused, match="needs an alert channel"):
+                door()
+
+    assert_refused()
+    desk.settings.ALERT_URLS = [f"{exchange.addresses['data'].replace('http', 'json')}/alerts"]
+    assert_refused()
+    try_channel(faults.refuse(500))
+    assert_refused()
+
+    try_channel(faults.answer({}))
+    client.force_login(desk.admin)
+    assert "without alerts" not in client.get("/wallet/go-live/").text
+    assert "without alerts" not in desk.go_live(without_alerts=False).events.get(kind="agent.live").message

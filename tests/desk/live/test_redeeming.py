@@ -1,6 +1,7 @@
 import pytest
 
-from agents.desk.accounting import adjustments, metrics, payouts, reconciliation
+from agents.desk.accounting import metrics, payouts, reconciliation
+from agents.desk.live import differences
 from agents.desk.policy import halting
 from agents.desk.trading import requests
 from agents.models import Account, Operation
@@ -33,7 +34,7 @@ def add_external(desk, token, shares):
     desk.account.shares[token] += millionths(shares)
     reconciliation.reconcile(desk.agent)
     desk.work()
-    adjustments.book(desk.admin, desk.agent, desk.agent.differences)
+    differences.book(desk.admin, desk.agent, desk.agent.differences)
 
 
 def assert_paid_once(desk, trade):
