@@ -6,11 +6,13 @@ from unittest import mock
 
 import pytest
 
+from agents import tasks
 from agents.desk import locks
 from agents.desk.errors import Refused
 from agents.desk.policy import halting
 from agents.desk.sending import attention, orders
 from agents.desk.trading import decisions, requests
+from agents.desk.trading.quotes import RuledOut
 from agents.graphs import checkpoints
 from agents.models import Order, Rule
 from agents.money import CENT
@@ -36,35 +38,38 @@ class Campaign:
         self.counts = Counter()
 
     def run(self, baskets):
-        races = [self._list_race() for _ in range(baskets)]
-        self.decoy = self._list_race()
+        # The desk declines a few, the more so as it learns how often legs fail here.
+        races = [self._list_race() for _ in range(baskets + baskets // 4)]
+        self.decoy = self._list_race(spread=CENT, edge=(300, 300))
         self.bench.watch()
         self.bench.queued.clear()
-        for rivals in races:
-            self._trade(rivals)
+        while self.counts["baskets"] < baskets:
+            rivals = races.pop()
+            try:
+                trade = self._queue(rivals)
+            except RuledOut:
+                self.counts["baskets declined"] += 1
+            else:
+                self._trade(trade, rivals)
         assert self.bench.audit() == []
         return self.counts + Counter({f"fault: {name}": n for name, n in self.chaos.injected.items()})
 
-    def _list_race(self):
+    def _list_race(self, spread=None, edge=(170, 280)):
+        """Rivals whose bids add up to more than a dollar, by a number of thousandths within `edge`."""
         random, markets = self.random, self.bench.exchange.markets
         count, tick = random.choice((2, 2, 3, 3, 4, 5)), Decimal(random.choice(("0.01", "0.001")))
-        bids = [(Decimal(random.randint(1120, 1250)) / 1000 / count).quantize(tick) for _ in range(count)]
+        bids = [(Decimal(1000 + random.randint(*edge)) / 1000 / count).quantize(tick) for _ in range(count)]
         version, fee_rate = random.choice(("v1", "v2")), random.choice(("0", "0.04", "0.07"))
         rivals = markets.race(bids, version=version, fee_rate=fee_rate, tick=tick)
         for rival, bid in zip(rivals, bids, strict=True):
-            size, spread = (
-                Decimal(random.randint(1500, 6000)) / 100,
-                Decimal(random.choice((2, 2, 5, 25))) / 100,
-            )
-            markets.reprice(
-                rival, {bid: size, bid - tick: 40}, {bid + spread: size, bid + spread + tick: 300}
-            )
+            size = Decimal(random.randint(1500, 6000)) / 100
+            ask = bid + (spread or random.choice((1, 1, 2)) * CENT)
+            markets.reprice(rival, {bid: size, bid - tick: 40}, {ask: size, ask + tick: 300})
         return rivals
 
-    def _trade(self, rivals):
+    def _trade(self, trade, rivals):
         bench, cash = self.bench, self.bench.account.cash
         self.rivals, self.trusted = rivals, True
-        trade = self._queue(rivals)
         bound = trade.max_cost + trade.repair_allowance
         self._see_through(trade)
         spent = Decimal(cash - bench.account.cash).scaleb(-6)
@@ -198,6 +203,7 @@ class Campaign:
         self.worker.mishaps.clear()
         self.chaos.end()
         self.worker.wait(600)
+        tasks.recheck()
         trade.refresh_from_db()
         self.bench.agent.refresh_from_db()
         if self.bench.agent.halt_reason:

@@ -6,7 +6,7 @@ from tests.campaign.worker import Worker
 from tests.exchange.matching import Fate
 
 # More than a basket of two legs and one repair takes.
-STEPS = 24
+STEPS = 40
 
 
 def test_a_worker_may_die_after_any_commit_and_on_either_side_of_any_send(live):
@@ -24,8 +24,8 @@ def test_a_worker_may_die_after_any_commit_and_on_either_side_of_any_send(live):
         live.exchange.engine.fates.extend([Fate(), Fate(failing=(0,))])
         worker.steps, worker.mishaps = [], {step: worker.die}
         decisions.approve(live.admin, trade)
-        for _ in range(5):
-            worker.wait(9)
+        for _ in range(8):
+            worker.wait(10)
             trade.refresh_from_db()
             if trade.status == "needs_attention":
                 assert attention.situation_of(trade).unsettled_orders

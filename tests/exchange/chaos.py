@@ -13,6 +13,7 @@ from tests.exchange.matching import Fate
 from tests.exchange.orders import post_order
 
 LOOK_UPS = ("GET /data/order/{id}", "GET /data/trades", "GET /balance-allowance/update", "POST /books")
+GAP = Decimal("0.2")
 BLANKS = (
     ("fee_rate_bps", "price"),
     ("size", "maker.price"),
@@ -110,6 +111,7 @@ class Chaos:
     def _fate(self):
         moves = [
             ("book emptied", 4, self._empty),
+            ("every book pulled away", 4, self._widen),
             ("partial fill", 9, self._thin),
             ("overfill", 7, self._improve),
         ]
@@ -131,6 +133,13 @@ class Chaos:
 
     def _empty(self, order):
         self._move(order, lambda levels, better: {price - 6 * better: size for price, size in levels.items()})
+
+    def _widen(self, order):
+        """The order finds nothing, and both repairs have become dear."""
+        for market in order.market.event.markets:
+            bids = {price - GAP: size for price, size in market.bids.items() if price > GAP}
+            asks = {price + GAP: size for price, size in market.asks.items() if price + GAP < 1}
+            self.exchange.markets.reprice(market, bids, asks)
 
     def _thin(self, order):
         part = Decimal(self.random.randint(5, 60)) / 100

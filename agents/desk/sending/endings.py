@@ -62,6 +62,7 @@ def _take_stock(trade: Trade, position: Position, progress: Progress) -> None:
     if trade.kind == Trade.Kind.ROLL:
         locks.update(position, renewed_at=clock.now())
     if progress.untouched and not trade.is_opening and trade.actual_profit is None:
+        positions.recheck_proof(position)
         return
     realised_before = position.realised
     if not trade.is_opening:

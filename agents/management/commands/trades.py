@@ -200,4 +200,6 @@ def _summary(trade: Trade) -> Iterator[str]:
         yield f"It brings at least {at_least(trade.min_proceeds)}."
     if trade.status == TradeStatus.NEEDS_ATTENTION:
         for choice in attention.situation_of(trade).choices:
-            yield f"Choice: {choice.name}, for a worst case of {dollars(choice.result)}."
+            yield f"Choice: {choice.name}, for a worst case of {at_least(choice.result)}."
+            if choice.if_confirmed is not None:
+                yield f"  If the venue confirms the failed fill after all: {at_least(choice.if_confirmed)}."
