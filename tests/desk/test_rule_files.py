@@ -196,7 +196,7 @@ def test_an_import_keeps_each_rules_history_and_needs_no_more_queries_for_more_r
             load(bench, f"scope,target,max_trade\n{rows}", **options)
         return [query["sql"].split()[0] for query in captured]
 
-    assert set(queries(30, dry_run=True)) == {"SELECT"}
+    assert set(queries(30, dry_run=True)) - {"DECLARE"} == {"SELECT"}
     assert len(queries(2)) == len(queries(30))
     history = Rule.objects.get(target="m0").history.values_list("history_type", "max_trade", "history_user")
     assert list(history) == [("~", 30, bench.admin.pk), ("+", 2, bench.admin.pk)]

@@ -47,7 +47,8 @@ def begin(user: User) -> Authenticator:
 
 
 def unconfirmed(user: User) -> Authenticator | None:
-    return Authenticator.objects.filter(user=user, confirmed=False).first()
+    device: Authenticator | None = Authenticator.objects.filter(user=user, confirmed=False).first()
+    return device
 
 
 def confirm(user: User, code: str) -> Device:

@@ -6,6 +6,7 @@ Here they are prepared first, so that the lock is held only while the database i
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import connection, connections, transaction
@@ -51,7 +52,7 @@ def saving(author: User, rules: Sequence[Rule], read_at: int | None) -> Iterator
         yield
 
 
-def _values(rule: Rule) -> list[object]:
+def _values(rule: Rule) -> list[Any]:
     database = connections["default"]
     values = ((field, field.pre_save(rule, rule.pk is None)) for field in _FIELDS)
     return [None if value is None else field.get_db_prep_save(value, database) for field, value in values]
