@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from agents.arbitrage.basket import Leg
 from agents.arbitrage.opening import reprice
-from agents.desk import clock, locks, venues
+from agents.desk import access, clock, locks, venues
 from agents.desk.errors import Refused
 from agents.desk.leases import Lease
 from agents.desk.policy import checks, exits, failure_chance, halting, outages
@@ -131,7 +131,9 @@ def _plan_opening(trade: Trade, markets: Mapping[str, Market]) -> Plan:
 
 
 def _why_no_longer_approved(trade: Trade, plan: Plan) -> str:
-    """What has changed in trust, rules or limits since the approval. Call it under the account's lock."""
+    """What has changed in people, trust, rules or limits since the approval. It needs the account's lock."""
+    if lapsed := access.why_unapproved(trade):
+        return lapsed
     if trade.kind == Trade.Kind.REDEEM:
         return ""
     rules = Rulebook(trade.agent)
