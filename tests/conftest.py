@@ -14,6 +14,7 @@ pytest_plugins = [
     "tests.chromium",
     "tests.embedding_model",
     "tests.exchange.fixtures",
+    "tests.migrated_database",
     "tests.postgres",
     "tests.running_desk",
     "tests.scripted_model",
