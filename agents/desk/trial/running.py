@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from agents.desk import clock, events, locks
 from agents.desk.accounting import audit, positions, reconciliation
 from agents.desk.errors import Refused
-from agents.desk.live import doctor, freeing, funding, wallet_reports
+from agents.desk.live import doctor, funding, wallet_reports
 from agents.desk.live.doctor import Finding
 from agents.desk.policy import halting, pauses
 from agents.desk.trading import decisions, queue, requests, statuses
@@ -102,7 +102,7 @@ class Trial:
         if way_out is Exit.SELL:
             ending = self._finish(requests.close(self.actor, position))
         else:
-            ending = self._finish(freeing.queue_for(self.agent, position, self.actor))
+            ending = self._finish(queue.redemption(self.agent, quote.basket.markets, origin, position))
             if not ending.operations.filter(kind=way_out, status=Operation.Status.BOOKED).exists():
                 raise Refused(f"{ending} ended without a {way_out}. {ending.status_reason}")
         position.refresh_from_db()
