@@ -11,7 +11,7 @@ from django.db.models import Min
 from agents import tasks
 from agents.backtest.results import Result, Sample, Trial
 from agents.desk import clock, dispatch, venues
-from agents.desk.accounting import metrics, positions, reconciliation
+from agents.desk.accounting import metrics, reconciliation
 from agents.desk.errors import Refused
 from agents.desk.policy import halting, rule_files
 from agents.desk.sending import attention
@@ -78,7 +78,6 @@ class _Simulation:
         with suppress(FeedError):
             reconciliation.sync(self.agent)
         cycles.redeem_resolved(self.agent)
-        cycles.free_cash(cycles.Cycle(self.agent, positions=list(positions.open_positions(self.agent))))
         self._drain()
         self._sample()
         return self._result()

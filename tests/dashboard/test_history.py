@@ -17,7 +17,7 @@ async def downloaded(response):
 def test_the_history_lists_and_filters_trades(admin, bench):
     assert "No trades yet" in text_of(admin.get("/history/"))
     trade_five_times(bench)
-    assert "Expected$28.00 Slippage$0.00 Fees$0.00 Repairs$0.00 Size$0.00 Actual$28.00" in text_of(
+    assert "Expected$18.00 Slippage$0.00 Fees$0.00 Repairs$0.00 Size$0.00 Actual$18.00" in text_of(
         admin.get("/history/")
     )
     rejected = text_of(admin.get("/history/?status=rejected&kind=open"))

@@ -10,10 +10,10 @@ from django.apps import apps
 
 from agents.desk import locks
 from agents.desk.accounting import attribution, exports, ledger, statements
-from agents.desk.sending import attention, fills
+from agents.desk.sending import fills
 from agents.desk.trading import requests
 from agents.markets.market import Event
-from agents.models import CASH, Fill, Order, PaperBalance, Position, Posting, Trade
+from agents.models import Fill, Order, Position, Posting, Trade
 from agents.venues.paper import PaperBroker
 
 
@@ -146,13 +146,18 @@ def test_a_better_price_on_a_close_is_slippage_in_its_favour(bench):
     assert astuple(split_of(bench.approve(trade))) == (-2, 1, 0, 0, 0, 0, -1)
 
 
-def test_unwinding_a_failed_leg_is_repairs(bench):
+def test_unwinding_a_failed_leg_is_repairs(bench, monkeypatch):
     bench.race()
     [trade] = bench.cycle()
-    Trade.objects.update(repair_allowance=0)
-    PaperBalance.objects.filter(asset=CASH).update(amount=50)
-    attention.choose(bench.admin, bench.approve(trade), "unwind")
-    bench.work()
+    send = PaperBroker.send
+
+    def send_and_empty_the_other_book(broker, order):
+        bench.price("race-b" if order.request.market.id == "race-a" else "race-a")
+        monkeypatch.undo()
+        return send(broker, order)
+
+    monkeypatch.setattr(PaperBroker, "send", send_and_empty_the_other_book)
+    bench.approve(trade)
     assert astuple(split_of(trade)) == (10, 0, 0, -12, 0, 0, -2)
 
 
