@@ -1,11 +1,12 @@
 from decimal import Decimal
+from typing import Any
 
 from django.db import migrations, models
 
 import agents.models.fields
 
 
-def carry_over(apps, schema_editor):
+def carry_over(apps: Any, schema_editor: Any) -> None:
     """Name the cause of each agent's close and roll, and have what is waiting or held checked once."""
     own = apps.get_model("agents", "Trade").objects.filter(source="agent")
     own.filter(kind="roll").update(cause="lifetime")

@@ -180,5 +180,6 @@ def test_a_resolution_expires_only_the_proposals_that_trade_that_market(bench):
     proposals = {trade.basket.markets[0]: trade.pk for trade in bench.cycle()}
     bench.resolve("first-a", 1)
     reconciliation.sync(bench.agent)
+    bench.work()
     now = {market: bench.agent.trades.get(pk=pk).status for market, pk in proposals.items()}
     assert now == {"first-a": "expired", "second-a": "pending"}

@@ -12,7 +12,7 @@ from agents.desk.investigator import moves, prompts, runs, tools
 from agents.desk.investigator.runs import Status
 from agents.desk.leases import Lease, LeaseLost
 from agents.desk.reviewing import reviews
-from agents.desk.trading import queue
+from agents.desk.trading import trade_terms
 from agents.desk.watching import contradictions, relations
 from agents.errors import DutchbookError
 from agents.guard import Guard, GuardError, embeddings
@@ -155,7 +155,7 @@ def _propose(step: InvestigationStep, lease: Lease, action: moves.ProposeRelatio
 def _ask_to_trade(step: InvestigationStep, lease: Lease, action: moves.QueueTrade) -> None:
     quote = tools.price(step.investigation.agent, action.markets, action.budget)
     critique = Critique(step=step, market_ids=list(quote.basket.markets))
-    terms = queue.opening_terms(quote)
+    terms = trade_terms.of_opening(quote)
     critique.budget, critique.profit = terms["max_cost"], terms["expected_profit"]
     with _writing(step.investigation, lease) as run:
         _hand_over(run, critique, "asks to queue a trade")
