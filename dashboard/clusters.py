@@ -13,16 +13,18 @@ from agents.models.relations import TRUSTED
 
 Member = StoredRelation.markets.through
 
+# It steps from markets to relations, whose ids it negates, and back. Market to market is quadratic.
 _REACHED = f"""
     WITH RECURSIVE reached(id) AS (
         SELECT CAST(%s AS BIGINT)
         UNION
-        SELECT far.storedmarket_id FROM reached
-        JOIN {Member._meta.db_table} near ON near.storedmarket_id = reached.id
-        JOIN {StoredRelation._meta.db_table} tie ON tie.id = near.storedrelation_id AND tie."current"
-        JOIN {Member._meta.db_table} far ON far.storedrelation_id = tie.id
+        SELECT CASE WHEN reached.id > 0 THEN -link.storedrelation_id ELSE link.storedmarket_id END
+        FROM reached
+        JOIN {Member._meta.db_table} link
+            ON link.storedmarket_id = reached.id OR link.storedrelation_id = -reached.id
+        JOIN {StoredRelation._meta.db_table} tie ON tie.id = link.storedrelation_id AND tie."current"
     )
-    SELECT id FROM reached
+    SELECT id FROM reached WHERE id > 0
 """
 
 

@@ -14,8 +14,10 @@ from agents.arbitrage.logic import Shape, bits
 
 # Bounds the time and memory spent on one group, in markets visited. Counted, not timed, so that the
 # same group gets the same answer on every machine.
-MOST_STEPS = 1_000_000
+MOST_STEPS = 300_000
 DEEPEST_NESTING = 150
+# The masks of this many markets can take 400 MB.
+MOST_MARKETS = 20_000
 
 
 class OutOfSteps(Exception):
@@ -42,8 +44,10 @@ class Worlds:
 class Mapper:
     """Sets of literals are bit masks here, and a set of markets is the mask of their YES literals."""
 
-    def __init__(self, shape: Shape, most_options: int = 0) -> None:
-        self.options_left = most_options
+    def __init__(self, shape: Shape, most_options: int = 0, most_steps: int | None = None) -> None:
+        if shape.size > MOST_MARKETS:
+            raise OutOfSteps
+        self.options_left, self.most_steps = most_options, most_steps or MOST_STEPS
         self.markets = ((1 << 2 * shape.size) - 1) // 3
         self.clauses: list[int] = []
         self.forces = [0] * (2 * shape.size)
@@ -111,22 +115,37 @@ class Mapper:
 
     def _spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > MOST_STEPS or self.depth > DEEPEST_NESTING or self.options_left < 0:
+        if self.steps > self.most_steps or self.depth > DEEPEST_NESTING or self.options_left < 0:
             raise OutOfSteps
 
     def _close(self) -> None:
         """Widens what each literal forces to itself and everything that follows from that."""
         forces = self.forces
         forcing = sum(1 << literal for literal, forced in enumerate(forces) if forced)
-        for literal in range(len(forces)):
+        closed = 0
+        for literal in self._consequences_first(forcing):
             reached, followed = forces[literal] | 1 << literal, 1 << literal
             while waiting := reached & forcing & ~followed:
-                other = waiting.bit_length() - 1
+                known = waiting & closed
+                other = (known or waiting).bit_length() - 1
                 reached |= forces[other]
-                followed |= forces[other] if other < literal else 1 << other
+                followed |= forces[other] if known else 1 << other
                 self.steps += 1
             forces[literal] = reached
+            closed |= 1 << literal
             self._spend(1)
+
+    def _consequences_first(self, forcing: int) -> list[int]:
+        """The literals, each after those that it forces unless they loop. A chain then closes in one pass."""
+        order = [literal for literal, forced in enumerate(self.forces) if not forced]
+        path: list[int] = []
+        while forcing or path:
+            if ahead := self.forces[path[-1]] & forcing if path else forcing:
+                path.append(ahead.bit_length() - 1)
+                forcing ^= 1 << path[-1]
+            else:
+                order.append(path.pop())
+        return order
 
     def _assume(self, true: int, free: int, clauses: Sequence[int]) -> tuple[int, int, list[int]] | None:
         """All that is then true, the markets still free and the clauses still open. None if impossible."""

@@ -87,8 +87,7 @@ def reprice(
     fits = same and same.basket.outlay <= budget and same.edge.worst_case_profit >= least_profit
     if same and fits and same.is_worth_trading(costs):
         return same
-    linked = {market for relation in quoted.relations for market in relation.markets}
-    group = Group(tuple(sorted(linked | set(quoted.markets))), quoted.relations)
+    group = Group(tuple(sorted(quoted.markets)), quoted.relations)
     widest = best_basket(group, markets, only(books, shares))
     return widest and best_opening(
         widest, group, markets, books, costs, budget=budget, least_profit=least_profit

@@ -1,6 +1,7 @@
 """Which relations a proof rests on, so that a person has few to check."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Container, Sequence
 from contextlib import suppress
 
 from agents.arbitrage.logic import Tie
@@ -54,7 +55,7 @@ def pared(position: Position) -> Position:
     effort = 0
     doubts = [(SUREST_FIRST.index(position.relations[i].basis), i) for i in kept]
     for _, doubted in sorted(doubts, reverse=True):
-        if doubted in kept and effort < MOST_OUTCOMES_TRIED:
+        if effort < MOST_OUTCOMES_TRIED and doubted in kept:
             effort += sum([len(ties[i][2]) for i in kept])
             if suffice(rest := _binding([i for i in kept if i != doubted], ties, held)):
                 kept = rest
@@ -66,23 +67,31 @@ def _binding(kept: list[int], ties: Sequence[Tie], held: set[int]) -> list[int]:
 
     A literal is free if it pays us nothing and no tie could be broken by its coming true.
     """
-    while kept:
-        costly = set(held)
-        for i in kept:
-            most, least, literals = ties[i]
-            if most:
-                costly.update(literals)
-            if least:
-                costly.update([literal ^ 1 for literal in literals])
-        binding = [i for i in kept if _binds(ties[i], costly)]
-        if len(binding) == len(kept):
-            break
-        kept = binding
-    return kept
+    # For each costly literal, the ties that it could break. A held one stays costly without any.
+    costly: defaultdict[int, set[int]] = defaultdict(set, {literal: {-1} for literal in held})
+    for i in kept:
+        for literal in _threats(ties[i]):
+            costly[literal].add(i)
+    binding, waiting = dict.fromkeys(kept), list(kept)
+    while waiting:
+        if (i := waiting.pop()) in binding and not _binds(ties[i], costly):
+            del binding[i]
+            for literal in _threats(ties[i]):
+                costly[literal].discard(i)
+                if not costly[literal]:
+                    del costly[literal]
+                    waiting += costly.get(literal ^ 1, set()) - {-1}
+    return list(binding)
 
 
-def _binds(tie: Tie, costly: set[int]) -> bool:
+def _threats(tie: Tie) -> list[int]:
+    """The literals that could break a tie by coming true."""
+    most, least, literals = tie
+    return [*(literals if most else ()), *([literal ^ 1 for literal in literals] if least else ())]
+
+
+def _binds(tie: Tie, costly: Container[int]) -> bool:
     _, least, literals = tie
     if least:
-        return costly.issuperset(literals)
+        return all(literal in costly for literal in literals)
     return len([literal for literal in literals if literal ^ 1 in costly]) > 1

@@ -7,6 +7,7 @@ from decimal import Decimal
 from agents.arbitrage.basket import Basket
 from agents.arbitrage.budget import within_budget
 from agents.arbitrage.screen import Screen
+from agents.arbitrage.sections import SCAN_LIMIT, Sections
 from agents.arbitrage.solver import best_basket
 from agents.markets.book import Book
 from agents.markets.market import Market
@@ -31,7 +32,8 @@ def scan(
     grouped = {market for group in groups for market in group.markets}
     groups += [Group((name,), ()) for name, book in books.items() if name not in grouped and book.crossed]
     found = []
-    for done, group in enumerate(groups, 1):
+    for done, whole in enumerate(groups, 1):
+        group = whole if SCAN_LIMIT.allows(whole) else Sections(whole, markets, SCAN_LIMIT).widest(books)
         if Screen(group, markets).passes(books) and (basket := best_basket(group, markets, books)):
             found.append((group, basket))
         if progress:

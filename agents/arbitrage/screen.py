@@ -10,9 +10,9 @@ from decimal import Decimal
 from functools import lru_cache
 from operator import le
 
+from agents.arbitrage.gaps import Gaps
 from agents.arbitrage.logic import Shape, shape_of
 from agents.arbitrage.program import Program, Shelf
-from agents.arbitrage.quotes import prices_under
 from agents.arbitrage.shortcuts import NOISE, Shortcut, shortcut_for
 from agents.arbitrage.worlds import possible
 from agents.markets.book import Book
@@ -25,31 +25,27 @@ class Screen:
     """Built once for a group, then asked whenever one of its books changes."""
 
     def __init__(self, group: Group, markets: Mapping[str, Market]) -> None:
-        self._shape, numbers = shape_of([tie for tie in group.relations if tie.trusted], group.markets)
+        self._gaps = Gaps(group, markets)
+        self._shape = self._gaps.shape
         self._possible, self._shortcut = _plan(self._shape)
-        self._for_sale = [
-            (2 * number, name, prices_under(market.fees.rate, market.fees.exponent))
-            for name, number in numbers.items()
-            if (market := markets.get(name)) and market.tradable
-        ]
         # The chances under the last mix that took a program to find. Most changes of a book leave it good.
         self._chances: list[float] = []
 
     def passes(self, books: Mapping[str, Book]) -> bool:
         """False only where the solver would find nothing. Impossible relations pass, for it to refuse."""
-        floors = self._floors(books)
+        floors = self._gaps.floors(books)
         if not self._possible:
             return True
         if self._chances and all(map(le, floors, self._chances)):
             return False
         coherent = self._shortcut(floors) if self._shortcut else None
         if coherent is None:
-            coherent = self._gap(floors) <= NOISE and self._mix_exists(floors)
+            coherent = self._gaps.widest(floors) <= NOISE and self._mix_exists(floors)
         return not coherent
 
     def gap(self, books: Mapping[str, Book]) -> float:
         """The best edge of any one relation, in dollars a share after fees. Below zero, it is a miss."""
-        return self._gap(self._floors(books))
+        return self._gaps.widest(self._gaps.floors(books))
 
     def _mix_exists(self, floors: list[float]) -> bool:
         """There is one just where no basket pays out of one share of each best offer."""
@@ -62,28 +58,6 @@ class Screen:
             return False
         self._chances = [chance + NOISE for yes in program.chances() for chance in (yes, 1 - yes)]
         return True
-
-    def _floors(self, books: Mapping[str, Book]) -> list[float]:
-        """For each literal, the chance below which buying its opposite would pay."""
-        floors = [0.0] * (2 * self._shape.size)
-        for yes, name, prices in self._for_sale:
-            if book := books.get(name):
-                if book.bids and (floor := prices[book.bids[0][0]][1]) > 0:
-                    floors[yes] = floor
-                if book.asks and (floor := 1 - prices[book.asks[0][0]][0]) > 0:
-                    floors[yes + 1] = floor
-        return floors
-
-    def _gap(self, floors: list[float]) -> float:
-        gaps = []
-        for most, least, literals in self._shape.ties:
-            if most:
-                gaps.append(sum([floors[literal] for literal in literals]) - 1)
-            if least:
-                gaps.append(1 - sum([1 - floors[literal ^ 1] for literal in literals]))
-        # A market's own spread says nothing about how near a relation is, unless the book is crossed.
-        own = max((floors[yes] + floors[yes + 1] - 1 for yes, _, _ in self._for_sale), default=-1.0)
-        return max([*gaps, own] if own > 0 or not gaps else gaps)
 
 
 @lru_cache(maxsize=8192)

@@ -4,9 +4,10 @@ Each takes a floor for every literal. It answers True if some mix gives every li
 False if none does, and None if it cannot tell.
 """
 
-from collections import Counter
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 from operator import add
 
 from agents.arbitrage.logic import Shape
@@ -57,22 +58,22 @@ def _as_tree(shape: Shape) -> list[Branch] | None:
     ties = list(dict.fromkeys(shape.ties))
     if sum(len(literals) - 1 for _, _, literals in ties) >= shape.size:
         return None
-    uses = Counter(literal >> 1 for _, _, literals in ties for literal in literals)
-    branches: list[Branch] = []
-    while ties:
-        inner = []
-        for most, least, literals in ties:
-            shared = [literal for literal in literals if uses[literal >> 1] > 1]
-            if len(shared) > 1:
-                inner.append((most, least, literals))
-                continue
+    # For each market, the ties that name it and are not yet branches.
+    open_ties: defaultdict[int, set[int]] = defaultdict(set)
+    for number, (_, _, literals) in enumerate(ties):
+        for literal in literals:
+            open_ties[literal >> 1].add(number)
+    branches: dict[int, Branch] = {}
+    waiting = deque(range(len(ties)))
+    while waiting:
+        most, least, literals = ties[number := waiting.popleft()]
+        shared = list(islice((literal for literal in literals if len(open_ties[literal >> 1]) > 1), 2))
+        if number not in branches and len(shared) < 2:
             stem = (shared or literals)[0]
-            uses[stem >> 1] -= 1
-            branches.append((most, least, stem, tuple(leaf for leaf in literals if leaf != stem)))
-        if len(inner) == len(ties):
-            return None
-        ties = inner[::-1]
-    return branches
+            branches[number] = (most, least, stem, tuple(leaf for leaf in literals if leaf != stem))
+            (others := open_ties[stem >> 1]).discard(number)
+            waiting += others if len(others) == 1 else ()
+    return list(branches.values()) if len(branches) == len(ties) else None
 
 
 def _deal(hands: Sequence[tuple[int, int]], everything: int, floors: Sequence[float]) -> bool | None:

@@ -11,6 +11,9 @@ from functools import lru_cache
 from agents.arbitrage.logic import Shape, Tie, bits
 from agents.arbitrage.mapper import Mapper
 
+# Bounds the wider ties, in literals. Leaving one out can only miss a basket.
+MOST_WIDENED = 10_000
+
 
 class Web:
     def __init__(self, shape: Shape) -> None:
@@ -20,11 +23,15 @@ class Web:
         self._exclusions: defaultdict[int, list[int]] = defaultdict(list)
         forces = Mapper(shape).forces
         wider: dict[tuple[int, ...], int] = {}
+        room = MOST_WIDENED
         for number, (most, _, literals) in enumerate(shape.ties):
             if most:
                 for literal in literals:
                     self._exclusions[literal].append(number)
-                wider |= dict.fromkeys(_widenings(literals, forces), number)
+                for widened in _widenings(literals, forces) if room > 0 else ():
+                    wider[widened] = number
+                    if (room := room - len(widened)) <= 0:
+                        break
         self.ties += [(True, False, literals) for literals in wider]
         self._origins += wider.values()
 
@@ -64,6 +71,11 @@ def _widenings(rivals: tuple[int, ...], forces: list[int]) -> Iterator[tuple[int
     if len(rivals) < 3:
         return
     wins, losses = sum([1 << rival for rival in rivals]), sum([1 << (rival ^ 1) for rival in rivals])
-    for literal, forced in enumerate(forces):
-        if not forced & wins and not losses >> literal & 1 and (forced & losses).bit_count() > 1:
+    # A literal excludes a rival just where that rival forces its opposite.
+    once = twice = 0
+    for rival in rivals:
+        twice |= once & forces[rival]
+        once |= forces[rival]
+    for literal in sorted(opposite ^ 1 for opposite in bits(twice & ~wins & ~losses)):
+        if not (forced := forces[literal]) & wins:
             yield literal, *(loss ^ 1 for loss in bits(forced & losses))

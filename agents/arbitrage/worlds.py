@@ -12,6 +12,8 @@ from agents.relations.relation import Relation
 
 # A linear program over a map is quick up to this many options, plus two for each market.
 COMPACT_OPTIONS = 500
+# A long ladder has few options, but each lists half its rungs.
+COMPACT_STEPS = 100_000
 # A proof takes one pass over a map, so it can afford a larger one.
 MOST_OPTIONS = 20_000
 MOST_RELATIONS_NAMED = 12
@@ -42,7 +44,7 @@ class TangledRelations(DutchbookError):
 def compact_worlds(shape: Shape) -> Worlds | None:
     """None where the map would be too large to solve over."""
     with suppress(OutOfSteps):
-        return Mapper(shape, COMPACT_OPTIONS + 2 * shape.size).worlds()
+        return Mapper(shape, COMPACT_OPTIONS + 2 * shape.size, COMPACT_STEPS + 10 * shape.size).worlds()
     return None
 
 
@@ -77,7 +79,7 @@ def require_possible(shape: Shape, relations: Sequence[Relation]) -> None:
 
 def ruled_out(relations: Sequence[Relation]) -> set[Outcome]:
     """The outcomes that win in no settlement that the relations allow. Sound relations rule out none."""
-    shape, numbers = shape_of(relations)
+    shape, numbers = shape_of(relations, [relation.outcomes[0].market for relation in relations])
     require_possible(shape, relations)
     try:
         literals = Mapper(shape).ruled_out()

@@ -22,9 +22,7 @@ MOST_ALIGNED_FINELY = 2000
 # These only name a difference that has been found. No list of words decides whether there is one.
 _CALLED_OFF = re.compile(r"cancel|postpon|abandon|\bvoid|forfeit|delayed|not completed|50.50|refund")
 _SOURCE = re.compile(r"\bsources?\b|https?:|www\.|published (?:on|by)|reported by")
-_OPENS_A_WINDOW = re.compile(
-    r"\b(?:between|from|since|after|starting|beginning)\b(?!.*\b(?:and|to|through|until|by)\b)"
-)
+_WINDOW_WORD = re.compile(r"\b(?:(between|from|since|after|starting|beginning)|and|to|through|until|by)\b")
 _OF_TIME = re.compile(r"\b(?:e[sd]?t|noon|midnight|eastern|pacific|minutes?|hours?|creation|overtime)\b")
 
 
@@ -123,7 +121,8 @@ def _term(text: str, stretch: _Stretch) -> Term:
     if _CALLED_OFF.search(sentence):
         return "cancellation"
     dated = any(isinstance(value, time | Period) for value in values(words)) or "creation" in words
-    if dated and (_OPENS_A_WINDOW.search(text[opens : stretch.start].lower()) or words.startswith("between")):
+    opening_word = ["", *_WINDOW_WORD.findall(text[opens : stretch.start].lower())][-1]
+    if dated and (opening_word or words.startswith("between")):
         return "start"
     if dated or _OF_TIME.search(words) or OTHER_ZONE.search(words):
         return "time"

@@ -4,7 +4,7 @@ import re
 
 from agents.panel.tokens import values
 
-SITE = re.compile(r"https?://[a-z0-9.-]+\w|\b(?:[a-z0-9-]+\.)+(?:com|org|net|gov|io|gg|tv)\b")
+SITE = re.compile(r"https?://[a-z0-9.-]+\w|\b(?:[a-z0-9-]{1,63}\.){1,8}(?:com|org|net|gov|io|gg|tv)\b")
 _SUFFIXES = {"com", "org", "net", "gov", "co"}
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from datetime import time
 from decimal import Decimal
 from functools import lru_cache
@@ -12,6 +13,9 @@ from agents.relations.amounts import AMOUNT, amount
 from agents.relations.dates import Period
 
 Value = str | Decimal | time | Period
+
+# In characters. Few real sentences are as long.
+SENTENCE_REACH = 1_000
 
 _TOKEN = re.compile(
     rf"(?P<time>{dates.TIME})|(?P<day>{dates.DAY})"
@@ -70,8 +74,15 @@ def values(text: str) -> tuple[Value, ...]:
 
 
 def sentence_around(text: str, place: int) -> tuple[int, int]:
-    spans = (found.span() for found in _SENTENCE.finditer(text))
-    return next((span for span in spans if place < span[1]), (len(text), len(text)))
+    """Where the sentence at this place begins and ends, as far as `SENTENCE_REACH` each way."""
+    spans = _sentence_spans(text)
+    start, end = spans[bisect_right(spans, place, hi=len(spans) - 1, key=lambda span: span[1])]
+    return max(start, place - SENTENCE_REACH), min(end, place + SENTENCE_REACH)
+
+
+@lru_cache(maxsize=16)
+def _sentence_spans(text: str) -> list[tuple[int, int]]:
+    return [*(found.span() for found in _SENTENCE.finditer(text)), (len(text), len(text))]
 
 
 def _tokens(text: str, start: int, end: int) -> tuple[Token, ...]:

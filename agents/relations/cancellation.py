@@ -4,14 +4,16 @@ import re
 from decimal import Decimal
 
 from agents.markets.market import Market
-from agents.relations.text import cached, plain, sentences
+from agents.relations.text import cached, in_order, plain, sentences
 
 HALF = Decimal("0.5")
 
 _VERDICT = re.compile(r"\bresolved?s? (?:immediately )?(?:to |as )?'?(.+)")
 _EVEN = re.compile(r"50 ?[-/] ?50\b")
 _FALLBACK = re.compile(r"(?:no|other|n/a|50 ?[-/] ?50|the (?:lowest|highest))\b")
-_UNFINISHED = re.compile(r"\bnot completed\b.*\bresolve to the (?:team|player|side) (?:who|that)\b")
+_UNFINISHED = re.compile(
+    in_order(r"\bnot completed\b", r"\bresolve to the (?:team|player|side) (?:who|that)\b")
+)
 
 
 def payout_if_cancelled(market: Market) -> Decimal | None:

@@ -3,15 +3,21 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Generic, Literal, Protocol, TypeVar
+from itertools import chain
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from agents.markets.market import Market, Outcome, Side
 from agents.relations.cancellation import payout_if_cancelled
 from agents.relations.ranges import Range
 from agents.relations.relation import Basis, Kind, Relation
-from agents.relations.windows import Window
+from agents.relations.windows import SHARED_START, Start, Window
 
 Term = Literal["source", "time", "start", "measure", "cancellation"]
+
+# A longer ladder is related in runs of this many claims, since its bit masks grow with the square of that.
+LONGEST_RUN = 10_000
+# Each claim is tried against only this many of the nearest that it may imply. Real ones need under 30.
+MOST_TRIES = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +84,8 @@ class Reader(Generic[R]):
     relate: Callable[[Sequence[R]], Iterator[Relation]]
     # The kinds of term in which related markets may differ, because the reader has taken that into account.
     allows: tuple[Term, ...] = ()
+    # For a reader that tries pairs or triples: a subject with more readings than this is left unrelated.
+    most_readings: int | None = None
 
 
 def tie(kind: Kind, bets: Sequence[Bet], reason: str) -> Relation:
@@ -104,7 +112,9 @@ def implication(first: Bet, second: Bet, reason: str) -> Relation:
 
 def ladder(claims: Sequence[Claim], explain: Callable[[Claim, Claim], str]) -> Iterator[Relation]:
     """The fewest ties from which every implication among these claims follows."""
-    for narrow, wide in _neighbours(sorted(claims, key=_narrowest_first)):
+    ordered = sorted(claims, key=_narrowest_first)
+    runs = (ordered[start : start + LONGEST_RUN + 1] for start in range(0, len(ordered), LONGEST_RUN))
+    for narrow, wide in chain.from_iterable(map(_neighbours, runs)):
         first, second = narrow.bet, wide.bet
         if first.outcome.market == second.outcome.market:
             continue
@@ -138,17 +148,38 @@ def _narrowest_first(claim: Claim) -> tuple[object, ...]:
 
 
 def _neighbours(claims: Sequence[Claim]) -> Iterator[tuple[Claim, Claim]]:
-    """Each implication that no two others give. Sets of claims are bit masks, so a chain is linear."""
-    implied = [0] * len(claims)
-    targets = 0
+    """Each implication that no two others give. Sets of claims are bit masks of their positions."""
+    candidates, implied = _candidates(claims), [0] * len(claims)
     for index in reversed(range(len(claims))):
-        claim, untried = claims[index], targets
-        while untried:
+        claim, untried = claims[index], candidates.pop() >> index + 1 << index + 1
+        for _ in range(MOST_TRIES):
+            if not untried:
+                break
             nearest = untried & -untried
             position = nearest.bit_length() - 1
             if claim.implies(claims[position]):
                 yield claim, claims[position]
                 implied[index] |= nearest | implied[position]
             untried &= ~(nearest | implied[index])
-        if claim.surely is not None:
-            targets |= 1 << index
+
+
+def _candidates(claims: Sequence[Claim]) -> list[int]:
+    """For each claim, those that reach as far as it does in every direction. It implies no others."""
+    needs = [_reach(claim.possibly, claim.window, SHARED_START.total_seconds()) for claim in claims]
+    covers = {index: _reach(claim.surely, claim.window) for index, claim in enumerate(claims) if claim.surely}
+    candidates = [-1] * len(claims)
+    for direction in range(4):
+        shorter, far_enough = sorted((reach[direction], index) for index, reach in covers.items()), 0
+        needed = [reach[direction] for reach in needs]
+        for index in sorted(range(len(claims)), key=needed.__getitem__, reverse=True):
+            while shorter and shorter[-1][0] >= needed[index]:
+                far_enough |= 1 << shorter.pop()[1]
+            candidates[index] &= far_enough
+    return candidates
+
+
+def _reach(values: Range, window: Window | None, grace: float = 0) -> tuple[Any, ...]:
+    """How far down, up, back and forward in time. A start that is not stated counts as `grace` later."""
+    start = window.start.timestamp() + grace * (window.basis is Start.UNSTATED) if window else 0
+    end = window.end.timestamp() if window and window.end else 0
+    return (-values.low.value, -values.low.nudge), values.high, -start, end

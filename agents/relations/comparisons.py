@@ -8,7 +8,7 @@ from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.amounts import AMOUNT, amount, amounts
 from agents.relations.ranges import Range, downwards, upwards
-from agents.relations.text import cached, has_digit, is_yes_by_default, plain, yes_clause
+from agents.relations.text import cached, has_digit, in_order, is_yes_by_default, plain, yes_clause
 
 _UP_BEFORE = r"above|over|at least|(?:more|greater|higher) than|exceeds?|surpass(?:es)?|(?:rise|climb)s? to"
 _DOWN_BEFORE = r"below|under|at most|(?:less|fewer|lower) than|(?:dip|fall|drop|sink)s? to"
@@ -27,16 +27,17 @@ _CONFOUNDS = re.compile(
 )
 # Getting further does not help to stay away from a level, to win a race to it, or to be alone there.
 _NOT_MONOTONE = re.compile(
-    r"\b(?:avoid\w*|prevent\w*|unable|refrain\w*|(?:keep|stop|hold)s? .*\bfrom \w+ing|\d in \d+)\b"
+    r"\b(?:avoid\w*|prevent\w*|unable|refrain\w*|\d in \d+)\b"
     r"|\b(?:be|is|are|becomes?) (?:the )?(?:first|last|next|only)\b|\bfirst(?: to\b|\?)"
-    r"|\b(?:short of|out of the range|denied|the \w+est to|beats? \w+ to|race to|sooner|earlier than)\b"
+    r"|\b(?:short of|out of the range|denied|the \w+est to|beats? \w+ to|race to|sooner|earlier than)\b|"
+    + in_order(r"\b(?:keep|stop|hold)s? ", r"\bfrom \w+ing\b")
 )
 # In the question, these make the level a path's turning point, or the line of a law and not a measurement:
 # a ban for children under 16 covers those under 14.
 _ANOTHER_ROLE = re.compile(
     r"\b(?:and then|back (?:above|below|over|under|to)|reclaims?|recovers?|first (?:hit|reach|touch)\w*"
     r"|bans?|banned|appl(?:y|ies) to|exempts?|eligible|allows?|prohibits?|restricts?|requires?"
-    r"|miss(?:es)?(?= \$?\d)|averages? .* over)\b"
+    r"|miss(?:es)?(?= \$?\d))\b|" + in_order(r"\baverages? ", r" over\b")
 )
 # The more that get past a level, the less these hold.
 _COUNTS_FEW = re.compile(

@@ -1,5 +1,6 @@
 """Finds the relations among a set of markets, from their wording alone."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
@@ -10,8 +11,10 @@ from agents.relations.claims import Reader, Reading
 from agents.relations.readers import READERS
 from agents.relations.relation import Relation
 
+logger = logging.getLogger(__name__)
+
 # Several times the longest seen on the venue. Anything longer is not read.
-LONGEST_QUESTION = 1_000
+LONGEST_QUESTION = 500
 LONGEST_RULES = 20_000
 
 _BY_NAME = {reader.name: reader for row in READERS for reader in row}
@@ -55,6 +58,8 @@ class Discovery:
         known, reader = self._related.get(topic), _BY_NAME[topic[0]]
         if known and known.readings == readings:
             return known
+        if reader.most_readings and len(readings) > reader.most_readings:
+            return _Related(readings, {})
         relations = (replace(relation, reader=reader.name) for relation in reader.relate(readings))
         return _Related(readings, {relation.key: relation for relation in relations})
 
@@ -68,9 +73,18 @@ def discover(markets: Iterable[Market]) -> list[Relation]:
 
 
 def _readings(market: Market) -> tuple[tuple[str, Reading], ...]:
-    if not _is_readable(market):
-        # All that is left to go by is the venue's own grouping.
-        market = Market(id=market.id, event=Event(""), question="", neg_risk_group=market.neg_risk_group)
+    try:
+        if _is_readable(market):
+            return _read_by_all(market)
+    except Exception:
+        logger.exception("Reading the rules of market %s failed", market.id)
+    # All that is left to go by is the venue's own grouping.
+    return _read_by_all(
+        Market(id=market.id, event=Event(""), question="", neg_risk_group=market.neg_risk_group)
+    )
+
+
+def _read_by_all(market: Market) -> tuple[tuple[str, Reading], ...]:
     return tuple(reading for row in READERS for reading in _first_understood(row, market))
 
 

@@ -44,6 +44,14 @@ _POINTS_ELSEWHERE = re.compile(r"\bthis (?!market|date|year|time)|(?<!\bin )\bth
 cached = lru_cache(maxsize=512)
 
 
+def in_order(first: str, then: str) -> str:
+    """A pattern for `first` and, later on its line, `then`.
+
+    A plain `first.*then` would search the rest of the line again from each `first`, in quadratic time.
+    """
+    return rf"(?m:^)(?>.*?(?:{first})).*(?:{then})"
+
+
 @cached
 def plain(text: str) -> str:
     """Lower case, with single spaces, plain dashes and no double quotes. Paragraphs stay apart."""

@@ -4,7 +4,7 @@ import re
 
 from agents.markets.market import Market
 from agents.relations import dates
-from agents.relations.text import cached, is_yes_by_default, plain, sentences, yes_clause
+from agents.relations.text import cached, in_order, is_yes_by_default, plain, sentences, yes_clause
 from agents.relations.windows import Timing
 
 # More time makes these harder to meet, not easier.
@@ -20,7 +20,7 @@ _MUST_LAST = re.compile(
 _NUMBER = r"(?:\d+|two|three|four|five|six|seven|eight|nine|ten)"
 # A count can grow past a range, or past a number that has no "or more".
 _CLOSED_COUNT = re.compile(
-    r"(?<![\w.-])\d[\d,.]*[%kmb]? ?(?:-|to|and) ?\$?\d|\b(?:up to \$?\d|just one|a single)"
+    r"(?<![\w.-])\d[\d,.]{0,40}[%kmb]? ?(?:-|to|and) ?\$?\d|\b(?:up to \$?\d|just one|a single)"
     rf"|(?:\b(?:be|have|has|are|makes?|^will) {_NUMBER} (?!or\b)|\btwice\b|\b{_NUMBER} times\b)"
     r"(?!.* or more\b)"
 )
@@ -48,8 +48,10 @@ _LOOKS_AT_THE_END = re.compile(
     rf"|\b(?:checked|measured|taken|values?|prices?|standings?|status) (?:on|as of) {dates.DAY}"
 )
 _UNDONE = re.compile(
-    r"\b(re(?:open|peal|vers|scind|vok|instat)|overturn|lift(?=ed)|withdraw(?=n)|again\b)"
-    r".*\b(?:resolves? to '?no|not (?:count|qualify))\b"
+    in_order(
+        r"\b(re(?:open|peal|vers|scind|vok|instat)|overturn|lift(?=ed)|withdraw(?=n)|again\b)",
+        r"\b(?:resolves? to '?no|not (?:count|qualify))\b",
+    )
 )
 
 

@@ -1,12 +1,16 @@
+import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from agents.arbitrage.screen import Screen
+from agents.arbitrage.sections import DESK_LIMIT, Sections
 from agents.arbitrage.solver import best_basket
 from agents.desk.watching.opportunities import Sighting, key_of, title_of
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.relations.groups import Group, groups_of
 from agents.relations.relation import Relation
+
+logger = logging.getLogger(__name__)
 
 # A group that is near a sure profit counts as this many times as busy.
 NEARNESS = 10
@@ -28,10 +32,8 @@ class Board:
             if any(market in self.markets for market in group.markets)
         }
         self.relation_count = len(relations)
-        self._screens: dict[str, Screen] = {
-            key: previous._screens[key]
-            if previous and self._is_as_on(previous, key)
-            else Screen(group, self.markets)
+        self._screens: dict[str, Screen | Sections] = {
+            key: previous._screens[key] if previous and self._is_as_on(previous, key) else self._screen(group)
             for key, group in self.groups.items()
         }
         self._keys = {market: key for key, group in self.groups.items() for market in group.markets}
@@ -66,7 +68,12 @@ class Board:
         return found
 
     def judge(self, key: str, group: Group, books: Mapping[str, Book]) -> Sighting | None:
-        if screen := self._screens.get(key):
+        screen = self._screens.get(key)
+        if isinstance(screen, Sections):
+            group = screen.widest(books)
+            books = {market: books[market] for market in group.markets if market in books}
+            screen = Screen(group, self.markets)
+        if screen:
             suspect = screen.passes(books)
         else:
             suspect = any(books[market].crossed for market in group.markets if market in books)
@@ -81,6 +88,12 @@ class Board:
 
     def title(self, market_ids: Iterable[str]) -> str:
         return title_of(self._members(market_ids))
+
+    def _screen(self, group: Group) -> Screen | Sections:
+        if DESK_LIMIT.allows(group):
+            return Screen(group, self.markets)
+        logger.warning("The group of market %s is too large to solve whole.", group.markets[0])
+        return Sections(group, self.markets, DESK_LIMIT)
 
     def _members(self, market_ids: Iterable[str]) -> list[Market]:
         return [self.markets[key] for key in market_ids if key in self.markets]

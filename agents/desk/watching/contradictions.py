@@ -24,7 +24,7 @@ def check(feed: StoredFeed, relation: Relation, *, replacing: Relation | None = 
     if contradicted(relation, markets):
         raise Refused("Its markets have settled in a way that contradicts it.")
     left_out = {relation.key, (replacing or relation).key}
-    group = relations.group_around(feed, relation.markets)
+    group = relations.group_around(feed, relation.markets, most=None)
     others = [each for each in group.relations if each.key not in left_out]
     if contradiction := _contradiction(feed, relation, others):
         raise Refused(f"{contradiction} Correct it, or first distrust the one that is wrong.")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from django.db import transaction
 
+from agents.arbitrage.sections import DESK_LIMIT
 from agents.desk import clock, events
 from agents.desk.errors import Refused
 from agents.desk.watching import catalogue, trust
@@ -27,15 +28,17 @@ def tradable(feed: StoredFeed, keys: Iterable[str] | None = None) -> list[Relati
     return [row.relation for batch in catalogue.batches(keys) for row in rows.filter(key__in=batch)]
 
 
-def group_around(feed: StoredFeed, market_ids: Iterable[str]) -> Group:
-    """These markets, and all that trusted relations connect them to."""
+def group_around(feed: StoredFeed, market_ids: Iterable[str], most: int | None = DESK_LIMIT.markets) -> Group:
+    """These markets, and those that trusted relations connect them to, the nearest first, up to `most`."""
     reached, found = set(market_ids), dict[str, Relation]()
     frontier = set(reached)
     while frontier:
         members = Member.objects.filter(storedmarket__feed=feed, storedmarket__venue_id__in=frontier)
-        keys = set(members.values_list("storedrelation__key", flat=True)) - found.keys()
-        found |= {relation.key: relation for relation in tradable(feed, keys)}
-        frontier = {market for relation in found.values() for market in relation.markets} - reached
+        keys = set(members.values_list("storedrelation__key", flat=True).distinct())
+        new = tradable(feed, [key for key in keys if key not in found])
+        found |= {relation.key: relation for relation in new}
+        beyond = sorted({market for relation in new for market in relation.markets} - reached)
+        frontier = set(beyond[: most and max(most - len(reached), 0)])
         reached |= frontier
     return Group(tuple(sorted(reached)), tuple(found.values()))
 

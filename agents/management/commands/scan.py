@@ -2,6 +2,7 @@ from argparse import ArgumentTypeError
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.core.management.base import CommandParser
 
 from agents.arbitrage.basket import Basket, Leg
 from agents.arbitrage.scan import scan
+from agents.arbitrage.sections import SCAN_LIMIT
 from agents.arbitrage.worlds import ruled_out
 from agents.management import base
 from agents.management.output import printable
@@ -21,6 +23,7 @@ from agents.markets.recording import Recording, read_recording, require_books
 from agents.money import at_least, dollars, total
 from agents.relations.discovery import discover
 from agents.relations.files import read_relations, relation_to_json
+from agents.relations.groups import groups_of
 from agents.relations.relation import Relation
 
 REASONS_SHOWN = 3
@@ -66,6 +69,11 @@ class Command(base.Command):
                 progress=partial(progress.count, "Scanning groups"),
             )
 
+        for group in filterfalse(SCAN_LIMIT.allows, groups_of(relations)):
+            progress.note(
+                f"The group of market {group.markets[0]} has over {SCAN_LIMIT.outcomes:,} outcomes. "
+                "Only the part where prices are furthest out was searched."
+            )
         for basket in baskets:
             if impossible := sorted(ruled_out(basket.relations)):
                 progress.note(_not_sure(impossible[0], recording))

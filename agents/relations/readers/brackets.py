@@ -12,7 +12,7 @@ from agents.relations.cancellation import has_fallback
 from agents.relations.claims import Bet, Reader, tie
 from agents.relations.ranges import Edge, Range, between, downwards, upwards
 from agents.relations.relation import Kind, Relation
-from agents.relations.text import cached, fingerprint, plain, sentences
+from agents.relations.text import cached, fingerprint, in_order, plain, sentences
 
 _UNIT = r"(?:%|°[cf]?)?"
 _TITLE = re.compile(
@@ -20,7 +20,7 @@ _TITLE = re.compile(
     rf"(?P<first>{AMOUNT}){_UNIT}(?: ?(?:-|to) ?(?P<second>{AMOUNT}){_UNIT})?(?P<plus>\+)?"
     r"(?P<noun>(?: (?!or\b)[a-z]+){0,2})(?: or (?P<after>more|higher|above|greater|less|fewer|lower|below))?"
 )
-_EDGE_GOES_UP = re.compile(r"exactly (?:between|on)\b.*\bhigher (?:range )?(?:bracket|range)")
+_EDGE_GOES_UP = re.compile(in_order(r"exactly (?:between|on)\b", r"\bhigher (?:range )?(?:bracket|range)"))
 _ONE_FIGURE = re.compile(r"\bresolves? (?:according to|based on|to) (?:the|how)\b")
 # A margin or a rank belongs to somebody, who may have none.
 _CONDITIONAL = re.compile(r"\b(?:margin|win by|wins by|rank|sentenced?|first|next)\b")
@@ -35,8 +35,11 @@ _KEEPS_A_FIGURE = re.compile(
     r"|\b(?:use|counts?|still determine)\b|\bresolves? (?:according to|based on|using)\b"
 )
 _ALL_LOSE = re.compile(
-    r"\b(?:all|every|each|no|none of the) (?:brackets?|ranges?|markets?|options?|outcomes?)\b"
-    r".*\b(?:no|los[et]s?|wins?|pays?)\b|\b(?:void|refund)|\bsettle[sd]? (?:as|to|at) '?no\b"
+    r"\b(?:void|refund)|\bsettle[sd]? (?:as|to|at) '?no\b|"
+    + in_order(
+        r"\b(?:all|every|each|no|none of the) (?:brackets?|ranges?|markets?|options?|outcomes?)\b",
+        r"\b(?:no|los[et]s?|wins?|pays?)\b",
+    )
 )
 
 

@@ -18,7 +18,7 @@ _OF_BRACKET = re.compile(r"this market will resolve (?:according to|based on) th
 _OF_THRESHOLD = re.compile(
     r"this market will resolve to yes if the (.+?) is "
     r"((?:equal to or |at or )?(?:(?:higher|greater|lower|less) than|above|below|at least|at most)"
-    r" the [a-z ]+)"
+    r" the [a-z ]{1,200})"
 )
 _SPECIFIED_DAY = re.compile(
     r"\b(?:specified|listed) (?:date|day|week)|\b(?:date|day|week) (?:specified|listed)"

@@ -146,4 +146,4 @@ def _is_about_playing_time(sentence: str) -> bool:
     return bool(_PLAYING_TIME.search(sentence))
 
 
-READER = Reader("games", read, relate, allows=("measure", "cancellation"))
+READER = Reader("games", read, relate, allows=("measure", "cancellation"), most_readings=200)

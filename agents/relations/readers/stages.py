@@ -106,7 +106,7 @@ def _bare(competition: str) -> str:
 
 def _qualifiers(competition: str, opening: str) -> frozenset[str]:
     """What the rules add to the competition's name: "FIBA" to "World Cup", or "of Darts"."""
-    word = r"(?!(?:the|wins?|of|in|at|for|to|if)\b)[a-z][\w']*"
+    word = r"(?!(?:the|wins?|of|in|at|for|to|if)\b)[a-z][\w']{0,40}"
     name = re.escape(_bare(competition))
     found = re.search(rf"\b((?:{word} ){{0,3}}){name}( of {word})?", _SEASON.sub("the", opening))
     return frozenset(words(_bare(f"{found[1]} {found[2] or ''}")) if found else ())
@@ -160,4 +160,4 @@ def relate(stages: Sequence[Stage]) -> Iterator[Relation]:
             yield implication(*bets, f"In one competition, an entrant that {first.name} also {second.name}.")
 
 
-READER = Reader("stages", read, relate, allows=("time", "measure", "cancellation"))
+READER = Reader("stages", read, relate, allows=("time", "measure", "cancellation"), most_readings=50)

@@ -82,13 +82,18 @@ def _without_level(rules: str, comparison: Comparison) -> tuple[str, Comparison]
     """The rules with the level left out, and the comparison at the level that they give."""
     if DEFERS_LEVEL.search(rules):
         return rules, comparison
-    kept = [found.span() for pattern in (dates.ANY_DAY, dates.ANY_TIME) for found in pattern.finditer(rules)]
-    level = comparison.level
-    for found in reversed(list(ANY_AMOUNT.finditer(rules))):
-        in_a_date = any(start <= found.start() < end for start, end in kept)
-        if restates(amount(found[0]), comparison.level) and not in_a_date:
-            rules, level = blank(rules, found.span(), "#"), amount(found[0])
-    return rules, replace(comparison, level=level)
+    timed = (found.span() for pattern in (dates.ANY_DAY, dates.ANY_TIME) for found in pattern.finditer(rules))
+    in_a_date = {position for span in timed for position in range(*span)}
+    levels = []
+
+    def unless_another(found: re.Match[str]) -> str:
+        if found.start() in in_a_date or not restates(amount(found[0]), comparison.level):
+            return found[0]
+        levels.append(amount(found[0]))
+        return " # "
+
+    rules = ANY_AMOUNT.sub(unless_another, rules)
+    return rules, replace(comparison, level=levels[0]) if levels else comparison
 
 
 def relate(claims: Sequence[Claim]) -> Iterator[Relation]:
