@@ -42,8 +42,8 @@ def printable(text: str) -> str:
 
 
 def shorten(text: str, longest: int) -> str:
-    """Put an ellipsis in the place of whatever comes after `longest` characters."""
-    return text if len(text) <= longest else f"{text[:longest]}…"
+    """Cut text to `longest` characters, the last of which is then an ellipsis."""
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
 def one_line(text: str, longest: int = LONGEST_TITLE) -> str:

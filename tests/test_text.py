@@ -28,4 +28,4 @@ def test_ordinary_text_stays():
 
 def test_one_line_is_cut_once():
     assert one_line("a\r\nb") == "a b"
-    assert one_line(one_line("abcdef", 3), 3) == "abc…"
+    assert one_line(one_line("abcdef", 3), 3) == "ab…"

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from agents.markets.market import Market
+from agents.models.fields import FreeTextField, OneLineField
 
 
 def slug_in(address: str) -> str:
@@ -33,7 +34,7 @@ class StoredFeed(models.Model):
 
     catalogue_read_at = models.DateTimeField(null=True)
     books_read_at = models.DateTimeField(null=True)
-    problem = models.TextField(blank=True)
+    problem = FreeTextField(blank=True)
     # Counts of what is watched, and the groups that are nearest to being out of line.
     coverage = models.JSONField(default=dict)
     # Goes up whenever trust changes, which tells the watcher to form its groups again.
@@ -61,7 +62,7 @@ class StoredMarket(models.Model):
     event_id = models.CharField(max_length=100)
     slug = models.TextField(blank=True)
     event_slug = models.TextField(blank=True)
-    question = models.TextField()
+    question = OneLineField()
     # False once it has left the feed's catalogue.
     listed = models.BooleanField(default=True)
     settled = models.BooleanField(default=False)

@@ -2,8 +2,11 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 import msgspec
+from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
+
+from agents.text import LONGEST_NOTE, LONGEST_TITLE, one_line, printable, shorten
 
 T = TypeVar("T")
 Set = TypeVar("Set", contravariant=True)
@@ -38,6 +41,44 @@ class MillionthsField(models.DecimalField[Set, Get]):
             return None
         amount = Decimal(value).scaleb(-6)
         return amount.normalize() if value % 10_000 else amount.quantize(Decimal("0.01"))
+
+
+class FreeTextField(models.TextField[Set, Get]):
+    """Text that the venue or a person had a hand in. It is bounded and made printable, both ways.
+
+    Reading cleans it too, for rows that an earlier release stored. A form refuses what would be cut.
+    """
+
+    longest = LONGEST_NOTE
+
+    @classmethod
+    def cleaned(cls, text: str) -> str:
+        return printable(shorten(text, cls.longest))
+
+    def deconstruct(self) -> Any:
+        """To the database, and so to migrations, it is a plain TextField."""
+        name, _, args, kwargs = super().deconstruct()
+        return name, "django.db.models.TextField", args, kwargs
+
+    def validate(self, value: Any, model_instance: models.Model | None) -> None:
+        super().validate(value, model_instance)
+        MaxLengthValidator(self.longest)(value or "")
+
+    def get_prep_value(self, value: Any) -> Any:
+        return (text := super().get_prep_value(value)) and self.cleaned(text)
+
+    def from_db_value(self, value: str | None, expression: Any, connection: Any) -> str | None:
+        return value and self.cleaned(value)
+
+
+class OneLineField(FreeTextField[Set, Get]):
+    """Free text that is shown as a title or in a banner."""
+
+    longest = LONGEST_TITLE
+
+    @classmethod
+    def cleaned(cls, text: str) -> str:
+        return one_line(text, cls.longest)
 
 
 def to_json(value: object) -> Any:

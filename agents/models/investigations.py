@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agents.models.agents import Agent
 from agents.models.candidates import Candidate
-from agents.models.fields import Leased, MillionthsField
+from agents.models.fields import FreeTextField, Leased, MillionthsField
 from agents.models.relations import StoredRelation
 from agents.models.trades import Trade
 
@@ -30,7 +30,7 @@ class Investigation(Leased):
     """One run of the investigator. It looks at its agent's feed, and prices with its agent's limits."""
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="investigations")
-    question = models.TextField()
+    question = FreeTextField()
     asked_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     candidate = models.ForeignKey(Candidate, models.SET_NULL, null=True, related_name="investigations")
     model = models.TextField()
@@ -41,7 +41,7 @@ class Investigation(Leased):
         max_length=13, choices=InvestigationStatus, default=InvestigationStatus.QUEUED, db_index=True
     )
     # The model's answer, or why there is none.
-    outcome = models.TextField(blank=True)
+    outcome = FreeTextField(blank=True)
     tokens = models.PositiveBigIntegerField(default=0)
     # The text hash of each market whose rules the model was shown.
     read = models.JSONField(default=dict)
@@ -71,14 +71,14 @@ class InvestigationStep(models.Model):
     stage = models.CharField(max_length=14, choices=Stage)
     reply = models.TextField(blank=True)
     tokens = models.PositiveBigIntegerField()
-    thought = models.TextField(blank=True)
+    thought = FreeTextField(blank=True)
     # Empty where the reply could not be read.
     tool = models.CharField(max_length=20, blank=True)
     arguments = models.JSONField(default=dict)
     result = models.TextField(blank=True)
     failed = models.BooleanField(default=False)
-    correction = models.TextField(blank=True)
-    nudge = models.TextField(blank=True)
+    correction = FreeTextField(blank=True)
+    nudge = FreeTextField(blank=True)
     loop_score = models.FloatField(default=0)
     evidence = models.JSONField(default=list)
 

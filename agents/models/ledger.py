@@ -5,7 +5,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from agents.models.agents import Agent
-from agents.models.fields import MillionthsField
+from agents.models.fields import FreeTextField, MillionthsField
 from agents.models.orders import Fill
 from agents.models.positions import Position
 from agents.models.trades import Trade
@@ -71,7 +71,7 @@ class LedgerEntry(AppendOnly):
 
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="entries")
     kind = models.CharField(max_length=12, choices=Kind)
-    memo = models.TextField(blank=True)
+    memo = FreeTextField(blank=True)
     trade = models.ForeignKey(Trade, models.PROTECT, null=True, related_name="entries")
     position = models.ForeignKey(Position, models.PROTECT, null=True, related_name="entries")
     fill = models.ForeignKey(Fill, models.PROTECT, null=True, related_name="entries")

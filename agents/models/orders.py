@@ -7,7 +7,7 @@ from django.utils.translation import pgettext_lazy
 
 from agents.markets.market import Outcome, Side
 from agents.models.catalogue import StoredMarket
-from agents.models.fields import MillionthsField
+from agents.models.fields import FreeTextField, MillionthsField
 from agents.models.positions import SIDES
 from agents.models.trades import Trade
 
@@ -48,7 +48,7 @@ class Order(models.Model):
     # Anyone who holds a signed order can post it, so this is never shown, and is kept only while in flight.
     signed = models.TextField(editable=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.UNKNOWN)
-    status_reason = models.TextField(blank=True)
+    status_reason = FreeTextField(blank=True)
     created_at = models.DateTimeField()
 
     objects = OrderQuerySet.as_manager()

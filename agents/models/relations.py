@@ -6,6 +6,7 @@ from django.db.models import Q
 
 from agents.markets.market import Market, Outcome, Side
 from agents.models.catalogue import StoredFeed, StoredMarket
+from agents.models.fields import FreeTextField
 from agents.relations.relation import Basis, Kind, Relation
 
 TRUSTED = Q(distrusted_at=None, suspension="") & (~Q(basis=Basis.MODEL.value) | Q(confirmed_at__isnull=False))
@@ -20,7 +21,7 @@ class StoredRelation(models.Model):
     markets = models.ManyToManyField(StoredMarket, related_name="relations")
     basis = models.CharField(max_length=10, choices=[(basis.value, basis.value) for basis in Basis])
     reader = models.CharField(max_length=40, blank=True)
-    reason = models.TextField()
+    reason = FreeTextField()
     if_cancelled = models.JSONField(default=list, blank=True)
     # False once discovery stops finding it, as when its markets close or a new rung replaces it.
     current = models.BooleanField(default=True)
@@ -31,7 +32,7 @@ class StoredRelation(models.Model):
     distrusted_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     distrusted_at = models.DateTimeField(null=True)
     # Why the desk has set it aside until a person decides.
-    suspension = models.TextField(blank=True)
+    suspension = FreeTextField(blank=True)
 
     class Meta:
         verbose_name = "relation"
@@ -67,7 +68,7 @@ class SuspendedReader(models.Model):
 
     feed = models.ForeignKey(StoredFeed, models.PROTECT, related_name="suspended_readers")
     reader = models.CharField(max_length=40)
-    evidence = models.TextField()
+    evidence = FreeTextField()
     created_at = models.DateTimeField()
 
     class Meta:

@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models import Q
 
 from agents.models.catalogue import StoredFeed, StoredMarket
-from agents.models.fields import Leased, from_json
+from agents.models.fields import FreeTextField, Leased, OneLineField, from_json
 from agents.models.relations import StoredRelation
 from agents.models.trades import Trade
 from agents.panel.findings import Finding
@@ -32,7 +32,7 @@ class Review(Leased):
     feed = models.ForeignKey(StoredFeed, models.PROTECT, related_name="reviews")
     # A hash of those texts and settings.
     key = models.CharField(max_length=40)
-    title = models.TextField()
+    title = OneLineField()
     setup = models.JSONField()
     settings = models.JSONField()
     uses_model = models.BooleanField()
@@ -43,8 +43,8 @@ class Review(Leased):
     # The graph's state, as of its last step.
     transcript = models.JSONField(default=dict)
     verdict = models.CharField(max_length=10, blank=True)
-    ending = models.TextField(blank=True)
-    fallback = models.TextField(blank=True)
+    ending = FreeTextField(blank=True)
+    fallback = FreeTextField(blank=True)
     found = models.JSONField(default=list)
 
     attempts = models.PositiveSmallIntegerField(default=0)

@@ -13,7 +13,7 @@ from simple_history.models import HistoricalRecords
 
 from agents.models.agents import Agent
 from agents.models.catalogue import StoredFeed, slug_in
-from agents.models.fields import MillionthsField
+from agents.models.fields import FreeTextField, MillionthsField
 from agents.models.trades import Trade
 from agents.relations.relation import Basis
 
@@ -60,7 +60,7 @@ class Rule(models.Model):
     agent = models.ForeignKey(
         Agent, models.CASCADE, null=True, blank=True, related_name="rules", help_text="Empty for all agents."
     )
-    note = models.TextField(blank=True)
+    note = FreeTextField(blank=True)
     # Set on a rule that the desk added so that the agent does not undo a person's trade.
     caused_by = models.ForeignKey(Trade, models.PROTECT, null=True, editable=False, related_name="rules")
 

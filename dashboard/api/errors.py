@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
@@ -26,6 +28,11 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": str(error)}, status_of(error))
     if isinstance(error, exceptions.ValidationError):
         return Response({"detail": " ".join(_sentences(error.detail)), "fields": error.detail}, 400)
+    if isinstance(error, RequestDataTooBig):
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20
+        return Response({"detail": f"The body is larger than the limit of {limit:g} MiB."}, 413)
+    if isinstance(error, SuspiciousOperation):
+        return Response({"detail": str(error)}, 400)
     return views.exception_handler(error, context)
 
 

@@ -102,8 +102,9 @@ def undo_rules(request: HttpRequest, user: User, trade_id: int) -> str:
 @action
 def clear_pause(request: HttpRequest, user: User, agent_id: int) -> str:
     agent = access.get_agent(user, agent_id)
-    paused = pauses.in_force(agent).filter(reason=request.POST.get("reason", ""))
-    count = pauses.clear(user, agent, paused.values_list("market__venue_id", flat=True))
+    paused = pauses.in_force(agent).values_list("market__venue_id", "reason")
+    shown = request.POST.get("reason", "")
+    count = pauses.clear(user, agent, [market for market, reason in paused if reason == shown])
     return ngettext("Cleared %d market.", "Cleared %d markets.", count) % count
 
 

@@ -54,8 +54,8 @@ def test_a_value_that_could_not_be_stored_or_reckoned_with_skips_its_market(tmp_
 def test_text_that_was_stored_as_it_came_is_cut_and_made_safe_when_read():
     stored = msgspec.to_builtins(market(1)) | {"question": "\u202e\n" + "a" * 100_000, "rules": "b" * 10**6}
     read = msgspec.json.decode(json.dumps(stored), type=Market)
-    assert read.question == "\ufffd " + "a" * (LONGEST_TITLE - 2) + "…"
-    assert read.rules == "b" * LONGEST_RULES_KEPT + "…"
+    assert read.question == "\ufffd " + "a" * (LONGEST_TITLE - 3) + "…"
+    assert read.rules == "b" * (LONGEST_RULES_KEPT - 1) + "…"
     assert msgspec.json.decode(msgspec.json.encode(read), type=Market) == read
 
 

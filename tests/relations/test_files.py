@@ -86,4 +86,4 @@ def test_a_file_holds_one_value_in_any_encoding(tmp_path):
 
 def test_a_reason_cannot_steer_the_terminal(read):
     [relation] = read([GOOD | {"reason": "\x1b[2J\u202e\ud83d" + "x" * 100_000}])
-    assert relation.reason == "\ufffd[2J\ufffd\ufffd" + "x" * 994 + "…"
+    assert relation.reason == "\ufffd[2J\ufffd\ufffd" + "x" * 993 + "…"
