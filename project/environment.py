@@ -30,10 +30,6 @@ def is_wallet_secret(name: str) -> bool:
     return name.startswith(("POLY_PRIVATE_KEY", "POLY_RELAYER_"))
 
 
-def environment_without_wallet() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if not is_wallet_secret(name)}
-
-
 def read_variables(home: Home) -> dict[str, str]:
     """Every variable that has a value. The process's own environment is left as it is."""
     written = {name: line.value for name, line in env_file.read(home.env_file).items()}

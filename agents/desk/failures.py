@@ -2,7 +2,7 @@
 
 from django.db.models import F
 
-from agents.desk import clock
+from agents.desk import clock, database
 from agents.models import Failure
 
 Kind = Failure.Kind
@@ -18,3 +18,10 @@ def note(kind: Kind, subject: int | str, cause: str) -> None:
         Failure.objects.get_or_create(
             kind=kind, subject=subject, defaults={"cause": cause, "since": clock.now()}
         )
+
+
+def describe(error: Exception) -> str:
+    """What people are told of an error that nothing expected. Its own text may hold a secret."""
+    if database.is_outage(error):
+        return database.cause(error)
+    return f"An unexpected {type(error).__name__}. See the log."

@@ -16,7 +16,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
-from agents.desk import leases
+from agents.desk import failures, leases
 from agents.desk.accounting import reconciliation
 from agents.desk.leases import Lease, LeaseLost
 from agents.desk.staffing import commands, lifecycle
@@ -238,7 +238,7 @@ def _invoke(command: AgentCommand, lease: Lease) -> dict[str, Any]:
         raise
     except Exception as error:
         logger.exception("The %s of agent %s failed", command.name, command.agent_id)
-        return {"command": command.name, "errors": [f"An unexpected {type(error).__name__}. See the log."]}
+        return {"command": command.name, "errors": [failures.describe(error)]}
 
 
 def _agent(agent_id: int) -> Agent:

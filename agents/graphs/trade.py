@@ -174,7 +174,7 @@ def _advance(trade: Trade) -> None:
             logger.exception("Trade %s hit an error, and will be tried again", trade.pk)
             row.filter(lease_token=lease.token).update(due_at=clock.now() + RETRY)
             attention.report_fault(row.get())
-            fault = f"An unexpected {type(error).__name__}. See the log."
+            fault = failures.describe(error)
         lease.release()
         failures.note(failures.Kind.TRADE, trade.pk, fault)
         trade = row.get()

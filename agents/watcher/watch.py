@@ -75,7 +75,7 @@ class Watch:
                 problem = str(error)
             except Exception as error:
                 logger.exception("Watching %s failed", self.stored)
-                problem = f"The watcher hit an unexpected {type(error).__name__}. See the log."
+                problem = failures.describe(error)
                 pause = RETRY_AFTER_BUG
                 connection.close()
             self._problems[kind] = problem
@@ -91,7 +91,7 @@ class Watch:
         for kind, cause in problems.items() - self._noted.items():
             failures.note(kind, self.stored.pk, cause)
         self._noted = problems
-        problem = " ".join(filter(None, problems.values()))
+        problem = " ".join(dict.fromkeys(filter(None, problems.values())))
         if problem != self._said:
             StoredFeed.objects.filter(pk=self.stored.pk).update(problem=problem)
             if problem or self._said:

@@ -19,7 +19,7 @@ from tests.campaign.real_desk import LiveDesk
 from tests.exchange.matching import Fate
 from tests.exchange.relayer import RELAYER_KEY
 from tests.exchange.server import Exchange
-from tests.running_desk import PATIENCE_SECONDS, wait_for
+from tests.running_desk import wait_for
 from tests.venues.polymarket.trader import KEY
 
 pytestmark = pytest.mark.skipif(not shutil.which("redis-server"), reason="redis-server is not installed")
@@ -106,10 +106,6 @@ def story(tmp_path_factory):
         [worker] = [pid for pid, command in desk.children().items() if command.endswith("serve orders")]
         link.flushall()
         os.kill(worker, signal.SIGKILL)
-        # `up` stops the whole desk when one of its processes dies.
-        desk.process.wait(PATIENCE_SECONDS)
-        first_log = desk.output
-        start_and_overhear(desk, heard)
 
         def only_the_lost_order_is_left():
             return len(desk.live_trades("filled")) == 2 and desk.live_trades("needs_attention")
@@ -143,7 +139,7 @@ def test_no_secret_is_in_the_database_a_checkpoint_a_task_message_a_log_or_a_pag
     places = {
         **story.files,
         "redis": messages.encode() + b"".join(map(base64.b64decode, bodies)),
-        "log": (story.first_log + story.desk.output).encode(),
+        "log": story.desk.output.encode(),
         "pages": "".join(story.pages.values()).encode(),
         "commands": story.printed.encode(),
     }
