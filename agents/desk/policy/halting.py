@@ -87,8 +87,8 @@ def wording(who: str, reason: str) -> str:
 def store_noted_halts() -> None:
     """Move into the database the halts that were made while it could not be used."""
     for note in halt_notes.pending():
-        actor = User.objects.filter(pk=note.actor_id).first()
-        agent = Agent.objects.filter(pk=note.agent_id).first()
+        actor = User.objects.filter(pk=note.actor_id or 0).first()
+        agent = Agent.objects.filter(pk=note.agent_id or 0).first()
         if agent or note.agent_id is None:
             _store_halt(actor, agent, note.reason)
         note.path.unlink(missing_ok=True)
