@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def mark_the_desks_own(apps, schema_editor):
+def mark_the_desks_own(apps: Any, schema_editor: Any) -> None:
     """Until now, only its wording told a person's halt from the desk's."""
     halted = apps.get_model("agents", "Agent").objects.exclude(halt_reason="")
     halted.exclude(halt_reason__startswith="Halted by ").update(halted_itself=True)

@@ -1,13 +1,15 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.utils import timezone
 
 
-def erase_signatures(apps, schema_editor):
+def erase_signatures(apps: Any, schema_editor: Any) -> None:
     orders = apps.get_model("agents", "Order").objects
     orders.exclude(status__in=["unknown", "working"]).exclude(signed="").update(signed="")
 
 
-def watch_failed_fills(apps, schema_editor):
+def watch_failed_fills(apps: Any, schema_editor: Any) -> None:
     """They were taken as final, so the venue has not been asked about them since."""
     trades = apps.get_model("agents", "Trade").objects.exclude(agent__lifecycle="stopped")
     trades.filter(orders__fills__status="failed", due_at=None).update(due_at=timezone.now())

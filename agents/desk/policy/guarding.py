@@ -53,8 +53,8 @@ def _failures_up_to(last: Attempt) -> int:
 
 def _lost_a_race(trade: Trade) -> bool:
     """Whether its prices went before it matched anything, so that it cost nothing."""
-    outcomes = set(trade.orders.values_list("status", "fills"))
-    return trade.status == TradeStatus.EXPIRED or outcomes == {(Order.Status.DONE, None)}
+    found_nothing = trade.orders.filter(status=Order.Status.DONE, fills=None).count()
+    return trade.status == TradeStatus.EXPIRED or 0 < found_nothing == trade.orders.count()
 
 
 def _act(agent: Agent, attempt: Attempt, verdict: Verdict) -> None:

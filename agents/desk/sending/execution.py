@@ -59,7 +59,7 @@ def settle(trade: Trade, lease: Lease) -> Settlement:
 
 def follow_up(trade: Trade) -> None:
     """Ask, ever more seldom, about those orders of a finished trade whose fills may still change."""
-    if trade.due_at is None:
+    if trade.due_at is None or trade.due_at > clock.now():
         return
     age = clock.now() - (trade.finished_at or trade.created_at)
     watched = trade.orders.watched().exists()

@@ -116,8 +116,8 @@ def read_receipts(trade: Trade) -> bool:
             return False
         if exact is None:
             # It may have been confirmed again, in another transaction.
-            look_up(fill.order)
-            return False
+            moved = look_up(fill.order).fills.get(pk=fill.pk).transaction != fill.transaction
+            return moved and read_receipts(trade)
         record(fill.order, OrderReport("unknown", (exact,)))
     return True
 

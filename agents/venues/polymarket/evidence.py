@@ -10,11 +10,8 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from polymarket import RequestRejectedError, SecureClient
-from polymarket._internal.actions.account import (
-    build_get_order_request,
-    build_list_account_trades_request,
-    next_cursor_or_none,
-)
+from polymarket._internal.actions._cursor import next_cursor_or_none
+from polymarket._internal.actions.account import build_get_order_request, build_list_account_trades_request
 
 from agents.markets.numbers import LARGEST, NumberError, number
 from agents.money import MILLIONTH, ZERO, plain, total
@@ -112,7 +109,8 @@ def _trades(client: SecureClient, order: SignedOrder) -> Iterator[Row]:
     if order.created_at:
         # The clock may have been put back since.
         since = str(int(min(order.created_at.timestamp(), time.time())) - CLOCK_SKEW_SECONDS)
-    market, cursor, seen = order.request.market.condition_id, None, set()
+    market, cursor = order.request.market.condition_id, None
+    seen: set[str | None] = set()
     while cursor not in seen:
         seen.add(cursor)
         path, query = build_list_account_trades_request(market=market, after=since, cursor=cursor)

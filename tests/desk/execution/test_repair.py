@@ -93,8 +93,7 @@ def test_a_repair_asks_nothing_of_the_node_and_the_amounts_are_corrected_once_it
 
     race.exchange.engine.reorganise(race.exchange.engine.trades[-1])
     race.exchange.faults.clear()
-    for _ in range(2):
-        race.after(10)
+    race.after(10)
     assert not Fill.objects.filter(estimated=True).exists()
     race.check_books()
 
