@@ -10,6 +10,8 @@ import pytest
 from django.db import connection
 from django.test.utils import setup_databases, teardown_databases
 
+from agents.graphs import checkpoints
+
 ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path.home() / ".cache" / "dutchbook-tests"
 
@@ -35,6 +37,8 @@ def django_db_setup(django_test_environment, django_db_blocker, django_db_modify
             keep(copy)
     yield
     with django_db_blocker.unblock():
+        if connection.vendor == "postgresql":
+            checkpoints.saver().conn.close()  # A database that is in use cannot be dropped.
         teardown_databases(databases, verbosity=0)
 
 
