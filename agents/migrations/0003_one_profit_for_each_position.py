@@ -1,11 +1,12 @@
 from decimal import Decimal
 
 from django.db import migrations, models
+from django.db.migrations.state import StateApps
 
 import agents.models.fields
 
 
-def restate_profits(apps, schema_editor):
+def restate_profits(apps: StateApps, schema_editor: object) -> None:
     """Make each position's trades add up to its profit.
 
     A close used to store the position's whole remaining profit, which its opening had already counted.
