@@ -13,7 +13,7 @@ from agents.relations.relation import Basis
 
 # Each trial maps the worlds again, so the trials of one basket handle only so many outcomes in all.
 # Stopping early leaves a spare relation in the proof, and never takes a needed one out.
-MOST_OUTCOMES_TRIED = 6_000
+MOST_OUTCOMES_TRIED = 4_000
 SUREST_FIRST = (Basis.VENUE, Basis.STRUCTURE, Basis.PERSON, Basis.MODEL)
 
 

@@ -23,7 +23,7 @@ class Limit(NamedTuple):
 
 
 # On a desk other groups wait meanwhile. The largest seen on the venue have 300 markets, and 776 outcomes.
-DESK_LIMIT = Limit(markets=500, outcomes=2_000)
+DESK_LIMIT = Limit(markets=400, outcomes=2_000)
 SCAN_LIMIT = Limit(markets=10_000, outcomes=10_000)
 
 

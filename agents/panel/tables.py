@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from agents.markets.market import Market
@@ -62,14 +63,16 @@ def families(markets: Iterable[Market]) -> list[list[Market]]:
 def _with_siblings(family: list[Market], spare: list[Market]) -> list[Market]:
     if len(family) >= QUORUM:
         return family
-    siblings = [
-        market
-        for market in spare
-        if any(market.event.id == member.event.id and _are_kin(market, member) for member in family)
-    ]
+
+    def siblings(among: Iterable[Market]) -> list[Market]:
+        return list(islice(filter(is_sibling, among), MOST_SIBLINGS))
+
+    def is_sibling(market: Market) -> bool:
+        return any(market.event.id == member.event.id and _are_kin(market, member) for member in family)
+
     # A rung that settled long ago says little about today's wording, so it sits only to make a quorum.
-    still_open = [market for market in siblings if not market.closed]
-    return family + (still_open if len(family + still_open) >= QUORUM else siblings)[:MOST_SIBLINGS]
+    seated = family + siblings(market for market in spare if not market.closed)
+    return seated if len(seated) >= QUORUM else family + siblings(spare)
 
 
 class _Shape(NamedTuple):

@@ -14,6 +14,7 @@ FAILURES = {
     "403": "The caller's role, or the token's scope, does not allow it.",
     "404": "There is no such thing among the caller's agents.",
     "409": "The desk's state or rules do not allow it now.",
+    "413": "The body is too large.",
     "429": "Too many requests. Retry-After says how long to wait.",
 }
 

@@ -12,7 +12,7 @@ from agents.desk.errors import Refused
 from agents.desk.policy import halt_notes, outages
 from agents.desk.trading import statuses
 from agents.models import Agent, AgentGuard, KillSwitch, Trade, TradeStatus
-from agents.text import LONGEST_NOTE, one_line
+from agents.text import one_line
 
 logger = logging.getLogger(__name__)
 
@@ -80,7 +80,7 @@ def halt(actor: User, agent: Agent | None = None, reason: str = "") -> None:
 
 
 def wording(who: str, reason: str) -> str:
-    reason = one_line(reason.strip(), LONGEST_NOTE)
+    reason = one_line(reason.strip())
     return f"Halted by {who}: {reason}" if reason else f"Halted by {who}."
 
 

@@ -24,6 +24,12 @@ SITTING = "The panel is still reviewing its markets' rules."
 UNDECIDED = "The panel could not tell whether its markets' rules agree."
 # The columns that a list of reviews can do without.
 BULKY = ("setup", "settings", "transcript")
+# Each relation of a proof takes a review, and all of them are set up while the agent's other baskets wait.
+MOST_RELATIONS = 40
+# More reviews than this at once go to the slow worker, so that cycles never queue behind them.
+FEW_RELATIONS = 5
+# No real event has more markets than this.
+MOST_SIBLINGS_READ = 300
 
 
 def panel_settings() -> Settings:
@@ -37,9 +43,15 @@ def request(feed: StoredFeed, relations: Iterable[Relation]) -> list[Review]:
     if not rows:
         return []
     named = catalogue.rows(feed, (market for row in rows for market in row.relation.markets))
-    siblings = feed.markets.filter(event_id__in={row.event_id for row in named.values()})
-    markets = {row.venue_id: row.market for row in siblings}
-    needed = {review.pk: review for row in rows for review in _reviews_of(feed, row, markets)}
+    markets = {key: row.market for key, row in named.items()}
+    for event in {row.event_id for row in named.values()}:
+        siblings = feed.markets.filter(event_id=event).order_by("pk")[:MOST_SIBLINGS_READ]
+        markets |= {row.venue_id: row.market for row in siblings}
+    needed = {
+        review.pk: review
+        for number, row in enumerate(rows)
+        for review in _reviews_of(feed, row, markets, is_urgent=number < FEW_RELATIONS)
+    }
     for review in needed.values():
         # A relation that is newer than its markets' review has not yet felt the verdict.
         objections.uphold(review)
@@ -48,6 +60,8 @@ def request(feed: StoredFeed, relations: Iterable[Relation]) -> list[Review]:
 
 def before_opening(feed: StoredFeed, relations: Sequence[Relation], *, may_wait: bool) -> list[Review]:
     """Raises Refused where the panel stands in the way. Only a trade that `may_wait` is queued meanwhile."""
+    if (count := sum(relation.basis is not Basis.VENUE for relation in relations)) > MOST_RELATIONS:
+        raise Refused(f"Its proof rests on {count} relations. At most {MOST_RELATIONS} can be reviewed.")
     needed = request(feed, relations)
     if not may_wait and any(not review.verdict for review in needed):
         raise Refused(SITTING)
@@ -66,22 +80,24 @@ def require_finished(trade: Trade) -> None:
         raise Refused(f"{SITTING} Approve it once that is done.")
 
 
-def send(review: Review) -> None:
+def send(review: Review, *, is_urgent: bool = True) -> None:
     """A review without a model gates a trade and takes milliseconds, so it never queues behind a model."""
     Review.objects.filter(pk=review.pk).update(queued_at=clock.now())
-    is_slow = review.uses_model or review.drill_id is not None
+    is_slow = review.uses_model or review.drill_id is not None or not is_urgent
     dispatch.after_commit("run_slow_review" if is_slow else "run_review", review_id=review.pk)
 
 
-def _reviews_of(feed: StoredFeed, row: StoredRelation, markets: dict[str, Market]) -> list[Review]:
+def _reviews_of(
+    feed: StoredFeed, row: StoredRelation, markets: dict[str, Market], *, is_urgent: bool
+) -> list[Review]:
     seating = tables.seat([markets[key] for key in row.relation.markets], markets.values(), row.reader)
-    needed = [_review_of(feed, table) for table in seating]
+    needed = [_review_of(feed, table, is_urgent=is_urgent) for table in seating]
     if {review.pk for review in needed} != set(row.reviews.values_list("pk", flat=True)):
         row.reviews.set(needed)
     return needed
 
 
-def _review_of(feed: StoredFeed, table: tables.Table) -> Review:
+def _review_of(feed: StoredFeed, table: tables.Table, *, is_urgent: bool) -> Review:
     chosen, endpoint = panel_settings(), settings.MODEL_ENDPOINT
     key = f"{table.key}:{chosen.fingerprint(endpoint.model if endpoint else '')}"
     if known := feed.reviews.filter(key=key, drill=None).defer(*BULKY).first():
@@ -96,7 +112,7 @@ def _review_of(feed: StoredFeed, table: tables.Table) -> Review:
     with transaction.atomic():
         review, is_new = Review.objects.get_or_create(feed=feed, key=key, drill=None, defaults=fields)
         if is_new:
-            send(review)
+            send(review, is_urgent=is_urgent)
             events.announce(None, "review.queued")
     return review
 

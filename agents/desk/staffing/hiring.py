@@ -168,6 +168,8 @@ def _validate(agent: Agent) -> None:
     except ValidationError as error:
         problems = (f"{name}: {' '.join(texts)}" for name, texts in error.message_dict.items())
         raise Refused(" ".join(problems)) from None
+    if agent.pk is None and not agent.name.isprintable():
+        raise Refused("A name cannot hold control characters or line breaks.")
     if agent.name.isdecimal():
         raise Refused("A name that is only digits would be taken for an id. Add a letter.")
     if not 0 < agent.capital <= 10**9:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 
 from agents.arbitrage.basket import Basket
 from agents.arbitrage.edge import Costs, Edge, Opening
@@ -122,19 +122,23 @@ class Quoter:
         best = best_basket(group, markets, books)
         if best is None:
             raise Refused("On fresh books there is no sure profit left.")
-        obstacles = {
-            key: self._obstacle(markets[key], books.get(key)) for key in group.markets if key in markets
-        }
-        usable = {key: books[key] for key, obstacle in obstacles.items() if not obstacle}
-        if obstacle := next(filter(None, map(obstacles.get, best.markets)), ""):
-            best = best_basket(group, markets, usable)
+
+        @cache
+        def obstacle_to(key: str) -> str:
+            return self._obstacle(markets[key], books.get(key))
+
+        def usable() -> dict[str, Book]:
+            return {key: books[key] for key in group.markets if key in markets and not obstacle_to(key)}
+
+        if obstacle := next(filter(None, map(obstacle_to, best.markets)), ""):
+            best = best_basket(group, markets, usable())
             if best is None:
                 raise Refused(obstacle)
         terms = self.rules.terms(markets[market] for market in best.markets)
         bases = terms.allowed_bases.split()
         if not self._skips(terms) and any(relation.basis not in bases for relation in best.relations):
             narrower = replace(group, relations=tuple(tie for tie in group.relations if tie.basis in bases))
-            if other := best_basket(narrower, markets, usable):
+            if other := best_basket(narrower, markets, usable()):
                 return narrower, other
         return group, best
 
