@@ -1,6 +1,7 @@
 """Where two markets' rules differ. They are compared in full first, and only then is anything excused."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import time
 from difflib import SequenceMatcher
@@ -16,8 +17,9 @@ from agents.relations.claims import Term
 from agents.relations.dates import OTHER_ZONE, Period
 
 LONGEST_QUOTE = 160
-# Beyond this many words, the alignment is coarser, so that its time stays in bounds.
-MOST_ALIGNED_FINELY = 2000
+# Aligning is worse than quadratic. Passages with more words, or more pairs of equal words, differ as a whole.
+MOST_WORDS_ALIGNED = 2_000
+MOST_PAIRS_ALIGNED = 20_000
 
 # These only name a difference that has been found. No list of words decides whether there is one.
 _CALLED_OFF = re.compile(r"cancel|postpon|abandon|\bvoid|forfeit|delayed|not completed|50.50|refund")
@@ -83,13 +85,16 @@ def _changes(text: str, other: str, teams: set[str], years: set[int]) -> Iterato
     if text > other:
         yield from ((own, theirs) for theirs, own in _changes(other, text, teams, years))
         return
-    own, theirs = without_implied([_unshared(text, other), _unshared(other, text)], years)
+    own, theirs = _unshared(text, other), _unshared(other, text)
+    times = Counter(token.value for token in own)
+    pairs = sum(times[token.value] for token in theirs)
+    if len(own) + len(theirs) > MOST_WORDS_ALIGNED or pairs > MOST_PAIRS_ALIGNED:
+        yield _stretch(own, 0, len(own), text), _stretch(theirs, 0, len(theirs), other)
+        return
+    own, theirs = without_implied([own, theirs], years)
     # Two sides of a game name the same teams in opposite places, so a name must not anchor the alignment.
     matcher = SequenceMatcher(
-        lambda value: value in teams,
-        [t.value for t in own],
-        [t.value for t in theirs],
-        autojunk=len(own) + len(theirs) > MOST_ALIGNED_FINELY,
+        lambda value: value in teams, [t.value for t in own], [t.value for t in theirs], autojunk=False
     )
     for change, start, end, their_start, their_end in matcher.get_opcodes():
         if change != "equal":

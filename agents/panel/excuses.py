@@ -17,6 +17,8 @@ _POINTERS = set(values("listed specified stated in title date price value amount
 _SCALES = (-9, -6, -3, -2, 2, 3, 6, 9)
 _BEFORE = re.compile(r"\b(?:before|prior to)\b", re.IGNORECASE)
 _BY = re.compile(r"\b(?:by|until)\b(?! (?:the )?end)", re.IGNORECASE)
+# In words. Pairing them is quadratic, and no question explains a passage this long.
+LONGEST_EXCUSED = 200
 # What may end a full name without making it another's.
 _NAME_ENDINGS = set(
     values("inc corp corporation co company ltd plc group holdings fc cf sc afc jr sr ii iii")
@@ -75,6 +77,8 @@ class Asked:
 
 def explained(mine: Sequence[Token], theirs: Sequence[Token], asked: Asked, other: Asked) -> bool:
     """Whether these words of one market, in place of those of another, only follow their questions."""
+    if len(mine) + len(theirs) > LONGEST_EXCUSED:
+        return False
     if _is_clipped(mine, theirs) or _is_clipped(theirs, mine):
         return True
     left, right, paired = list(mine), list(theirs), False
