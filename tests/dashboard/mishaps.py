@@ -1,21 +1,27 @@
 """Ways to bring a trade on the bench to need attention."""
 
+from unittest import mock
+
+from agents.desk.policy import halting
 from agents.desk.trading import decisions
-from agents.models import CASH, PaperBalance
 from agents.venues.broker import OrderReport
 from agents.venues.paper import PaperBroker
 
 
 def fail_a_leg(bench, name="race"):
-    """The venue finds cash for the first leg only. Afterwards it has the rest again."""
-    bench.rule(repair_allowance=0)
+    """A person halts the agent as its first leg goes, and resumes it afterwards."""
     bench.race(name)
     [trade] = bench.cycle()
-    wallet = PaperBalance.objects.filter(agent=bench.agent, asset=CASH)
-    hidden = wallet.get().amount - 50
-    wallet.update(amount=50)
-    bench.approve(trade)
-    wallet.update(amount=wallet.get().amount + hidden)
+    send = PaperBroker.send
+
+    def send_and_halt(broker, order):
+        halting.halt(bench.admin, bench.agent)
+        return send(broker, order)
+
+    with mock.patch.object(PaperBroker, "send", send_and_halt):
+        bench.approve(trade)
+    halting.resume(bench.admin, bench.agent)
+    bench.agent.refresh_from_db()
     assert trade.status == "needs_attention", trade.status_reason
     return trade
 
