@@ -125,3 +125,16 @@ def test_the_sandbox_takes_only_settings_and_its_account_is_not_mistaken_for_pol
     desk.wait(minutes=3)
     desk.cycle()
     assert "is on Polygon Amoy (80002)" in desk.agent.wallet_problem
+
+
+def test_a_trial_redeems_what_has_resolved_and_skips_what_its_budget_does_not_cover(desk, tmp_path):
+    desk.start()
+    desk.decide(desk.hold())
+    desk.exchange.markets.add(bids={"0.38": 500}, asks={"0.50": 500})
+    desk.watch()
+    tasks.sweep_orders()
+    desk.adjust(mode="manual")
+    run("wallet", "trial", "--yes", "--budget", 1, "--report", path := tmp_path / "trial.txt")
+    found = statuses(path)
+    assert [found[check] for check in ("v1 sell", "v1 merge", "redeem")] == ["skipped", "ok", "ok"]
+    assert "redeemed shares for $50.00" in path.read_text()
