@@ -28,6 +28,10 @@ PLACES = {
 }
 
 
+def call_at(address, signature, *arguments):
+    return call(contracts.Contract("A contract", address), signature, *arguments)
+
+
 def program():
     return next(PACKAGES.glob("@foundry-rs/anvil-*/bin/anvil"), None)
 
@@ -65,10 +69,10 @@ class Anvil:
         return self
 
     def read(self, to, signature, *arguments):
-        return int(self.rpc("eth_call", call(to, signature, *arguments)._asdict(), "latest"), 16)
+        return int(self.rpc("eth_call", call_at(to, signature, *arguments)._asdict(), "latest"), 16)
 
     def transact(self, to, signature, *arguments):
-        transaction = self._send(ORACLE, *call(to, signature, *arguments))
+        transaction = self._send(ORACLE, *call_at(to, signature, *arguments))
         assert self._receipt(transaction)["status"] == "0x1", f"{signature} reverted."
         return transaction
 

@@ -64,9 +64,8 @@ def test_deposits_and_withdrawals_are_never_profit_or_loss(live, change, free, e
 
 def test_a_trade_that_waits_for_a_person_does_not_stop_the_comparing(live):
     markets = live.exchange.markets
-    markets.race(size=50)
-    live.rule(repair_allowance=0)
-    emptied = Fate(before=lambda order: markets.reprice(order.market, {}, {}))
+    rivals = markets.race(size=50)
+    emptied = Fate(before=lambda order: [markets.reprice(each, {}, {}) for each in rivals])
     live.exchange.engine.fates.extend([Fate(), emptied])
     assert live.finish(*live.cycle()).status == "needs_attention"
     assert look(live) == {}
@@ -178,7 +177,8 @@ def test_external_shares_are_listed_as_such_and_a_close_leaves_them(live):
     held = {row.token: (row.own, row.external) for row in wallet_reports.holdings(live.address)}
     assert (len(held), held[token], held[other]) == (4, (50, 20), (0, 5))
 
-    assert live.finish(requests.close(live.admin, live.position)).status == "filled"
+    closing = live.finish(requests.close(live.admin, live.position))
+    assert closing.status == "filled", closing.status_reason
     assert {key: units for key, units in live.account.shares.items() if units} == {
         token: millionths(20),
         other: millionths(5),
