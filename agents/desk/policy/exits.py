@@ -1,6 +1,7 @@
 """For which causes an agent's rules let it close or roll a position."""
 
 from datetime import timedelta
+from decimal import Decimal
 
 from agents.desk import clock
 from agents.desk.policy.rulebook import Decision, Rulebook, Terms
@@ -28,7 +29,8 @@ def causes(position: Position, terms: Terms) -> set[Cause]:
 def why_withdrawn(trade: Trade, rules: Rulebook) -> str:
     """Why a close or a roll may no longer go, or nothing."""
     terms = rules.terms((row.market for row in trade.markets.all()), held=True)
-    if trade.repair_allowance > terms.repair_allowance:
+    # A close into thin books may be approved for more than the rule allows, so only a new rule counts.
+    if min(trade.repair_allowance, Decimal(trade.rule_values["repair_allowance"])) > terms.repair_allowance:
         return f"The repair allowance has been lowered to {dollars(terms.repair_allowance)}."
     if not trade.cause or trade.position is None or trade.cause in causes(trade.position, terms):
         return ""
