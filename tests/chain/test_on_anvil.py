@@ -9,7 +9,8 @@ import pytest
 from agents.desk import venues
 from agents.desk.accounting import metrics
 from agents.desk.live import approvals
-from agents.desk.trading import requests
+from agents.desk.trading import queue, requests
+from agents.desk.trial import planning
 from agents.models import Account
 from agents.venues.polymarket import contracts
 from tests.chain import anvil as chain
@@ -86,12 +87,17 @@ def test_a_wallet_approves_buys_a_basket_and_redeems_it(desk, anvil, kind, permi
 
 def test_yes_and_no_of_one_market_are_merged_into_cash(desk, anvil):
     start(desk, anvil, EOA)
-    desk.exchange.markets.add(bids={"0.55": 50}, asks={"0.45": 50}, **anvil.prepare())
-    desk.finish(*desk.cycle())
-    assert cash_of(desk, anvil) == 955
+    desk.exchange.markets.add(bids={"0.40": 50}, asks={"0.60": 50}, **anvil.prepare())
+    desk.watch()
+    [quote] = [each.quote for each in planning.plan(desk.agent, Decimal(5)) if str(each) == "v1 merge"]
+    origin = queue.Origin("Both outcomes, as a trial buys them.", desk.admin)
+    position = desk.finish(queue.opening(desk.agent, quote, origin)).position
+    assert cash_of(desk, anvil) == 994
 
-    assert desk.finish(*desk.cycle()).status_reason == "It paid $50.00."
-    assert (cash_of(desk, anvil), desk.cash[Account.FREE]) == (1005, 605)
+    merging = queue.redemption(desk.agent, quote.basket.markets, origin, position)
+    desk.work()
+    assert desk.finish(merging).status_reason == "It paid $5.00."
+    assert (cash_of(desk, anvil), desk.cash[Account.FREE]) == (999, 599)
     assert desk.audit() == []
 
 
