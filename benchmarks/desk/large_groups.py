@@ -21,7 +21,7 @@ CASES: dict[str, Callable[[], Any]] = {
     "Neg-risk event of 5,000": partial(neg_risk, 5000),
     "Ladder of 5,000": partial(ladder, 5000),
     "Ladder of 5,000, all out of line": partial(ladder, 5000, noise=5),
-    "Ladder of 500, all out of line": partial(ladder, 500, noise=5),
+    "Ladder of 400, all out of line": partial(ladder, 400, noise=5),
 }
 
 
