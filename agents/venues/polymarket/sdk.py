@@ -61,9 +61,9 @@ def environment(endpoints: Endpoints) -> Environment:
         "relayer_url": endpoints.relayer,
         "rpc_url": endpoints.rpc,
     }
-    chain: dict[str, Any] = {name: to_checksum_address(each.address) for name, each in CONTRACTS.items()}
-    chain |= {"chain_id": contracts.chain_id(), "wallet_derivation": _wallet_derivation()}
-    return _create_environment(name="dutchbook", config=dataclasses.replace(config, **chain | urls))
+    changes: dict[str, Any] = {name: to_checksum_address(each.address) for name, each in CONTRACTS.items()}
+    changes.update(urls, chain_id=contracts.chain_id(), wallet_derivation=_wallet_derivation())
+    return _create_environment(name="dutchbook", config=dataclasses.replace(config, **changes))
 
 
 def client(endpoints: Endpoints, address: str) -> SecureClient:
