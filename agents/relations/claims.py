@@ -1,13 +1,14 @@
-"""What a market says, as "this quantity lies in this range", and the logic that ties such claims."""
+"""What a market says, as "this quantity lies in this range", and the logic that relates such claims."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import chain
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from agents.markets.market import Market, Outcome, Side
 from agents.relations.cancellation import payout_if_cancelled
+from agents.relations.phrasebook import Phrasebook
 from agents.relations.ranges import Range
 from agents.relations.relation import Basis, Kind, Relation
 from agents.relations.windows import SHARED_START, Start, Window
@@ -86,6 +87,8 @@ class Reader(Generic[R]):
     allows: tuple[Term, ...] = ()
     # For a reader that tries pairs or triples: a subject with more readings than this is left unrelated.
     most_readings: int | None = None
+    # The wording that it is known to read rightly. With an empty one, none of its relations is verified.
+    phrasebook: Phrasebook = field(default_factory=Phrasebook)
 
 
 def tie(kind: Kind, bets: Sequence[Bet], reason: str) -> Relation:
@@ -111,7 +114,7 @@ def implication(first: Bet, second: Bet, reason: str) -> Relation:
 
 
 def ladder(claims: Sequence[Claim], explain: Callable[[Claim, Claim], str]) -> Iterator[Relation]:
-    """The fewest ties from which every implication among these claims follows."""
+    """The fewest relations from which every implication among these claims follows."""
     ordered = sorted(claims, key=_narrowest_first)
     runs = (ordered[start : start + LONGEST_RUN + 1] for start in range(0, len(ordered), LONGEST_RUN))
     for narrow, wide in chain.from_iterable(map(_neighbours, runs)):
@@ -119,7 +122,7 @@ def ladder(claims: Sequence[Claim], explain: Callable[[Claim, Claim], str]) -> I
         if first.outcome.market == second.outcome.market:
             continue
         if first.outcome.side is second.outcome.side is Side.NO:
-            continue  # Their YES sides are tied the other way round, which says the same.
+            continue  # Their YES sides are related the other way round, which says the same.
         if first.neg_risk_group and first.neg_risk_group == second.neg_risk_group:
             continue  # The venue's own relation covers these.
         reason = explain(narrow, wide)
@@ -132,7 +135,7 @@ def ladder(claims: Sequence[Claim], explain: Callable[[Claim, Claim], str]) -> I
 def ladder_with_brackets(
     claims: Sequence[Claim], explain: Callable[[Claim, Claim], str]
 ) -> Iterator[Relation]:
-    """Also ties neighbouring thresholds directly, so that their ladder never rests on another event."""
+    """Also relates neighbouring thresholds directly, so that their ladder never rests on another event."""
     thresholds = [claim for claim in claims if not claim.bet.neg_risk_group]
     yield from ladder(thresholds, explain)
     if len(thresholds) < len(claims):

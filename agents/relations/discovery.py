@@ -2,14 +2,15 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from agents.markets.market import Event, Market
 from agents.relations.claims import Reader, Reading
+from agents.relations.phrasebook import Account, account_for
 from agents.relations.readers import READERS
 from agents.relations.relation import Relation
+from agents.relations.verification import with_accounts
 
 logger = logging.getLogger(__name__)
 
@@ -23,10 +24,13 @@ _BY_NAME = {reader.name: reader for row in READERS for reader in row}
 class _Read(NamedTuple):
     wording: int
     readings: tuple[tuple[str, Reading], ...]
+    # By reader, and only once that reader has related the market.
+    accounts: dict[str, Account]
 
 
 class _Related(NamedTuple):
-    readings: list[Reading]
+    # Each with its market's wording, since a new sentence can leave the reading as it was.
+    readings: list[tuple[Reading, int]]
     by_key: dict[str, Relation]
 
 
@@ -39,33 +43,50 @@ class Discovery:
 
     def relations(self, markets: Iterable[Market]) -> list[Relation]:
         """The relations among exactly these markets, whatever their order."""
-        self._read = {market.id: self._current(market) for market in markets}
-        topics: defaultdict[tuple[str, Hashable], list[Reading]] = defaultdict(list)
-        for market in sorted(self._read):
-            for reader, reading in self._read[market].readings:
-                topics[reader, reading.subject].append(reading)
+        by_id = {market.id: market for market in markets}
+        self._read = {id: self._current(market) for id, market in by_id.items()}
+        topics: defaultdict[tuple[str, Hashable], list[tuple[Reading, int]]] = defaultdict(list)
+        for _, read in sorted(self._read.items()):
+            for reader, reading in read.readings:
+                topics[reader, reading.subject].append((reading, read.wording))
         self._related = {
-            topic: self._relate(topic, readings) for topic, readings in topics.items() if len(readings) > 1
+            topic: self._relate(topic, readings, by_id)
+            for topic, readings in topics.items()
+            if len(readings) > 1
         }
         found: dict[str, Relation] = {}
         # The venue's relations go first, so that they win over a reader's that say the same.
         for topic in sorted(self._related, key=lambda topic: bool(topic[0])):
             for key, relation in self._related[topic].by_key.items():
-                found.setdefault(key, relation)
+                if key not in found or (relation.verified and not found[key].verified):
+                    found[key] = relation
         return list(found.values())
 
-    def _relate(self, topic: tuple[str, Hashable], readings: list[Reading]) -> _Related:
+    def _relate(
+        self, topic: tuple[str, Hashable], readings: list[tuple[Reading, int]], markets: Mapping[str, Market]
+    ) -> _Related:
         known, reader = self._related.get(topic), _BY_NAME[topic[0]]
         if known and known.readings == readings:
             return known
         if reader.most_readings and len(readings) > reader.most_readings:
             return _Related(readings, {})
-        relations = (replace(relation, reader=reader.name) for relation in reader.relate(readings))
+        relations = reader.relate([reading for reading, _ in readings])
+        if reader.name:
+            relations = (self._verify(relation, reader, markets) for relation in relations)
         return _Related(readings, {relation.key: relation for relation in relations})
+
+    def _verify(self, relation: Relation, reader: Reader[Any], markets: Mapping[str, Market]) -> Relation:
+        accounts = []
+        for id, _ in relation.outcomes:
+            known = self._read[id].accounts
+            if reader.name not in known:
+                known[reader.name] = account_for(markets[id], reader.phrasebook)
+            accounts.append(known[reader.name])
+        return with_accounts(relation, reader.name, accounts)
 
     def _current(self, market: Market) -> _Read:
         wording, known = _wording(market), self._read.get(market.id)
-        return known if known and known.wording == wording else _Read(wording, _readings(market))
+        return known if known and known.wording == wording else _Read(wording, _readings(market), {})
 
 
 def discover(markets: Iterable[Market]) -> list[Relation]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Container, Sequence
+from dataclasses import asdict
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import lru_cache
@@ -14,7 +15,7 @@ import msgspec
 from agents.errors import DutchbookError
 from agents.markets.files import read_documents
 from agents.markets.market import Outcome, Side
-from agents.relations.relation import Basis, Kind, Relation
+from agents.relations.relation import Basis, Kind, Relation, Unread
 from agents.text import one_line
 
 
@@ -23,9 +24,12 @@ class _Entry(msgspec.Struct):
     outcomes: list[object]
     basis: Basis | None = None
     trusted: bool | msgspec.UnsetType = msgspec.UNSET
+    verified: bool = True
     reason: object = None
     reader: object = None
     if_cancelled: list[Decimal | None] | None = None
+    unread: list[Unread] = []
+    template: object = None
     # Written for people to read, and worked out again from the payouts.
     cancellation_differs: object = None
 
@@ -34,6 +38,8 @@ _PROBLEMS = {
     "kind": f"{{}} is not a kind of relation. Use one of: {', '.join(Kind)}.",
     "basis": f"{{}} is not a basis of relation. Use one of: {', '.join(Basis)}.",
     "trusted": '"trusted" must be true or false, not {}.',
+    "verified": '"verified" must be true or false, not {}.',
+    "unread": '"unread" must list objects with a "market" and a "text", not {}.',
     "if_cancelled": '"if_cancelled" must list one payout for each outcome, from 0 to 1 or null, not {}.',
 }
 _NOT_AN_ENTRY = 'Expected an object with a "kind" and a list of "outcomes".'
@@ -53,7 +59,7 @@ def parse_outcome(text: object) -> Outcome:
 
 
 def validate(kind: Kind | str, outcomes: Sequence[Outcome]) -> None:
-    """Raises a RelationError unless these outcomes can be tied in this way."""
+    """Raises a RelationError unless these outcomes can be related in this way."""
     if kind not in list(Kind):
         raise RelationError(_PROBLEMS["kind"].format(_shown(kind)))
     if kind in (Kind.IMPLIES, Kind.EQUIVALENT) and len(outcomes) != 2:
@@ -71,10 +77,13 @@ def relation_to_json(relation: Relation) -> dict[str, Any]:
         "outcomes": [str(outcome) for outcome in relation.outcomes],
         "basis": relation.basis.value,
         "trusted": relation.trusted,
+        "verified": relation.verified,
         "reason": relation.reason,
         "reader": relation.reader,
         "if_cancelled": [None if payout is None else str(payout) for payout in relation.if_cancelled],
         "cancellation_differs": relation.cancellation_differs,
+        "unread": [asdict(passage) for passage in relation.unread],
+        "template": relation.template,
     }
 
 
@@ -123,6 +132,10 @@ def _relation(fields: Any, known_markets: Container[str]) -> Relation:
         trusted=entry.basis is not Basis.MODEL if entry.trusted is msgspec.UNSET else entry.trusted,
         reader=one_line(str(entry.reader or "")),
         if_cancelled=payouts,
+        # Whoever wrote the file vouches for it, unless it says otherwise.
+        accounted=entry.verified if entry.basis is Basis.STRUCTURE or not entry.verified else None,
+        unread=tuple(entry.unread),
+        template=one_line(str(entry.template or "")),
     )
 
 

@@ -15,19 +15,19 @@ class Kind(StrEnum):
     EXACTLY_ONE = "exactly_one"
 
     def can_break(self, payouts: Sequence[Decimal | None]) -> bool:
-        """Whether these payouts break the tie, if each unknown one is as awkward as it can be."""
+        """Whether these payouts break the relation, if each unknown one is as awkward as it can be."""
         least = [0 if payout is None else payout for payout in payouts]
         most = [1 if payout is None else payout for payout in payouts]
         return not self._allows(most, least)
 
     def must_break(self, payouts: Sequence[Decimal | None]) -> bool:
-        """Whether these payouts break the tie, whatever the unknown ones turn out to be."""
+        """Whether these payouts break the relation, whatever the unknown ones turn out to be."""
         least = [0 if payout is None else payout for payout in payouts]
         most = [1 if payout is None else payout for payout in payouts]
         return not self._allows(least, most)
 
     def _allows(self, capped: Sequence[Decimal | int], floored: Sequence[Decimal | int]) -> bool:
-        """Judges the tie, with `capped` where it bounds a payout from above and `floored` from below."""
+        """Judge it, with `capped` where it bounds a payout from above and `floored` from below."""
         match self:
             case Kind.IMPLIES:
                 return capped[0] <= floored[1]
@@ -49,8 +49,16 @@ class Basis(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Unread:
+    """A passage of a market's text that was not understood, or that the related markets do not bear out."""
+
+    market: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Relation:
-    """A logical tie between outcomes. For `implies`, the first implies the second."""
+    """A logical link between outcomes. For `implies`, the first implies the second."""
 
     kind: Kind
     outcomes: tuple[Outcome, ...]
@@ -62,6 +70,18 @@ class Relation:
     # What each outcome pays if the event is cancelled, in the order of `outcomes`. An entry is None
     # where that market's rules do not say, and the tuple is empty where none of them does.
     if_cancelled: tuple[Decimal | None, ...] = ()
+    # Whether all of its markets' text is accounted for. None where nobody has tried.
+    accounted: bool | None = None
+    unread: tuple[Unread, ...] = ()
+    # The same for relations that one reader finds in the same wording, whatever the names, levels and dates.
+    template: str = ""
+
+    @property
+    def verified(self) -> bool:
+        """Whether it may be traded with no person. The venue's word, or a person's, needs no account."""
+        return self.trusted and (
+            self.basis is not Basis.STRUCTURE if self.accounted is None else self.accounted
+        )
 
     @property
     def markets(self) -> tuple[str, ...]:
@@ -69,7 +89,7 @@ class Relation:
 
     @property
     def cancellation_differs(self) -> bool:
-        """Whether its markets treat a cancellation so differently that one could break the tie."""
+        """Whether its markets treat a cancellation so differently that one could break the relation."""
         if self.basis is Basis.VENUE or all(payout is None for payout in self.if_cancelled):
             return False
         return self.kind.can_break(self.if_cancelled)
