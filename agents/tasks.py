@@ -5,15 +5,15 @@ LangGraph is slow to load and large, so a worker imports only the graphs that it
 
 from celery import shared_task
 
-from agents import log_context, upkeep
-from agents.desk import rechecks
-from agents.desk.investigator import runs, searching
-from agents.desk.live import key_work, wallet_requests
-from agents.desk.operating import alerts, health
-from agents.desk.policy import attempts, guarding, halting
-from agents.desk.reviewing import sittings
-from agents.desk.staffing import commands, lifecycle
-from agents.desk.trading import statuses, waiting
+from agents import log_context
+from agents.execution import kill_switch, statuses
+from agents.execution.wallet import key_requests, wallet_requests
+from agents.ops import alerts, maintenance
+from agents.platform import heartbeats, rechecks
+from agents.research import review_runs
+from agents.research.investigator import runs, searching
+from agents.risk import attempts
+from agents.strategy import lifecycle, loop_guard, schedule, waiting
 
 
 @shared_task
@@ -33,7 +33,7 @@ def run_trade(*, trade_id: int) -> None:
 
 @shared_task
 def run_wallet(*, request_id: int) -> None:
-    key_work.run(request_id)
+    key_requests.run(request_id)
 
 
 @shared_task
@@ -56,26 +56,26 @@ def recheck() -> None:
 
 @shared_task
 def sweep() -> None:
-    health.beat("cycles")
-    commands.request_due()
+    heartbeats.beat("cycles")
+    schedule.request_due()
     rechecks.wake_due()
     attempts.wake_unjudged()
-    sittings.wake_due()
+    review_runs.wake_due()
     lifecycle.wake_unfunded()
 
 
 @shared_task
 def sweep_orders() -> None:
-    health.beat("orders")
-    halting.store_noted_halts()
+    heartbeats.beat("orders")
+    kill_switch.store_noted_halts()
     statuses.wake_due()
     wallet_requests.wake_due()
 
 
 @shared_task
 def sweep_slow() -> None:
-    health.beat("slow")
-    upkeep.run_due()
+    heartbeats.beat("slow")
+    maintenance.run_due()
 
 
 @shared_task
@@ -85,7 +85,7 @@ def send_alerts() -> None:
 
 @shared_task
 def guard_agent(*, agent_id: int) -> None:
-    guarding.judge(agent_id)
+    loop_guard.judge(agent_id)
 
 
 @shared_task

@@ -18,7 +18,7 @@ from django.db import connection  # noqa: E402
 from django.test import Client  # noqa: E402
 from django.test.utils import CaptureQueriesContext  # noqa: E402
 
-from agents.desk.watching import catalogue, relations  # noqa: E402
+from agents.marketdata import catalogue, relations  # noqa: E402
 from agents.markets.recording import read_recording  # noqa: E402
 from agents.models import AgentEvent, Holding, Position, Trade, Valuation  # noqa: E402
 from agents.relations.discovery import discover  # noqa: E402

@@ -12,8 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, reswap, retarget
 
-from agents.desk.errors import Forbidden, NotFound, Refused
-from agents.errors import DutchbookError
+from agents.errors import DutchbookError, Forbidden, NotFound, Refused
 
 _STATUSES: dict[type[DutchbookError], int] = {Forbidden: 403, NotFound: 404}
 

@@ -6,9 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from agents.desk import access
-from agents.desk.access import Role
-from agents.desk.errors import Forbidden
+from agents.access import permissions
+from agents.access.permissions import Role
+from agents.errors import Forbidden
 from agents.models import Agent
 from dashboard.page import Page
 
@@ -28,8 +28,8 @@ def admin_gate(get_response: View) -> View:
             at_login = request.path == reverse("admin:login")
             return redirect_to_login(request.GET.get("next", index) if at_login else request.get_full_path())
         try:
-            access.require(request.user, Role.ADMIN, "use the admin site")
-            access.require_verified_if_live(request.user, "use the admin site", Agent.objects.all())
+            permissions.require(request.user, Role.ADMIN, "use the admin site")
+            permissions.require_verified_if_live(request.user, "use the admin site", Agent.objects.all())
         except Forbidden as error:
             response = _refusal.render(request, {"reason": str(error)})
             response.status_code = 403

@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from agents.arbitrage.basket import Basket, Leg
-from agents.desk.reviewing import reviews
-from agents.desk.sending import attention, orders
-from agents.desk.sending.attention import Situation
+from agents.execution import attention, orders
+from agents.execution.attention import Situation
 from agents.markets.market import Market, Outcome
 from agents.models import Approval, Order, Review, Trade
 from agents.money import at_least
 from agents.relations.relation import Basis, Kind
+from agents.risk import reviews
 
 BASES = {
     Basis.VENUE: gettext_lazy("the venue's own contracts"),

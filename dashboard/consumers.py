@@ -18,8 +18,8 @@ from django.http import HttpRequest, QueryDict
 from django.urls import Resolver404, resolve
 from django.utils import timezone, translation
 
-from agents.desk import clock, events
-from agents.desk.errors import Forbidden, NotFound
+from agents.errors import Forbidden, NotFound
+from agents.platform import clock, events
 from dashboard import shell
 from dashboard.page import Page
 from dashboard.regions import Region

@@ -6,8 +6,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from agents.desk.staffing import hiring
 from agents.models import Agent, StoredFeed
+from agents.strategy import hiring
 
 MODES = [
     (Agent.Mode.OVERSIGHT.value, _("Oversight: a person approves")),

@@ -17,11 +17,12 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agents.desk import access, database
-from agents.desk.members import credentials
-from agents.desk.policy import halt_notes, halting
+from agents.access import credentials, permissions
 from agents.errors import DutchbookError
+from agents.execution import kill_switch
 from agents.models import ApiToken
+from agents.platform import database
+from agents.risk import halt_notes
 from dashboard.actions import toast
 
 logger = logging.getLogger(__name__)
@@ -42,7 +43,9 @@ _known = Approvers({}, {})
 def remember_approvers() -> None:
     """Logins and tokens are in the database, so the web server keeps a fresh copy of those that may halt."""
     global _known
-    entitled = User.objects.filter(Q(is_superuser=True) | Q(groups__name=access.APPROVERS), is_active=True)
+    entitled = User.objects.filter(
+        Q(is_superuser=True) | Q(groups__name=permissions.APPROVERS), is_active=True
+    )
     logins = {(str(user.pk), user.get_session_auth_hash()): user for user in entitled}
     by_session = {}
     for session in Session.objects.filter(expire_date__gt=timezone.now()):
@@ -106,5 +109,5 @@ def _reason_in(request: HttpRequest) -> str:
 
 
 def _halt(user: User, reason: str) -> str:
-    halt_notes.write(text := halting.wording(user.username, reason), actor_id=user.pk)
+    halt_notes.write(text := kill_switch.wording(user.username, reason), actor_id=user.pk)
     return text

@@ -12,8 +12,8 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import get_language
 
-from agents.desk import clock
-from agents.desk.errors import Forbidden, NotFound
+from agents.errors import Forbidden, NotFound
+from agents.platform import clock
 from dashboard import shell
 from dashboard.navigation import NAVIGATION
 from dashboard.regions import Context, Region

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from agents.desk import venues
 from agents.errors import DutchbookError
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.models import StoredFeed
+from agents.platform import venues
 
 
 @dataclass(frozen=True, slots=True)

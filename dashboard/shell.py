@@ -1,6 +1,6 @@
 """The regions that every page has: the agent, what is real, the kill switch, and what is wrong."""
 
-from agents.desk.operating import health
+from agents.ops import health
 from dashboard.regions import Context, Region
 from dashboard.visits import Visit
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from django.utils.translation import gettext as _
 
-from agents.desk.investigator import critiques
-from agents.desk.reviewing.reviews import BULKY
 from agents.markets.market import Market, Outcome, Side
 from agents.models import Critique
 from agents.panel.state import Verdict
 from agents.relations.relation import Kind
+from agents.research.investigator import critiques
+from agents.risk.reviews import BULKY
 from dashboard import wording
 from dashboard.regions import Context
 

@@ -12,11 +12,11 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from django.contrib.auth.models import User
 from django.http import HttpRequest, QueryDict
 
-from agents.desk import access
-from agents.desk.access import Role
-from agents.desk.errors import NotFound
-from agents.desk.policy import halting
+from agents.access import permissions
+from agents.access.permissions import Role
+from agents.errors import NotFound
 from agents.models import Agent, Critique, Trade, TradeStatus
+from agents.risk import halts
 
 ZONE_COOKIE = "dutchbook_zone"
 FOR_A_PERSON = (TradeStatus.PENDING, TradeStatus.NEEDS_ATTENTION)
@@ -35,12 +35,14 @@ class Visit:
 
     @cached_property
     def agents(self) -> list[Agent]:
-        return list(access.visible_agents(self.user))
+        return list(permissions.visible_agents(self.user))
 
     @cached_property
     def chosen(self) -> Agent | None:
         """The agent that was asked for, else the newest one that runs. None where the user has none."""
-        if self.agent_id and (asked := access.visible_agents(self.user).filter(pk=self.agent_id).first()):
+        if self.agent_id and (
+            asked := permissions.visible_agents(self.user).filter(pk=self.agent_id).first()
+        ):
             return asked
         return max(self.agents, key=lambda agent: (agent.is_running, agent.pk), default=None)
 
@@ -52,7 +54,7 @@ class Visit:
 
     @cached_property
     def role(self) -> Role:
-        return access.role_of(self.user)
+        return permissions.role_of(self.user)
 
     @property
     def may_approve(self) -> bool:
@@ -64,7 +66,7 @@ class Visit:
 
     @cached_property
     def kill_switch(self) -> str:
-        return halting.kill_switch()
+        return halts.why_desk_halted()
 
     @cached_property
     def waiting(self) -> Counter[int]:

@@ -2,7 +2,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from agents.desk.operating import health
+from agents.ops import health
 
 ESSENTIAL = {health.DATABASE, health.REDIS, *health.PROCESSES}
 

@@ -18,13 +18,14 @@ from redis.retry import Retry
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from agents.desk import access, clock
-from agents.desk.access import Role
-from agents.desk.accounting import metrics
-from agents.desk.operating import health
-from agents.desk.policy import halting
-from agents.desk.watching import opportunities
+from agents.access import permissions
+from agents.access.permissions import Role
+from agents.marketdata import catalogue, opportunities
 from agents.models import Agent, Duty, Fill, Heartbeat, Trade, TradeStatus
+from agents.ops import health
+from agents.platform import clock
+from agents.portfolio import metrics
+from agents.risk import halts
 
 QUEUES = ("orders", "cycles", "slow", "models")
 AGENT = ("agent", "feed", "funds")
@@ -37,7 +38,7 @@ class MetricsView(APIView):
 
     def get(self, request: Request) -> HttpResponse:
         assert isinstance(request.user, User)
-        access.require_role(request.user, Role.ADMIN, "read the metrics")
+        permissions.require_role(request.user, Role.ADMIN, "read the metrics")
         return HttpResponse(generate_latest(DeskCollector()), content_type=CONTENT_TYPE_LATEST)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
@@ -56,7 +57,7 @@ class DeskCollector(Collector):
 
 def _processes() -> Iterator[Metric]:
     yield _gauge("healthy", "1 while /healthz answers 200.", (), {(): not health.problems()})
-    yield _gauge("halted", "1 while the kill switch is on.", (), {(): bool(halting.kill_switch())})
+    yield _gauge("halted", "1 while the kill switch is on.", (), {(): bool(halts.why_desk_halted())})
     beats = _ages(Heartbeat.objects.values_list("name", "seen_at"))
     yield _gauge("heartbeat_age_seconds", "Since a process was last seen at work.", ["process"], beats)
     done = _ages(Duty.objects.values_list("name", "done_at"))
@@ -65,7 +66,7 @@ def _processes() -> Iterator[Metric]:
 
 
 def _feeds() -> Iterator[Metric]:
-    feeds = {str(feed): feed for feed in health.feeds_in_use()}
+    feeds = {str(feed): feed for feed in catalogue.feeds_in_use()}
     ages = _ages((name, feed.books_read_at) for name, feed in feeds.items())
     yield _gauge("feed_age_seconds", "Since the watcher last had a feed's books.", ["feed"], ages)
     spells: Samples = {(name,): opportunities.current(feed).count() for name, feed in feeds.items()}

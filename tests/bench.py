@@ -10,17 +10,19 @@ import pytest
 from django.contrib.auth.models import Group, User
 
 from agents import tasks
-from agents.desk import access, clock, dispatch, venues
-from agents.desk.accounting import audit, ledger
-from agents.desk.staffing import commands, hiring
-from agents.desk.trading import decisions
-from agents.desk.watching import catalogue
+from agents.access import permissions
+from agents.execution import decisions
+from agents.marketdata import catalogue
+from agents.marketdata.watcher.fast import FastPass
+from agents.marketdata.watcher.slow import SlowPass
 from agents.markets.market import Resolution
 from agents.models import Rule, Trade
+from agents.ops import audit
+from agents.platform import clock, commands, dispatch, venues
+from agents.portfolio import ledger
+from agents.strategy import hiring
 from agents.venues.feed import FeedError
 from agents.venues.polling import PollingStream
-from agents.watcher.fast import FastPass
-from agents.watcher.slow import SlowPass
 from tests.factories import NOW, book, market
 
 
@@ -53,7 +55,7 @@ class Bench:
         self.time = NOW
         self.queued = deque()
         self.feed = ScriptedFeed(lambda: self.time)
-        self.admin = access.vouch_for(User.objects.first() or User.objects.create_superuser("admin"))
+        self.admin = permissions.vouch_for(User.objects.first() or User.objects.create_superuser("admin"))
         self.agent = None
 
     def __enter__(self):
@@ -74,9 +76,9 @@ class Bench:
         return self.agent
 
     def person(self, name, role="approver", *, shared=True):
-        user = access.vouch_for(User.objects.create_user(name))
+        user = permissions.vouch_for(User.objects.create_user(name))
         if role == "approver":
-            user.groups.add(Group.objects.get_or_create(name=access.APPROVERS)[0])
+            user.groups.add(Group.objects.get_or_create(name=permissions.APPROVERS)[0])
         if shared:
             self.agent.shared_with.add(user)
         return user

@@ -5,10 +5,10 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import venues
-from agents.desk.live import approvals, going_live
-from agents.desk.staffing import hiring
-from agents.desk.watching import catalogue
+from agents.execution.wallet import allowances
+from agents.marketdata import catalogue
+from agents.platform import venues
+from agents.strategy import going_live, hiring
 from agents.venues.polling import PollingStream
 from agents.venues.polymarket.feed import PolymarketFeed
 from tests.bench import Bench
@@ -54,8 +54,8 @@ class LiveBench(Bench):
 
     def sign(self):
         """Have the server sign the open approval request."""
-        request = approvals.open_request(self.agent)
-        approvals.sign_on_server(self.admin, self.agent, request.pk)
+        request = allowances.open_request(self.agent)
+        allowances.sign_on_server(self.admin, self.agent, request.pk)
         self.work()
         request.refresh_from_db()
         return request

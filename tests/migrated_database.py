@@ -10,7 +10,7 @@ import pytest
 from django.db import connection
 from django.test.utils import setup_databases, teardown_databases
 
-from agents.graphs import checkpoints
+from agents.platform import checkpoints
 
 ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path.home() / ".cache" / "dutchbook-tests"

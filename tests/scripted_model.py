@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from agents.chat import Endpoint
+from agents.llm import Endpoint
 
 KEY = "sk-only-for-the-scripted-model"
 TOKENS_PER_REPLY = 100

@@ -3,8 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from agents.admin.base import ReadOnlyAdmin, apply_to_each
-from agents.desk.policy import halting
-from agents.desk.trading import decisions
+from agents.execution import decisions, kill_switch
 from agents.models import Agent, AgentEvent, LedgerEntry, Position, Posting, StoredMarket, Trade
 
 
@@ -15,11 +14,11 @@ class AgentAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Halt the selected agents")
     def halt(self, request: HttpRequest, agents: QuerySet[Agent]) -> None:
-        apply_to_each(request, agents, halting.halt, "Halted")
+        apply_to_each(request, agents, kill_switch.halt, "Halted")
 
     @admin.action(description="Resume the selected agents")
     def resume(self, request: HttpRequest, agents: QuerySet[Agent]) -> None:
-        apply_to_each(request, agents, halting.resume, "Resumed")
+        apply_to_each(request, agents, kill_switch.resume, "Resumed")
 
 
 @admin.register(Trade)

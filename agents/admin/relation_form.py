@@ -9,8 +9,8 @@ from django.contrib import admin
 from django.contrib.admin.widgets import AutocompleteSelect
 from django.urls import reverse
 
-from agents.desk.watching import confirmation, contradictions
 from agents.errors import DutchbookError
+from agents.marketdata import confirmation, contradictions
 from agents.markets.market import Outcome, Side
 from agents.models import StoredFeed, StoredMarket, StoredRelation
 from agents.relations.files import parse_outcome

@@ -9,7 +9,7 @@ from django.utils.html import format_html, format_html_join
 
 from agents.admin.base import ReadOnlyAdmin, actor_of, apply_to_each
 from agents.admin.relation_form import RelationForm, preview_address
-from agents.desk.watching import trust, wording
+from agents.marketdata import trust, wording
 from agents.models import StoredRelation, SuspendedReader
 from agents.models.relations import TRUSTED
 

@@ -12,12 +12,12 @@ from django.urls import URLPattern, path
 from simple_history.admin import SimpleHistoryAdmin
 
 from agents.admin.base import actor_of, apply_to_each
-from agents.desk import edits
-from agents.desk.policy import rule_files, rule_formats, rule_values, rules
-from agents.desk.policy.rulebook import FIELDS
-from agents.desk.trading import rule_preview
 from agents.errors import DutchbookError
 from agents.models import Agent, Rule
+from agents.platform import edits
+from agents.risk import rule_files, rule_formats, rule_values, rules
+from agents.risk.rulebook import FIELDS
+from agents.strategy import rule_preview
 
 Table = tuple[Sequence[str], Sequence[Sequence[object]]]
 

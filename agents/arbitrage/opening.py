@@ -89,9 +89,9 @@ def reprice(
         return same
     group = Group(tuple(sorted(quoted.markets)), quoted.relations)
     widest = best_basket(group, markets, only(books, shares))
-    return widest and best_opening(
-        widest, group, markets, books, costs, budget=budget, least_profit=least_profit
-    )
+    if widest is None:
+        return None
+    return best_opening(widest, group, markets, books, costs, budget=budget, least_profit=least_profit)
 
 
 class _Lot(NamedTuple):

@@ -10,20 +10,19 @@ from django.db.models import Min
 
 from agents import tasks
 from agents.backtest.results import Result, Sample, Trial
-from agents.desk import clock, dispatch, venues
-from agents.desk.accounting import metrics, reconciliation
-from agents.desk.errors import Refused
-from agents.desk.policy import halting, rule_files
-from agents.desk.sending import attention
-from agents.desk.staffing import commands, hiring
-from agents.desk.trading import cycles, decisions, statuses
-from agents.desk.watching import catalogue
+from agents.errors import Refused
+from agents.execution import attention, decisions, statuses, syncing
+from agents.marketdata import catalogue
+from agents.marketdata.watcher.fast import FastPass
+from agents.marketdata.watcher.slow import SlowPass
 from agents.models import Agent, Fill, Order, Trade, TradeStatus
 from agents.money import CENT, ZERO, total
+from agents.platform import clock, dispatch, venues
+from agents.portfolio import metrics
+from agents.risk import halts, rule_files
+from agents.strategy import cycles, hiring, schedule
 from agents.venues.feed import FeedError
 from agents.venues.replay import ReplayFeed
-from agents.watcher.fast import FastPass
-from agents.watcher.slow import SlowPass
 
 # The slow pass is asked this often whether it has anything to do.
 SLOW_TICK = timedelta(seconds=5)
@@ -76,7 +75,7 @@ class _Simulation:
                 break
             self.feed.advance(min(change_at, desk_at))
         with suppress(FeedError):
-            reconciliation.sync(self.agent)
+            syncing.sync(self.agent)
         cycles.redeem_resolved(self.agent)
         self._drain()
         self._sample()
@@ -84,7 +83,7 @@ class _Simulation:
 
     def _work(self) -> datetime:
         """Do all that is due, and say when something next is."""
-        commands.request_due()
+        schedule.request_due()
         statuses.wake_due()
         self._drain()
         self._answer()
@@ -150,6 +149,6 @@ class _Simulation:
             expired=openings.filter(status=TradeStatus.EXPIRED).count(),
             failed_legs=sum(order.filled < order.shares for order in Order.objects.prefetch_related("fills")),
             open_positions=self.agent.positions.filter(closed_at=None).count(),
-            halted=halting.why_halted(self.agent),
+            halted=halts.why_halted(self.agent),
             samples=samples,
         )

@@ -16,15 +16,13 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
-from agents.desk import failures, leases
-from agents.desk.accounting import reconciliation
-from agents.desk.leases import Lease, LeaseLost
-from agents.desk.staffing import commands, lifecycle
-from agents.desk.trading import cycles, waiting
-from agents.desk.trading.cycles import Cycle
 from agents.errors import DutchbookError
-from agents.graphs import checkpoints
+from agents.execution import syncing
 from agents.models import Agent, AgentCommand
+from agents.platform import checkpoints, commands, failures, leases
+from agents.platform.leases import Lease, LeaseLost
+from agents.strategy import cycles, lifecycle, schedule, waiting
+from agents.strategy.cycles import Cycle
 
 logger = logging.getLogger(__name__)
 
@@ -112,7 +110,7 @@ def propose(context: Context) -> State:
 
 
 def sync_positions(context: Context) -> State:
-    reconciliation.sync(context.agent)
+    syncing.sync(context.agent)
     return {}
 
 
@@ -123,7 +121,7 @@ def redeem(context: Context) -> State:
 
 
 def summarize(context: Context) -> State:
-    commands.end_cycle(context.agent.pk)
+    schedule.end_cycle(context.agent.pk)
     return {}
 
 

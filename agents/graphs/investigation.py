@@ -12,12 +12,11 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
-from agents.desk import leases
-from agents.desk.investigator import runs, steps
-from agents.desk.investigator.steps import Stage
-from agents.desk.leases import Lease, LeaseLost
-from agents.graphs import checkpoints
 from agents.models import Investigation, InvestigationStep
+from agents.platform import checkpoints, leases
+from agents.platform.leases import Lease, LeaseLost
+from agents.research.investigator import runs, steps
+from agents.research.investigator.steps import Stage
 
 logger = logging.getLogger(__name__)
 

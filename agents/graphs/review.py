@@ -5,16 +5,16 @@ from contextlib import suppress
 import msgspec
 from django.conf import settings
 
-from agents.desk import leases
-from agents.desk.reviewing import sittings
-from agents.graphs.checkpoints import saver
 from agents.models import Review
 from agents.panel.graph import Panel
 from agents.panel.settings import Settings
+from agents.platform import leases
+from agents.platform.checkpoints import saver
+from agents.research import review_runs
 
 
 def run(review_id: int) -> None:
-    lease = sittings.claim(review_id)
+    lease = review_runs.claim(review_id)
     if lease is None:
         return
     try:
@@ -26,11 +26,11 @@ def run(review_id: int) -> None:
 
 def _hear(review: Review, lease: leases.Lease) -> None:
     thread = f"review:{review.pk}:{review.key}:{review.created_at.timestamp()}"
-    if review.attempts > sittings.MOST_ATTEMPTS:
-        sittings.give_up(review, lease)
+    if review.attempts > review_runs.MOST_ATTEMPTS:
+        review_runs.give_up(review, lease)
     else:
         _sit(review, thread, lease)
-    sittings.release_trades(review)
+    review_runs.release_trades(review)
     saver().delete_thread(thread)
 
 
@@ -39,5 +39,5 @@ def _sit(review: Review, thread: str, lease: leases.Lease) -> None:
     for state in Panel(chosen, settings.MODEL_ENDPOINT, saver()).steps(review.setup, thread):
         # Without a model it is over before a page could show a step.
         if review.uses_model and not state["fallback"]:
-            sittings.publish(review, state, lease)
-    sittings.finish(review, state, lease)
+            review_runs.publish(review, state, lease)
+    review_runs.finish(review, state, lease)

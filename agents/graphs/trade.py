@@ -18,14 +18,14 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
 from agents import log_context
-from agents.desk import clock, failures, leases
-from agents.desk.leases import Lease, LeaseLost
-from agents.desk.sending import attention, execution, orders, redemption, repair, repricing
-from agents.desk.sending.execution import Settlement
-from agents.desk.trading import decisions, statuses
-from agents.graphs import checkpoints
+from agents.execution import attention, decisions, orders, redemption, repair, repricing, sending, statuses
+from agents.execution.sending import Settlement
 from agents.models import Trade, TradeStatus
 from agents.models.trades import UNFINISHED
+from agents.platform import checkpoints, clock, failures, leases
+from agents.platform.leases import Lease, LeaseLost
+from agents.strategy import rolls
+from agents.venues.feed import FeedError
 
 logger = logging.getLogger(__name__)
 
@@ -70,21 +70,27 @@ def await_approval(state: State, runtime: Runtime[Context]) -> State:
 def reprice(state: State, runtime: Runtime[Context]) -> State:
     context, trade = runtime.context, runtime.context.trade()
     decisions.expire_if_due(trade)
-    context.current = repricing.start(trade, context.lease)
+    try:
+        context.current = repricing.start(trade, context.lease, only_renews=rolls.only_renews(trade))
+    except FeedError as error:
+        repricing.postpone(trade, error)
     return {"step": "decided" if context.current else "no prices"}
 
 
 def send_leg(state: State, runtime: Runtime[Context]) -> State:
-    was_sent = execution.send_next_leg(runtime.context.trade(), runtime.context.lease)
+    was_sent = sending.send_next_leg(runtime.context.trade(), runtime.context.lease)
     return {"step": "sent" if was_sent else "none left"}
 
 
 def settle(state: State, runtime: Runtime[Context]) -> State:
-    return {"step": execution.settle(runtime.context.trade(), runtime.context.lease).value}
+    return {"step": sending.settle(runtime.context.trade(), runtime.context.lease).value}
 
 
 def reflect(state: State, runtime: Runtime[Context]) -> State:
-    has_acted = repair.reflect(runtime.context.trade(), runtime.context.lease)
+    context, trade = runtime.context, runtime.context.trade()
+    has_acted = repair.reflect(trade, context.lease)
+    if has_acted and trade.kind == Trade.Kind.ROLL:
+        rolls.reopen(context.look())
     return {"step": "acted" if has_acted else "waiting"}
 
 
@@ -180,7 +186,7 @@ def _advance(trade: Trade) -> None:
         trade = row.get()
     if trade.is_finished:
         checkpoints.saver().delete_thread(_thread(trade.pk))
-        execution.follow_up(trade)
+        sending.follow_up(trade)
     elif trade.status == TradeStatus.NEEDS_ATTENTION:
         # Outside the lease, so that a person's choice never waits for the node.
         orders.read_receipts(trade)

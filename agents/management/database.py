@@ -10,9 +10,9 @@ from django.db import Error, connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from agents.desk.access import vouch_for
-from agents.desk.database import is_outage
+from agents.access.permissions import vouch_for
 from agents.errors import DutchbookError
+from agents.platform.database import is_outage
 
 
 class DatabaseUnusable(DutchbookError):

@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from agents.models.catalogue import StoredFeed
-from agents.models.fields import FreeTextField, Leased, MillionthsField, OneLineField
+from agents.models.fields import Leased, MessageField, MillionthsField
 
 
 class Agent(Leased):
@@ -43,13 +43,13 @@ class Agent(Leased):
     hired_at = models.DateTimeField()
 
     lifecycle = models.CharField(max_length=15, choices=Lifecycle, default=Lifecycle.DISABLED)
-    lifecycle_reason = FreeTextField(blank=True)
+    lifecycle_reason = MessageField(blank=True)
     # Not empty while a person, or the desk, has halted this agent.
-    halt_reason = OneLineField(blank=True)
+    halt_reason = MessageField(blank=True)
     # Whether that halt is the desk's own, under which a half-built basket is still hedged.
     halted_itself = models.BooleanField(default=False)
     # Not empty while its wallet cannot trade; clears by itself once it can.
-    wallet_problem = FreeTextField(blank=True)
+    wallet_problem = MessageField(blank=True)
     # What it may still spend, by the wallet's allowances and its spending cap. None where nothing bounds it.
     allowance = MillionthsField(null=True)
     # The venue's balance less the ledger's, by asset, while the two disagree.
@@ -126,7 +126,7 @@ class KillSwitch(models.Model):
     """While this one row exists, no agent sends an automatic order."""
 
     id = models.PositiveSmallIntegerField(primary_key=True, default=1)
-    reason = OneLineField()
+    reason = MessageField()
     created_at = models.DateTimeField()
 
     class Meta:

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 
 from agents.models.catalogue import StoredFeed, StoredMarket
-from agents.models.fields import FreeTextField, Leased
+from agents.models.fields import Leased, MessageField
 
 
 class CandidateSearch(Leased):
@@ -12,7 +12,7 @@ class CandidateSearch(Leased):
     # What made this feed's vectors. Those of two embeddings cannot be compared.
     embedding = models.CharField(max_length=60, blank=True)
     remaining = models.PositiveIntegerField(default=0)
-    problem = FreeTextField(blank=True)
+    problem = MessageField(blank=True)
 
     def __str__(self) -> str:
         return f"The search of {self.feed}"

@@ -7,7 +7,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from agents.markets.market import Market
-from agents.models.fields import FreeTextField, OneLineField
+from agents.models.fields import MessageField, OneLineField
 
 
 def slug_in(address: str) -> str:
@@ -34,7 +34,7 @@ class StoredFeed(models.Model):
 
     catalogue_read_at = models.DateTimeField(null=True)
     books_read_at = models.DateTimeField(null=True)
-    problem = FreeTextField(blank=True)
+    problem = MessageField(blank=True)
     # Counts of what is watched, and the groups that are nearest to being out of line.
     coverage = models.JSONField(default=dict)
     # Goes up whenever trust changes, which tells the watcher to form its groups again.

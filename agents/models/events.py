@@ -3,7 +3,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from agents.models.agents import Agent
-from agents.models.fields import FreeTextField
+from agents.models.fields import MessageField
 from agents.models.trades import Trade
 
 
@@ -19,7 +19,7 @@ class AgentEvent(models.Model):
     # A dotted name such as "trade.filled". Its first part says which pages it touches.
     kind = models.CharField(max_length=40)
     level = models.CharField(max_length=7, choices=Level, default=Level.INFO)
-    message = FreeTextField()
+    message = MessageField()
     trade = models.ForeignKey(Trade, models.PROTECT, null=True, related_name="events")
     actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(db_index=True)

@@ -5,7 +5,10 @@ import msgspec
 from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.lookups import Contains
 
+from agents import messages
+from agents.messages import Code, Message
 from agents.text import LONGEST_NOTE, LONGEST_TITLE, one_line, printable, shorten
 
 T = TypeVar("T")
@@ -81,9 +84,35 @@ class OneLineField(FreeTextField[Set, Get]):
         return one_line(text, cls.longest)
 
 
+class MessageField(FreeTextField[Set, Get]):
+    """A reason, stored as a code with its values, and worded in the reader's language when it is loaded.
+
+    Plain text, such as a person's words or a sentence that an earlier release stored, stays as it is.
+    """
+
+    def get_prep_value(self, value: Any) -> Any:
+        return value and messages.store(value if isinstance(value, Message) else self.cleaned(value))
+
+    def from_db_value(self, value: str | None, expression: Any, connection: Any) -> str | None:
+        return value and (messages.load(value) or self.cleaned(value))
+
+
+@MessageField.register_lookup
+class HasCode(Contains):
+    """`reason__code=Halt.KILL_SWITCH` finds the rows whose message has that code, alone or as a part."""
+
+    lookup_name = "code"
+
+    def __init__(self, lhs: Any, code: Code) -> None:
+        super().__init__(lhs, f'"code":"{code.key}"')
+
+    def get_rhs_op(self, connection: BaseDatabaseWrapper, rhs: str) -> str:
+        return connection.operators["contains"] % rhs
+
+
 def to_json(value: object) -> Any:
     """Frozen dataclasses as a JSONField holds them, with amounts as strings."""
-    return msgspec.json.decode(msgspec.json.encode(value))
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=messages.in_english))
 
 
 def from_json(data: object, kind: type[T]) -> T:

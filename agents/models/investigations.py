@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agents.models.agents import Agent
 from agents.models.candidates import Candidate
-from agents.models.fields import FreeTextField, Leased, MillionthsField
+from agents.models.fields import FreeTextField, Leased, MessageField, MillionthsField
 from agents.models.relations import StoredRelation
 from agents.models.trades import Trade
 
@@ -41,7 +41,7 @@ class Investigation(Leased):
         max_length=13, choices=InvestigationStatus, default=InvestigationStatus.QUEUED, db_index=True
     )
     # The model's answer, or why there is none.
-    outcome = FreeTextField(blank=True)
+    outcome = MessageField(blank=True)
     tokens = models.PositiveBigIntegerField(default=0)
     # The text hash of each market whose rules the model was shown.
     read = models.JSONField(default=dict)

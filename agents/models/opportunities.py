@@ -8,7 +8,7 @@ from agents.arbitrage.basket import Basket
 from agents.arbitrage.edge import Edge
 from agents.models.agents import Agent
 from agents.models.catalogue import StoredFeed
-from agents.models.fields import FreeTextField, MillionthsField, OneLineField, from_json
+from agents.models.fields import MessageField, MillionthsField, OneLineField, from_json
 
 
 class Opportunity(models.Model):
@@ -52,7 +52,7 @@ class Verdict(models.Model):
     opportunity = models.ForeignKey(Opportunity, models.CASCADE, related_name="verdicts")
     # Stays true once a trade has come of it.
     proposed = models.BooleanField(default=False)
-    reason = FreeTextField()
+    reason = MessageField()
     # Of the basket that the agent sized, if it came as far as that.
     edge_parts = models.JSONField(null=True)
     updated_at = models.DateTimeField()

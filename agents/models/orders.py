@@ -7,7 +7,7 @@ from django.utils.translation import pgettext_lazy
 
 from agents.markets.market import Outcome, Side
 from agents.models.catalogue import StoredMarket
-from agents.models.fields import FreeTextField, MillionthsField
+from agents.models.fields import MessageField, MillionthsField
 from agents.models.positions import SIDES
 from agents.models.trades import Trade
 
@@ -48,7 +48,7 @@ class Order(models.Model):
     # Anyone who holds a signed order can post it, so this is never shown, and is kept only while in flight.
     signed = models.TextField(editable=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.UNKNOWN)
-    status_reason = FreeTextField(blank=True)
+    status_reason = MessageField(blank=True)
     created_at = models.DateTimeField()
 
     objects = OrderQuerySet.as_manager()
@@ -108,3 +108,8 @@ class Fill(models.Model):
     def cash(self) -> Decimal:
         """Its effect on the account's cash, fee included."""
         return (-self.amount if self.order.is_buy else self.amount) - self.fee
+
+
+IN_FLIGHT = (Order.Status.UNKNOWN, Order.Status.WORKING)
+# Orders that may still match, or whose matches may still fail.
+UNSETTLED = Q(status__in=IN_FLIGHT) | Q(fills__status=Fill.Status.MATCHED)

@@ -5,7 +5,7 @@ from django.db import models
 from agents.markets.market import Outcome, Side
 from agents.models.agents import Agent
 from agents.models.catalogue import StoredMarket
-from agents.models.fields import FreeTextField, MillionthsField, OneLineField, from_json
+from agents.models.fields import MessageField, MillionthsField, OneLineField, from_json
 from agents.relations.relation import Relation
 
 SIDES = [(side.value, side.value) for side in Side]
@@ -30,7 +30,7 @@ class Position(models.Model):
     # What selling them would bring after fees, or None where the books could not take them.
     sale_value = MillionthsField(null=True)
     valued_at = models.DateTimeField(null=True)
-    warning = FreeTextField(blank=True)
+    warning = MessageField(blank=True)
 
     opened_at = models.DateTimeField()
     renewed_at = models.DateTimeField()

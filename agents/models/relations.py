@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from agents.markets.market import Market, Outcome, Side
 from agents.models.catalogue import StoredFeed, StoredMarket
-from agents.models.fields import FreeTextField
+from agents.models.fields import FreeTextField, MessageField
 from agents.relations.relation import Basis, Kind, Relation
 
 TRUSTED = Q(distrusted_at=None, suspension="") & (~Q(basis=Basis.MODEL.value) | Q(confirmed_at__isnull=False))
@@ -32,7 +32,7 @@ class StoredRelation(models.Model):
     distrusted_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     distrusted_at = models.DateTimeField(null=True)
     # Why the desk has set it aside until a person decides.
-    suspension = FreeTextField(blank=True)
+    suspension = MessageField(blank=True)
 
     class Meta:
         verbose_name = "relation"

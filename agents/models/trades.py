@@ -10,7 +10,7 @@ from agents.arbitrage.basket import Basket, Leg
 from agents.arbitrage.edge import Edge
 from agents.models.agents import Agent
 from agents.models.catalogue import StoredMarket
-from agents.models.fields import FreeTextField, Leased, MillionthsField, OneLineField, from_json
+from agents.models.fields import Leased, MessageField, MillionthsField, OneLineField, from_json
 from agents.models.opportunities import Opportunity
 from agents.models.positions import Position
 from agents.money import total
@@ -73,11 +73,11 @@ class Trade(Leased):
     kind = models.CharField(max_length=6, choices=Kind)
     status = models.CharField(max_length=15, choices=TradeStatus, default=TradeStatus.PENDING)
     # Why it has that status: why it waits for a person, why it failed, why it was rejected.
-    status_reason = FreeTextField(blank=True)
+    status_reason = MessageField(blank=True)
     title = OneLineField()
     source = models.CharField(max_length=12, choices=Source)
     queued_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    reason = FreeTextField()
+    reason = MessageField()
     cause = models.CharField(max_length=8, choices=Cause, blank=True)
     # The net edge of an opening, in cents.
     priority = models.IntegerField(default=0)
@@ -210,7 +210,7 @@ class Pause(models.Model):
 
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="pauses")
     market = models.ForeignKey(StoredMarket, models.CASCADE, related_name="+")
-    reason = FreeTextField()
+    reason = MessageField()
     ends_at = models.DateTimeField(null=True)
     # Every pause stops openings. A cool-down also stops trades like the one that caused it.
     purpose = models.CharField(max_length=7, choices=Trade.Purpose, default=Trade.Purpose.BUY)

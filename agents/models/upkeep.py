@@ -1,6 +1,6 @@
 from django.db import models
 
-from agents.models.fields import FreeTextField, Leased
+from agents.models.fields import Leased, MessageField
 
 
 class Duty(Leased):
@@ -40,7 +40,7 @@ class Failure(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     # The name of the process, or the id of the feed, agent or trade.
     subject = models.CharField(max_length=40)
-    cause = FreeTextField()
+    cause = MessageField()
     count = models.PositiveIntegerField(default=1)
     since = models.DateTimeField()
 

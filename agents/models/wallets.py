@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agents.models.agents import Agent
 from agents.models.catalogue import StoredMarket
-from agents.models.fields import FreeTextField, Leased, MillionthsField
+from agents.models.fields import Leased, MessageField, MillionthsField
 from agents.models.trades import Trade
 
 
@@ -64,7 +64,7 @@ class WalletRequest(Leased):
     address = models.CharField(max_length=42)
     kind = models.CharField(max_length=9, choices=Kind)
     status = models.CharField(max_length=8, choices=Status)
-    status_reason = FreeTextField(blank=True)
+    status_reason = MessageField(blank=True)
     asked_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField()
     due_at = models.DateTimeField(null=True, db_index=True)
@@ -115,7 +115,7 @@ class Operation(models.Model):
     shares = models.JSONField()
     cash = MillionthsField()
     status = models.CharField(max_length=7, choices=Status, default=Status.UNKNOWN)
-    status_reason = FreeTextField(blank=True)
+    status_reason = MessageField(blank=True)
     reference = models.CharField(max_length=80, blank=True)
     created_at = models.DateTimeField()
 

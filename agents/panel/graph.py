@@ -8,7 +8,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
-from agents.chat import ChatError, Endpoint
+from agents.llm import ChatError, Endpoint
 from agents.panel import behaviours, host
 from agents.panel.settings import Settings
 from agents.panel.state import Setup, Speech, State, View, Vote, seated

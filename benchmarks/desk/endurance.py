@@ -8,10 +8,10 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
-from agents import upkeep
+from agents.marketdata.watcher.fast import FastPass
+from agents.marketdata.watcher.slow import SlowPass
 from agents.models import Opportunity
-from agents.watcher.fast import FastPass
-from agents.watcher.slow import SlowPass
+from agents.ops import maintenance
 from benchmarks.desk.stage import database
 from benchmarks.measuring import Report, resident_megabytes, sizes
 from tests.bench import Bench
@@ -63,7 +63,7 @@ def run(bench: Bench, cycles: int, report: Report) -> list[Size]:
             fast.step(0)
         bench.wait(minutes=1)
         if minute % PRUNE_EVERY == 0:
-            upkeep.prune()
+            maintenance.prune()
             # Autovacuum goes by the real clock, on which a simulated day takes seconds.
             connection.cursor().execute("VACUUM")
         if minute % (cycles // 10) == 0:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from django.core.management import call_command
 
 from agents import tasks
-from agents.watcher.fast import FastPass
-from agents.watcher.slow import SlowPass
+from agents.marketdata.watcher.fast import FastPass
+from agents.marketdata.watcher.slow import SlowPass
 from benchmarks.desk.stage import database
 from benchmarks.measuring import Report
 from tests.bench import Bench

@@ -8,8 +8,8 @@ import time
 from collections import defaultdict
 from typing import Any
 
-from agents.desk.staffing import hiring
 from agents.models import Agent, Opportunity, Rule, StoredFeed, Trade
+from agents.strategy import hiring
 from benchmarks import bare
 from benchmarks.desk.stage import RealDesk, real_desk
 from benchmarks.desk.tabs import Tab, open_tabs

@@ -8,11 +8,10 @@ from django.db import connection
 from django.db.models import Model
 from django.test.utils import CaptureQueriesContext
 
-from agents.desk.staffing import commands
-from agents.desk.watching import catalogue, relations
-from agents.graphs import checkpoints
+from agents.marketdata import catalogue, relations
 from agents.markets.recording import read_recording
 from agents.models import StoredMarket, StoredRelation
+from agents.platform import checkpoints, commands
 from agents.relations.discovery import Discovery
 from benchmarks.desk.stage import database
 from benchmarks.desk.venue import CENSUS

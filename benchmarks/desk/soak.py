@@ -13,9 +13,9 @@ from urllib.parse import urlencode
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from agents.desk.staffing import hiring
 from agents.models import Agent, AgentCommand, AgentEvent, Rule, Trade
 from agents.models.trades import UNFINISHED
+from agents.strategy import hiring
 from benchmarks.desk.stage import RealDesk, real_desk
 from benchmarks.desk.venue import Race
 from benchmarks.measuring import Report, percentile, sizes

@@ -12,7 +12,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import connection
 
-from agents.desk import access
+from agents.access import permissions
 from benchmarks.desk import PORT
 from project.management.commands.up import use_redis
 from tests.campaign.real_desk import LiveDesk
@@ -49,7 +49,7 @@ class RealDesk(LiveDesk):
 
     @property
     def admin(self) -> User:
-        return access.vouch_for(User.objects.get(username=self.username))
+        return permissions.vouch_for(User.objects.get(username=self.username))
 
     def cookies(self) -> dict[str, str]:
         """Those of the admin, logged in. Ask once."""

@@ -7,11 +7,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import access, reports
-from agents.desk.policy import halting, pauses
-from agents.desk.reports.agents import AgentReport
-from agents.desk.staffing import commands, hiring
+from agents import reports
+from agents.access import permissions
+from agents.execution import kill_switch
 from agents.models import Agent, StoredFeed
+from agents.reports.agents import AgentReport
+from agents.risk import pauses
+from agents.strategy import hiring, schedule
 from dashboard.api.base import Rows, post
 from dashboard.api.inputs import Dollars, Input, ReasonInput
 
@@ -56,7 +58,7 @@ class Agents(Rows[Agent]):
     filterset_fields = ("mode", "funds", "lifecycle")
 
     def visible(self) -> QuerySet[Agent]:
-        return access.visible_agents(self.actor)
+        return permissions.visible_agents(self.actor)
 
     @extend_schema(request=HireInput, responses={201: AgentReport})
     def create(self, request: Request) -> Response:
@@ -81,22 +83,22 @@ class Agents(Rows[Agent]):
     @post(AgentReport)
     def cycle(self, request: Request, pk: str) -> Response:
         """Ask for a cycle now."""
-        return self._do(commands.run_now, **self.read())
+        return self._do(schedule.run_now, **self.read())
 
     @post(AgentReport)
     def sync(self, request: Request, pk: str) -> Response:
         """Ask it to value its positions."""
-        return self._do(commands.sync, **self.read())
+        return self._do(schedule.sync, **self.read())
 
     @post(AgentReport, ReasonInput, throttle_classes=[])
     def halt(self, request: Request, pk: str) -> Response:
         """Stop its automatic orders."""
-        return self._do(halting.halt, **self.read(ReasonInput))
+        return self._do(kill_switch.halt, **self.read(ReasonInput))
 
     @post(AgentReport)
     def resume(self, request: Request, pk: str) -> Response:
         """Lift its own halt."""
-        return self._do(halting.resume, **self.read())
+        return self._do(kill_switch.resume, **self.read())
 
     @post(AgentReport)
     def clear_pauses(self, request: Request, pk: str) -> Response:
@@ -104,7 +106,7 @@ class Agents(Rows[Agent]):
         return self._do(pauses.clear, **self.read())
 
     def _do(self, change: Any, **arguments: Any) -> Response:
-        agent = access.get_agent(self.actor, self.kwargs["pk"])
+        agent = permissions.get_agent(self.actor, self.kwargs["pk"])
         change(self.actor, agent, **arguments)
         agent.refresh_from_db()
         return Response(reports.agent(agent))

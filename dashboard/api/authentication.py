@@ -7,7 +7,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
 
-from agents.desk.members import credentials
+from agents.access import credentials
 from agents.models import ApiToken
 
 

@@ -8,8 +8,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk.policy import halting
-from agents.desk.reports.people import PersonReport
+from agents.execution import kill_switch
+from agents.reports.people import PersonReport
+from agents.risk import halts
 from dashboard.api.base import DeskViewSet, post
 from dashboard.api.inputs import ReasonInput
 
@@ -36,15 +37,15 @@ class Desk(DeskViewSet[Any]):
     @post(SwitchReport, ReasonInput, detail=False, throttle_classes=[])
     def halt(self, request: Request) -> Response:
         """Stop every automatic order of every agent."""
-        halting.halt(self.actor, **self.read(ReasonInput))
+        kill_switch.halt(self.actor, **self.read(ReasonInput))
         return _switch()
 
     @post(SwitchReport, detail=False)
     def resume(self, request: Request) -> Response:
         """Lift the kill switch. An agent's own halt stays."""
-        halting.resume(self.actor, **self.read())
+        kill_switch.resume(self.actor, **self.read())
         return _switch()
 
 
 def _switch() -> Response:
-    return Response({"halted": halting.kill_switch()})
+    return Response({"halted": halts.why_desk_halted()})

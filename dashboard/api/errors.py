@@ -8,8 +8,7 @@ from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
-from agents.desk.errors import Forbidden, NotFound
-from agents.errors import DutchbookError
+from agents.errors import DutchbookError, Forbidden, NotFound
 from agents.relations.files import RelationError
 
 _STATUSES = {Forbidden: 403, NotFound: 404, RelationError: 400}

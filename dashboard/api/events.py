@@ -1,9 +1,9 @@
 import django_filters
 from django.db.models import QuerySet
 
-from agents.desk import access
-from agents.desk.reports.agents import EventReport
+from agents.access import permissions
 from agents.models import AgentEvent
+from agents.reports.agents import EventReport
 from dashboard.api.base import Rows
 from dashboard.api.inputs import AgentFilters, IdFilter, MomentFilter
 
@@ -26,4 +26,4 @@ class Events(Rows[AgentEvent]):
     filterset_class = EventFilters
 
     def visible(self) -> QuerySet[AgentEvent]:
-        return access.visible_events(self.actor).select_related("agent", "actor").order_by("-pk")
+        return permissions.visible_events(self.actor).select_related("agent", "actor").order_by("-pk")

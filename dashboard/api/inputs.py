@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from agents.desk import access
+from agents.access import permissions
 
 ID_PATTERN = "[0-9]{1,18}"
 
@@ -74,7 +74,7 @@ class AgentFilters(django_filters.FilterSet):  # type: ignore[misc]
     agent = django_filters.CharFilter(method="of_agent", help_text="A name or an id.")
 
     def of_agent(self, rows: QuerySet[Any], field: str, name: str) -> QuerySet[Any]:
-        return rows.filter(agent=access.get_agent(self.request.user, name))
+        return rows.filter(agent=permissions.get_agent(self.request.user, name))
 
 
 @extend_schema_field(bool)
@@ -90,4 +90,4 @@ class FeedFilters(AgentFilters):
     """For rows that belong to a feed. `agent` stands for its feed."""
 
     def of_agent(self, rows: QuerySet[Any], field: str, name: str) -> QuerySet[Any]:
-        return rows.filter(feed=access.get_agent(self.request.user, name).feed)
+        return rows.filter(feed=permissions.get_agent(self.request.user, name).feed)

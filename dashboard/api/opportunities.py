@@ -3,11 +3,12 @@ from django.db.models import Prefetch, QuerySet
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import access, reports
-from agents.desk.reports.markets import OpportunityReport
-from agents.desk.reports.trades import TradeReport
-from agents.desk.trading import requests
+from agents import reports
+from agents.access import permissions
 from agents.models import Opportunity, Verdict
+from agents.reports.markets import OpportunityReport
+from agents.reports.trades import TradeReport
+from agents.strategy import manual_trades
 from dashboard.api.base import Rows, post
 from dashboard.api.inputs import AgentName, Dollars, FeedFilters, Input, MomentFilter, Switch
 
@@ -31,7 +32,7 @@ class Opportunities(Rows[Opportunity]):
     filterset_class = OpportunityFilters
 
     def visible(self) -> QuerySet[Opportunity]:
-        agents = access.visible_agents(self.actor)
+        agents = permissions.visible_agents(self.actor)
         verdicts = Verdict.objects.filter(agent__in=agents).select_related("agent").order_by("agent")
         rows = Opportunity.objects.filter(feed__in=agents.values("feed")).select_related("feed")
         return rows.prefetch_related(Prefetch("verdicts", verdicts)).order_by("-pk")
@@ -40,6 +41,6 @@ class Opportunities(Rows[Opportunity]):
     def queue(self, request: Request, pk: str) -> Response:
         """Price it afresh, and queue it."""
         body = self.read(QueueInput)
-        agent = access.get_agent(self.actor, body.get("agent"))
-        trade = requests.open_opportunity(self.actor, agent, int(pk), body.get("budget"))
+        agent = permissions.get_agent(self.actor, body.get("agent"))
+        trade = manual_trades.open_opportunity(self.actor, agent, int(pk), body.get("budget"))
         return Response(reports.trade(trade), 201)

@@ -3,10 +3,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import access, reports
-from agents.desk.reports.trades import PositionReport, TradeReport
-from agents.desk.trading import requests
+from agents import reports
+from agents.access import permissions
 from agents.models import Position
+from agents.reports.trades import PositionReport, TradeReport
+from agents.strategy import manual_trades
 from dashboard.api.base import Rows, post
 from dashboard.api.inputs import AgentFilters, Input, Switch
 
@@ -29,27 +30,27 @@ class Positions(Rows[Position]):
     filterset_class = PositionFilters
 
     def visible(self) -> QuerySet[Position]:
-        positions = Position.objects.filter(agent__in=access.visible_agents(self.actor))
+        positions = Position.objects.filter(agent__in=permissions.visible_agents(self.actor))
         return positions.select_related("agent").prefetch_related("holdings__market").order_by("-pk")
 
     @post(TradeReport, CloseInput, status=201)
     def close(self, request: Request, pk: str) -> Response:
         """Queue its sale, whole or in part."""
         part = self.read(CloseInput)
-        position = access.get_position(self.actor, int(pk))
-        return Response(reports.trade(requests.close(self.actor, position, **part)), 201)
+        position = permissions.get_position(self.actor, int(pk))
+        return Response(reports.trade(manual_trades.close(self.actor, position, **part)), 201)
 
     @post(TradeReport, status=201)
     def roll(self, request: Request, pk: str) -> Response:
         """Queue its renewal, which trades only if that beats holding."""
-        return Response(reports.trade(requests.roll(self.actor, self._position())), 201)
+        return Response(reports.trade(manual_trades.roll(self.actor, self._position())), 201)
 
     @post(TradeReport, status=201)
     def redeem(self, request: Request, pk: str) -> Response:
         """Redeem those of its markets that have resolved."""
         position = self._position()
-        return Response(reports.trade(requests.redeem(self.actor, position.agent, position)), 201)
+        return Response(reports.trade(manual_trades.redeem(self.actor, position.agent, position)), 201)
 
     def _position(self) -> Position:
         self.read()
-        return access.get_position(self.actor, int(self.kwargs["pk"]))
+        return permissions.get_position(self.actor, int(self.kwargs["pk"]))

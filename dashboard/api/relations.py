@@ -5,14 +5,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import access
-from agents.desk.errors import Refused
-from agents.desk.reports.markets import RelationReport
-from agents.desk.watching import confirmation, trust
+from agents.access import permissions
+from agents.errors import Refused
+from agents.marketdata import confirmation, trust
 from agents.models import StoredRelation
 from agents.models.relations import TRUSTED
 from agents.relations.files import parse_outcome
 from agents.relations.relation import Basis, Kind, Relation
+from agents.reports.markets import RelationReport
 from dashboard.api.base import Rows, post
 from dashboard.api.inputs import AgentName, FeedFilters, Input, Switch
 
@@ -50,17 +50,17 @@ class Relations(Rows[StoredRelation]):
     filterset_class = RelationFilters
 
     def visible(self) -> QuerySet[StoredRelation]:
-        rows = StoredRelation.objects.filter(feed__in=access.visible_agents(self.actor).values("feed"))
+        rows = StoredRelation.objects.filter(feed__in=permissions.visible_agents(self.actor).values("feed"))
         return rows.select_related("feed", "confirmed_by", "distrusted_by").order_by("-pk")
 
     @extend_schema(request=RelationInput, responses={201: RelationReport})
     def create(self, request: Request) -> Response:
         """Add a relation to an agent's feed, on your word. Every agent on that feed may trade on it."""
         body = self.read(RelationInput)
-        feed = access.get_agent(self.actor, body.get("agent")).feed
+        feed = permissions.get_agent(self.actor, body.get("agent")).feed
         outcomes = tuple(parse_outcome(text) for text in body["outcomes"])
         relation = Relation(Kind(body["kind"]), outcomes, reason=body["reason"])
-        access.require(self.actor, access.Role.APPROVER, "add a relation")
+        permissions.require(self.actor, permissions.Role.APPROVER, "add a relation")
         if feed.relations.filter(key=relation.key).exists():
             raise Refused("This relation is already stored. Confirm it instead.")
         row = confirmation.confirm(self.actor, feed, relation)

@@ -8,13 +8,13 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import access
-from agents.desk.policy import rule_values, rules
-from agents.desk.policy.rulebook import FIELDS
-from agents.desk.reports.rules import EffectiveReport, PreviewReport, RuleReport
-from agents.desk.trading import rule_preview
+from agents.access import permissions
 from agents.models import Rule
+from agents.reports.rules import EffectiveReport, PreviewReport, RuleReport
+from agents.risk import rule_values, rules
+from agents.risk.rulebook import FIELDS
 from agents.spreadsheets.numbers import CellError
+from agents.strategy import rule_preview
 from dashboard.api.base import Rows, post
 from dashboard.api.inputs import AgentFilters, AgentName, Input
 
@@ -103,7 +103,7 @@ class Rules(Rows[Rule]):
         """The values in force for one market, and the rule that each comes from."""
         query = MarketQuery(data=request.query_params.dict())
         query.is_valid(raise_exception=True)
-        agent = access.get_agent(self.actor, query.validated_data.get("agent"))
+        agent = permissions.get_agent(self.actor, query.validated_data.get("agent"))
         values = rules.effective(self.actor, agent, query.validated_data.get("market"))
         return Response([EffectiveReport(value).data for value in values])
 

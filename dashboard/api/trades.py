@@ -8,14 +8,15 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.desk import access, reports
-from agents.desk.errors import NotFound
-from agents.desk.reports.trades import FullTradeReport, QuoteReport, TradeReport
-from agents.desk.sending import attention, orders
-from agents.desk.sending.choices import COMPLETE, KEEP, UNWIND
-from agents.desk.trading import decisions, requests
-from agents.errors import DutchbookError
+from agents import reports
+from agents.access import permissions
+from agents.errors import DutchbookError, NotFound
+from agents.execution import attention, decisions, orders
+from agents.execution.choices import COMPLETE, KEEP, UNWIND
+from agents.marketdata.addresses import MOST_ADDRESSES, markets_at
 from agents.models import Trade, TradeStatus
+from agents.reports.trades import FullTradeReport, QuoteReport, TradeReport
+from agents.strategy import manual_trades, resizing
 from dashboard.api.base import Rows, post
 from dashboard.api.errors import status_of
 from dashboard.api.inputs import (
@@ -45,7 +46,7 @@ class BasketInput(Input):
     addresses = serializers.ListField(
         child=serializers.CharField(max_length=2000),
         min_length=1,
-        max_length=requests.MOST_ADDRESSES,
+        max_length=MOST_ADDRESSES,
         help_text="Polymarket addresses, slugs or market ids.",
     )
     budget = Dollars(required=False)
@@ -100,7 +101,7 @@ class Trades(Rows[Trade]):
     filterset_class = TradeFilters
 
     def visible(self) -> QuerySet[Trade]:
-        trades = Trade.objects.filter(agent__in=access.visible_agents(self.actor))
+        trades = Trade.objects.filter(agent__in=permissions.visible_agents(self.actor))
         return trades.select_related("agent", "decided_by").order_by("-pk")
 
     def get_serializer_class(self) -> type[TradeReport]:
@@ -109,18 +110,18 @@ class Trades(Rows[Trade]):
     @extend_schema(request=BasketInput, responses={201: TradeReport})
     def create(self, request: Request) -> Response:
         """Price the best basket in these markets, and queue it."""
-        return Response(reports.trade(self._basket(requests.open_markets)), 201)
+        return Response(reports.trade(self._basket(manual_trades.open_markets)), 201)
 
     @post(QuoteReport, BasketInput, detail=False)
     def price(self, request: Request) -> Response:
         """What queueing a basket would come to. It changes nothing."""
-        return Response(QuoteReport(self._basket(requests.price)).data)
+        return Response(QuoteReport(self._basket(manual_trades.price)).data)
 
     @post(TradeReport, RedemptionInput, status=201, detail=False)
     def redeem(self, request: Request) -> Response:
         """Redeem all that an agent holds in resolved markets."""
-        agent = access.get_agent(self.actor, self.read(RedemptionInput).get("agent"))
-        return Response(reports.trade(requests.redeem(self.actor, agent)), 201)
+        agent = permissions.get_agent(self.actor, self.read(RedemptionInput).get("agent"))
+        return Response(reports.trade(manual_trades.redeem(self.actor, agent)), 201)
 
     @post(TradeReport, ApprovalInput)
     def approve(self, request: Request, pk: str) -> Response:
@@ -131,11 +132,11 @@ class Trades(Rows[Trade]):
     def approve_many(self, request: Request) -> Response:
         """Approve these, in this order. One refusal does not stop the rest."""
         wanted = self.read(BulkApprovalInput)["trades"]
-        access.require(self.actor, access.Role.APPROVER, "approve a trade")
+        permissions.require(self.actor, permissions.Role.APPROVER, "approve a trade")
         accepted, refused = [], []
         for each in wanted:
             try:
-                trade = access.get_trade(self.actor, each["id"])
+                trade = permissions.get_trade(self.actor, each["id"])
                 accepted.append(decisions.approve(self.actor, trade, version=each.get("version")))
             except DutchbookError as error:
                 refused.append({"id": each["id"], "status": status_of(error), "detail": str(error)})
@@ -144,7 +145,7 @@ class Trades(Rows[Trade]):
     @post(TradeReport, ResizeInput)
     def resize(self, request: Request, pk: str) -> Response:
         """Solve it again at a smaller size. The new version waits for approval."""
-        return self._do(decisions.resize, **self.read(ResizeInput))
+        return self._do(resizing.resize, **self.read(ResizeInput))
 
     @post(TradeReport, ReasonInput)
     def reject(self, request: Request, pk: str) -> Response:
@@ -164,7 +165,7 @@ class Trades(Rows[Trade]):
     @post(TradeReport, status=201)
     def requote(self, request: Request, pk: str) -> Response:
         """Queue an expired trade again, at today's prices."""
-        return self._do(requests.requote, status=201, **self.read())
+        return self._do(manual_trades.requote, status=201, **self.read())
 
     @post(TradeReport, RepairInput)
     def repair(self, request: Request, pk: str) -> Response:
@@ -175,7 +176,7 @@ class Trades(Rows[Trade]):
     @post(TradeReport, VoidInput)
     def void(self, request: Request, pk: str) -> Response:
         """Declare that one of its unknown orders never reached the venue."""
-        order_id, trade = self.read(VoidInput)["order"], access.get_trade(self.actor, int(pk))
+        order_id, trade = self.read(VoidInput)["order"], permissions.get_trade(self.actor, int(pk))
         order = trade.orders.filter(pk=order_id).first()
         if order is None:
             raise NotFound(f"{trade} has no order {order_id}.")
@@ -183,10 +184,10 @@ class Trades(Rows[Trade]):
         return Response(reports.trade(trade))
 
     def _do(self, decide: Callable[..., Trade], status: int = 200, **arguments: Any) -> Response:
-        trade = access.get_trade(self.actor, int(self.kwargs["pk"]))
+        trade = permissions.get_trade(self.actor, int(self.kwargs["pk"]))
         return Response(reports.trade(decide(self.actor, trade, **arguments)), status)
 
     def _basket(self, use: Callable[..., Any]) -> Any:
         body = self.read(BasketInput)
-        agent = access.get_agent(self.actor, body.get("agent"))
-        return use(self.actor, agent, requests.markets_at(agent.feed, body["addresses"]), body.get("budget"))
+        agent = permissions.get_agent(self.actor, body.get("agent"))
+        return use(self.actor, agent, markets_at(agent.feed, body["addresses"]), body.get("budget"))

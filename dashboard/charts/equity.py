@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from django.db.models import F, Max, Min
 
-from agents.desk import clock
-from agents.desk.accounting.metrics import Metrics
 from agents.models import Agent, Valuation
+from agents.platform import clock
+from agents.portfolio.metrics import Metrics
 
 MOST_POINTS = 250
 

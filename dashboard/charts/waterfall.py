@@ -6,8 +6,8 @@ from itertools import accumulate
 
 from django.utils.translation import gettext as _
 
-from agents.desk.accounting.attribution import Attribution
 from agents.money import CENT, ZERO
+from agents.portfolio.attribution import Attribution
 
 
 @dataclass(frozen=True, slots=True)

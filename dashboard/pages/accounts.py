@@ -14,11 +14,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
-from agents.desk import access
-from agents.desk.accounting import exports, statements
-from agents.desk.errors import NotFound
+from agents.access import permissions
+from agents.errors import NotFound
 from agents.models import Agent
 from agents.money import CENT, ZERO
+from agents.portfolio import exports, statements
 from dashboard.page import Page
 from dashboard.regions import Context, Region
 from dashboard.visits import Visit, visit_of
@@ -58,7 +58,7 @@ def statement(visit: Visit) -> Context:
 def download(request: HttpRequest, agent_id: int, name: str) -> StreamingHttpResponse:
     asked = request.GET.get("month", "")
     try:
-        agent = access.get_agent(visit_of(request, {}).user, agent_id)
+        agent = permissions.get_agent(visit_of(request, {}).user, agent_id)
         month = _month(agent, asked) if asked else None
     except NotFound as error:
         raise Http404(str(error)) from error

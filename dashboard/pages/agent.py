@@ -6,9 +6,10 @@ from django.urls import path, reverse
 from django.utils.dateparse import parse_datetime
 from django.utils.translation import gettext as _
 
-from agents.desk import access, edits
-from agents.desk.errors import Refused
-from agents.desk.staffing import commands, hiring
+from agents.access import permissions
+from agents.errors import Refused
+from agents.platform import edits
+from agents.strategy import hiring, schedule
 from dashboard import guard
 from dashboard.actions import action, go_to
 from dashboard.charts import graph
@@ -46,37 +47,37 @@ def settings_form(visit: Visit) -> Context:
 
 @action
 def run_now(request: HttpRequest, user: User, agent_id: int) -> str:
-    commands.run_now(user, access.get_agent(user, agent_id))
+    schedule.run_now(user, permissions.get_agent(user, agent_id))
     return _("A cycle is on its way.")
 
 
 @action
 def sync(request: HttpRequest, user: User, agent_id: int) -> str:
-    commands.sync(user, access.get_agent(user, agent_id))
+    schedule.sync(user, permissions.get_agent(user, agent_id))
     return _("A sync is on its way.")
 
 
 @action
 def check_allowances(request: HttpRequest, user: User, agent_id: int) -> str:
-    commands.update_approval(user, access.get_agent(user, agent_id))
+    schedule.update_approval(user, permissions.get_agent(user, agent_id))
     return _("The allowances are being checked.")
 
 
 @action
 def fire(request: HttpRequest, user: User, agent_id: int) -> str:
-    hiring.fire(user, access.get_agent(user, agent_id))
+    hiring.fire(user, permissions.get_agent(user, agent_id))
     return _("Fired. Its positions stay.")
 
 
 @action
 def rehire(request: HttpRequest, user: User, agent_id: int) -> str:
-    hiring.rehire(user, access.get_agent(user, agent_id))
+    hiring.rehire(user, permissions.get_agent(user, agent_id))
     return _("Hired again.")
 
 
 @action
 def adjust(request: HttpRequest, user: User, agent_id: int) -> HttpResponse:
-    agent, form = access.get_agent(user, agent_id), AdjustForm(request.POST)
+    agent, form = permissions.get_agent(user, agent_id), AdjustForm(request.POST)
     if not form.is_valid():
         raise Refused(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
     hiring.adjust(user, agent, **form.cleaned_data)

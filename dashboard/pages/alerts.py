@@ -6,8 +6,8 @@ from django.http import HttpRequest
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from agents.desk.operating import alerts
 from agents.models import AlertChannel
+from agents.ops import alerts
 from dashboard.actions import action
 from dashboard.page import Page
 from dashboard.regions import Context, Region

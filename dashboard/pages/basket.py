@@ -8,14 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.utils.translation import gettext, gettext_lazy
 
-from agents.desk import access
-from agents.desk.errors import NotFound
-from agents.desk.trading import requests
-from agents.desk.trading.quotes import Quote
-from agents.desk.watching import opportunities
-from agents.errors import DutchbookError
+from agents.access import permissions
+from agents.errors import DutchbookError, NotFound
+from agents.execution.trade_terms import Quote
+from agents.marketdata import addresses, opportunities
 from agents.models import Opportunity
 from agents.money import CENT
+from agents.strategy import manual_trades
 from dashboard.actions import action, go_to, posted_amount
 from dashboard.cards import BASES
 from dashboard.page import Page
@@ -51,8 +50,10 @@ def pricing(visit: Visit) -> Context:
         return context
     try:
         feed = visit.agent.feed
-        markets = spell.market_ids if spell else requests.markets_at(feed, [form.cleaned_data["markets"]])
-        return context | _offer(requests.price(visit.user, visit.agent, markets, form.cleaned_data["budget"]))
+        markets = spell.market_ids if spell else addresses.markets_at(feed, [form.cleaned_data["markets"]])
+        return context | _offer(
+            manual_trades.price(visit.user, visit.agent, markets, form.cleaned_data["budget"])
+        )
     except DutchbookError as error:
         return context | {"refusal": str(error)}
 
@@ -84,14 +85,14 @@ def _offer(quote: Quote) -> Context:
 
 @action
 def queue(request: HttpRequest, user: User, agent_id: int) -> HttpResponse:
-    agent = access.get_agent(user, agent_id)
+    agent = permissions.get_agent(user, agent_id)
     budget = posted_amount(request, "most")
     if request.POST.get("budget"):
         # One that was typed after the pricing holds too.
         budget = min(budget, posted_amount(request, "budget"))
     spell = agent.feed.opportunities.filter(pk=whole_number(request.POST.get("opportunity", "")) or 0).first()
-    markets = requests.markets_at(agent.feed, request.POST.getlist("market"))
-    trade = requests.open_markets(user, agent, markets, budget, opportunity=spell)
+    markets = addresses.markets_at(agent.feed, request.POST.getlist("market"))
+    trade = manual_trades.open_markets(user, agent, markets, budget, opportunity=spell)
     return go_to(request, reverse("trade", args=[trade.pk]), gettext("Priced and queued."))
 
 

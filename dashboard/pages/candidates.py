@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
-from agents.desk.investigator import candidates, runs
 from agents.guard.embeddings import MODEL
 from agents.markets.market import Outcome
 from agents.models import CandidateSearch
+from agents.research.investigator import candidates, runs
 from dashboard import suggestions
 from dashboard.actions import action, go_to
 from dashboard.page import Page

@@ -8,15 +8,14 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
-from agents.desk import access
-from agents.desk.errors import NotFound, Refused
-from agents.desk.investigator import critiques
-from agents.desk.watching import confirmation, wording
-from agents.errors import DutchbookError
+from agents.access import permissions
+from agents.errors import DutchbookError, NotFound, Refused
+from agents.marketdata import confirmation, wording
 from agents.markets.market import Market, Outcome, Side
 from agents.models import Agent, Critique, StoredFeed, StoredRelation
 from agents.relations.files import parse_outcome
 from agents.relations.relation import Kind, Relation
+from agents.research.investigator import critiques
 from agents.text import printable
 from dashboard import suggestions
 from dashboard.actions import action, go_to
@@ -40,7 +39,7 @@ def _draft(user: User, fields: QueryDict) -> Draft:
     """It starts from a `suggestion`, a stored `relation` or a `feed`. With a `reading`, it is stated anew."""
     feeds = StoredFeed.objects.all()
     if not user.is_superuser:
-        feeds = feeds.filter(pk__in=access.visible_agents(user).values("feed"))
+        feeds = feeds.filter(pk__in=permissions.visible_agents(user).values("feed"))
     ids = {name: whole_number(fields.get(name, "")) or 0 for name in ("suggestion", "relation", "feed")}
     suggestion = critiques.get(user, ids["suggestion"]) if ids["suggestion"] else None
     named = StoredRelation.objects.filter(feed__in=feeds, pk=ids["relation"])
@@ -124,7 +123,7 @@ def confirm(request: HttpRequest, user: User) -> HttpResponse:
     confirmation.confirm(user, draft.feed, draft.relation, seen=seen, replacing=draft.stored)
     query: dict[str, object] = {"market": draft.relation.markets[0]}
     # The group's page shows one agent's feed, which need not be the one that this person had open.
-    there = access.visible_agents(user).filter(feed=draft.feed)
+    there = permissions.visible_agents(user).filter(feed=draft.feed)
     if agent := there.filter(pk=request.session.get("agent", 0)).first() or there.last():
         query["agent"] = agent.pk
     address = f"{reverse('group')}?{urlencode(query)}" if agent else reverse("relations")

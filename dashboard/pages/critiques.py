@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
-from agents.desk.investigator import critiques
+from agents.research.investigator import critiques
 from dashboard import suggestions
 from dashboard.actions import action, go_to, posted_amount
 from dashboard.regions import Context, Region

@@ -8,14 +8,13 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from agents.desk import access
-from agents.desk.errors import NotFound, Refused
-from agents.desk.policy import intents, pauses
-from agents.desk.sending import attention, orders
-from agents.desk.trading import decisions, requests
-from agents.errors import DutchbookError
+from agents.access import permissions
+from agents.errors import DutchbookError, NotFound, Refused
+from agents.execution import attention, decisions, orders
 from agents.models import Trade, TradeStatus
 from agents.money import at_least
+from agents.risk import overrides, pauses
+from agents.strategy import manual_trades, resizing
 from dashboard.actions import action, go_to, posted_amount
 from dashboard.templatetags.figures import money
 from dashboard.visits import whole_number
@@ -26,7 +25,7 @@ def _approve(user: User, terms: str, typed_size: Decimal | None) -> Trade:
     trade_id, _colon, version = terms.partition(":")
     if whole_number(trade_id) is None or whole_number(version) is None:
         raise Refused(_("The approval did not say which terms you saw. Reload the page."))
-    trade = access.get_trade(user, int(trade_id))
+    trade = permissions.get_trade(user, int(trade_id))
     if typed_size is not None and typed_size < trade.max_cost:
         raise Refused(_("You typed a smaller size. Price it, or clear it, before you approve."))
     return decisions.approve(user, trade, version=int(version))
@@ -54,39 +53,39 @@ def approve(request: HttpRequest, user: User) -> str:
 
 @action
 def resize(request: HttpRequest, user: User, trade_id: int) -> str:
-    trade = decisions.resize(user, access.get_trade(user, trade_id), posted_amount(request, "max_cost"))
+    trade = resizing.resize(user, permissions.get_trade(user, trade_id), posted_amount(request, "max_cost"))
     terms = {"cost": money(trade.max_cost), "profit": at_least(trade.expected_profit)}
     return _("Now at most %(cost)s, for %(profit)s. Approve it if that suits you.") % terms
 
 
 @action
 def reject(request: HttpRequest, user: User, trade_id: int) -> str:
-    decisions.reject(user, access.get_trade(user, trade_id), request.POST.get("reason", "").strip())
+    decisions.reject(user, permissions.get_trade(user, trade_id), request.POST.get("reason", "").strip())
     return _("Rejected.")
 
 
 @action
 def cancel(request: HttpRequest, user: User, trade_id: int) -> str:
-    decisions.cancel(user, access.get_trade(user, trade_id))
+    decisions.cancel(user, permissions.get_trade(user, trade_id))
     return _("Canceled.")
 
 
 @action
 def requote(request: HttpRequest, user: User, trade_id: int) -> HttpResponse:
-    trade = requests.requote(user, access.get_trade(user, trade_id))
+    trade = manual_trades.requote(user, permissions.get_trade(user, trade_id))
     return go_to(request, reverse("trade", args=[trade.pk]), _("Quoted again at today's prices."))
 
 
 @action
 def choose(request: HttpRequest, user: User, trade_id: int) -> str:
-    trade, seen = access.get_trade(user, trade_id), posted_amount(request, "seen")
+    trade, seen = permissions.get_trade(user, trade_id), posted_amount(request, "seen")
     attention.choose(user, trade, request.POST.get("choice", ""), seen=seen)
     return _("The desk is carrying that out.")
 
 
 @action
 def void(request: HttpRequest, user: User, trade_id: int, order_id: int) -> str:
-    order = access.get_trade(user, trade_id).orders.filter(pk=order_id).first()
+    order = permissions.get_trade(user, trade_id).orders.filter(pk=order_id).first()
     if order is None:
         raise NotFound(_("That trade has no such order."))
     orders.declare_void(user, order)
@@ -95,13 +94,13 @@ def void(request: HttpRequest, user: User, trade_id: int, order_id: int) -> str:
 
 @action
 def undo_rules(request: HttpRequest, user: User, trade_id: int) -> str:
-    intents.undo(user, access.get_trade(user, trade_id))
+    overrides.undo(user, permissions.get_trade(user, trade_id))
     return _("Those rules are removed.")
 
 
 @action
 def clear_pause(request: HttpRequest, user: User, agent_id: int) -> str:
-    agent = access.get_agent(user, agent_id)
+    agent = permissions.get_agent(user, agent_id)
     paused = pauses.in_force(agent).values_list("market__venue_id", "reason")
     shown = request.POST.get("reason", "")
     count = pauses.clear(user, agent, [market for market, reason in paused if reason == shown])

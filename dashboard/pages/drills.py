@@ -11,13 +11,13 @@ from django.urls import path, reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from agents.desk import access
-from agents.desk.errors import NotFound, Refused
-from agents.desk.reviewing import drills
+from agents.access import permissions
+from agents.errors import NotFound, Refused
 from agents.models import Drill
 from agents.panel.drills import Plan
 from agents.panel.settings import AGENT, WORKFLOW
 from agents.panel.tables import MOST_SIBLINGS, QUORUM
+from agents.research import drills
 from dashboard.actions import action, go_to
 from dashboard.page import Page
 from dashboard.regions import Context, Region
@@ -53,7 +53,7 @@ def scoreboard(visit: Visit) -> Context:
 
 @action
 def start(request: HttpRequest, user: User, agent_id: int) -> HttpResponse:
-    feed, form = access.get_agent(user, agent_id).feed, DrillForm(request.POST)
+    feed, form = permissions.get_agent(user, agent_id).feed, DrillForm(request.POST)
     if not form.is_valid():
         raise Refused(" ".join(f"{form[name].label}: {errors[0]!s}" for name, errors in form.errors.items()))
     asked = form.cleaned_data
@@ -70,7 +70,7 @@ def stop(request: HttpRequest, user: User, drill_id: int) -> str:
 
 def _drill(user: User, drill_id: int) -> Drill:
     if drill := Drill.objects.filter(
-        pk=drill_id, feed__in=access.visible_agents(user).values("feed")
+        pk=drill_id, feed__in=permissions.visible_agents(user).values("feed")
     ).first():
         return drill
     raise NotFound(f"There is no drill {drill_id}.")

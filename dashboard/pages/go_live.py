@@ -9,11 +9,11 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from agents.desk import access
-from agents.desk.access import Role
-from agents.desk.live import funding, going_live
-from agents.desk.staffing import hiring
+from agents.access import permissions
+from agents.access.permissions import Role
 from agents.errors import DutchbookError
+from agents.execution.wallet import funding
+from agents.strategy import going_live, hiring
 from dashboard.page import Page
 from dashboard.regions import Context
 from dashboard.visits import Visit
@@ -50,12 +50,12 @@ class GoLiveForm(forms.Form):
 
 
 def terms(visit: Visit) -> Context:
-    access.require(visit.user, Role.ADMIN, "go live")
+    permissions.require(visit.user, Role.ADMIN, "go live")
     return {
         "address": settings.POLY_FUNDER_ADDRESS,
         "limits": funding.STARTING_LIMITS,
         "has_alerts": hiring.has_working_alerts(),
-        "is_verified": access.is_verified(visit.user),
+        "is_verified": permissions.is_verified(visit.user),
     }
 
 

@@ -13,10 +13,10 @@ from django.urls import path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from agents.access import permissions
 from agents.arbitrage.screen import violated
-from agents.desk import access
-from agents.desk.errors import NotFound
-from agents.desk.watching import opportunities, trust
+from agents.errors import NotFound
+from agents.marketdata import opportunities, trust
 from agents.markets.market import Market
 from agents.models import StoredMarket, StoredRelation
 from agents.models.relations import TRUSTED
@@ -150,7 +150,7 @@ def _described(tie: Tie, markets: dict[str, Market]) -> Context:
 
 
 def _relation(user: User, relation_id: int) -> StoredRelation:
-    rows = StoredRelation.objects.filter(feed__in=access.visible_agents(user).values("feed"))
+    rows = StoredRelation.objects.filter(feed__in=permissions.visible_agents(user).values("feed"))
     if row := rows.filter(pk=relation_id).first():
         return row
     raise NotFound(gettext("There is no such relation on your agents' feeds."))

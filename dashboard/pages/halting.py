@@ -5,21 +5,21 @@ from django.http import HttpRequest
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from agents.desk import access
-from agents.desk.policy import halting
+from agents.access import permissions
+from agents.execution import kill_switch
 from dashboard.actions import action
 
 
 @action
 def halt(request: HttpRequest, user: User, agent_id: int | None = None) -> str:
-    agent = None if agent_id is None else access.get_agent(user, agent_id)
-    halting.halt(user, agent, request.POST.get("reason", "").strip())
+    agent = None if agent_id is None else permissions.get_agent(user, agent_id)
+    kill_switch.halt(user, agent, request.POST.get("reason", "").strip())
     return _("Halted. No automatic order will be sent.")
 
 
 @action
 def resume(request: HttpRequest, user: User, agent_id: int | None = None) -> str:
-    halting.resume(user, None if agent_id is None else access.get_agent(user, agent_id))
+    kill_switch.resume(user, None if agent_id is None else permissions.get_agent(user, agent_id))
     return _("The halt is lifted.")
 
 

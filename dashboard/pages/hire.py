@@ -6,9 +6,9 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
-from agents.desk.staffing import hiring
 from agents.errors import DutchbookError
 from agents.models import Agent
+from agents.strategy import hiring
 from dashboard.forms import HireForm
 from dashboard.page import Page
 

@@ -7,8 +7,8 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from agents.desk.accounting import attribution
 from agents.models import AgentEvent
+from agents.portfolio import attribution
 from dashboard.charts import waterfall
 from dashboard.filters import Filters, choice
 from dashboard.page import Page

@@ -3,9 +3,9 @@
 from django.db.models import Case, Count, Max, When
 from django.urls import path
 
-from agents.desk import access
-from agents.desk.policy import pauses
+from agents.access import permissions
 from agents.models import Trade, TradeStatus
+from agents.risk import pauses
 from dashboard.cards import cards_of
 from dashboard.page import Page
 from dashboard.pages import critiques
@@ -25,7 +25,7 @@ def queue(visit: Visit) -> Context:
 
 
 def elsewhere(visit: Visit) -> Context:
-    others = access.visible_agents(visit.user).exclude(pk=visit.agent.pk)
+    others = permissions.visible_agents(visit.user).exclude(pk=visit.agent.pk)
     waiting = Trade.objects.filter(agent__in=others, status__in=FOR_A_PERSON).order_by("agent")
     return {"elsewhere": waiting.values_list("agent", "agent__name").annotate(Count("pk"))[:MOST_LISTED]}
 

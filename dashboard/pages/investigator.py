@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
-from agents.desk import access
-from agents.desk.investigator import critiques, runs
+from agents.access import permissions
 from agents.models import Investigation
+from agents.research.investigator import critiques, runs
 from dashboard import suggestions
 from dashboard.actions import action, go_to
 from dashboard.page import Page
@@ -55,12 +55,14 @@ def _show(request: HttpRequest, run: Investigation) -> HttpResponse:
 
 @action
 def ask(request: HttpRequest, user: User, agent_id: int) -> HttpResponse:
-    return _show(request, runs.ask(user, access.get_agent(user, agent_id), request.POST.get("question", "")))
+    return _show(
+        request, runs.ask(user, permissions.get_agent(user, agent_id), request.POST.get("question", ""))
+    )
 
 
 @action
 def ask_about(request: HttpRequest, user: User, agent_id: int, candidate_id: int) -> HttpResponse:
-    return _show(request, runs.ask_about(user, access.get_agent(user, agent_id), candidate_id))
+    return _show(request, runs.ask_about(user, permissions.get_agent(user, agent_id), candidate_id))
 
 
 @action

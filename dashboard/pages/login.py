@@ -15,9 +15,9 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django_otp import login as mark_verified
 
-from agents.desk import clock
-from agents.desk.errors import NotFound
-from agents.desk.members import credentials, second_factor
+from agents.access import credentials, second_factor
+from agents.errors import NotFound
+from agents.platform import clock
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 TIME_FOR_THE_CODE = timedelta(minutes=5)

@@ -7,10 +7,10 @@ from django.db.models import Q, QuerySet
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
-from agents.desk.accounting import positions
-from agents.desk.trading import requests
 from agents.errors import DutchbookError
+from agents.marketdata import addresses
 from agents.models import StoredMarket, StoredRelation
+from agents.portfolio import positions
 from dashboard import prices
 from dashboard.filters import Filters, choice
 from dashboard.page import Page
@@ -35,7 +35,7 @@ def _matching(visit: Visit, filters: Filters) -> QuerySet[StoredMarket]:
     found = filters.words_in("question")
     if len((filters.value("q") or "").split()) == 1:
         with suppress(DutchbookError):
-            found |= Q(venue_id__in=requests.markets_at(agent.feed, [filters.value("q")]))
+            found |= Q(venue_id__in=addresses.markets_at(agent.feed, [filters.value("q")]))
     return agent.feed.markets.filter(found, shown.get(filters.value("show"), Q(listed=True))).order_by("pk")
 
 

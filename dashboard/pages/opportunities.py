@@ -12,9 +12,9 @@ from django.db.models import QuerySet
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
-from agents.desk import clock
-from agents.desk.accounting import funnel
 from agents.models import Opportunity, Trade, Verdict
+from agents.platform import clock
+from agents.portfolio import funnel
 from dashboard.filters import Filters, choice
 from dashboard.page import Page
 from dashboard.regions import Context, Region

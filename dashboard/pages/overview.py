@@ -7,13 +7,14 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agents.desk import access, clock
-from agents.desk.accounting import metrics, valuation
-from agents.desk.accounting.metrics import Metrics
-from agents.desk.operating import health
-from agents.desk.policy import halting
+from agents.access import permissions
 from agents.models import Agent, Heartbeat
 from agents.money import ZERO, total
+from agents.ops import health
+from agents.platform import clock
+from agents.portfolio import metrics, valuation
+from agents.portfolio.metrics import Metrics
+from agents.risk import halts
 from dashboard.charts import equity
 from dashboard.page import Page
 from dashboard.regions import Context, Region
@@ -79,13 +80,13 @@ def pulse(visit: Visit) -> Context:
     signs = [(label, seen.get(name)) for name, label in _PROCESSES.items()]
     return {
         "signs": [(label, at, at is not None and clock.now() - at < health.SILENCE) for label, at in signs],
-        "obstacle": halting.why_not_opening(visit.agent),
+        "obstacle": halts.why_not_opening(visit.agent),
     }
 
 
 def log(visit: Visit) -> Context:
     # Two reads that each follow the index, where one with an OR would sort the whole log.
-    events = access.visible_events(visit.user).order_by("-pk")
+    events = permissions.visible_events(visit.user).order_by("-pk")
     newest = [event for agent in (visit.agent, None) for event in events.filter(agent=agent)[:MOST_EVENTS]]
     return {"events": sorted(newest, key=lambda event: -event.pk)[:MOST_EVENTS], "links": True}
 

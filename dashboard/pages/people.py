@@ -7,10 +7,9 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agents.desk import access
-from agents.desk.access import Role
-from agents.desk.errors import Refused
-from agents.desk.members import credentials, people, second_factor
+from agents.access import credentials, people, permissions, second_factor
+from agents.access.permissions import Role
+from agents.errors import Refused
 from dashboard.actions import action
 from dashboard.page import Page
 from dashboard.regions import Context, Region
@@ -28,9 +27,9 @@ def _everyone(visit: Visit) -> Context:
     rows = [
         {
             "user": user,
-            "role": str(access.role_of(user)),
+            "role": str(permissions.role_of(user)),
             "second_factor": second_factor.is_on(user),
-            "agents": set(access.visible_agents(user)),
+            "agents": set(permissions.visible_agents(user)),
         }
         for user in people.everyone(visit.user)
     ]
@@ -42,7 +41,7 @@ def _tokens(visit: Visit) -> Context:
 
 
 def _changes(visit: Visit) -> Context:
-    events = access.visible_events(visit.user).filter(agent=None, kind__startswith="people.")
+    events = permissions.visible_events(visit.user).filter(agent=None, kind__startswith="people.")
     return {"events": events.order_by("-pk")[:MOST_EVENTS]}
 
 
@@ -60,7 +59,7 @@ page = Page(
 
 @action
 def invite(request: HttpRequest, user: User) -> HttpResponse:
-    agents = [access.get_agent(user, name) for name in request.POST.getlist("agents")]
+    agents = [permissions.get_agent(user, name) for name in request.POST.getlist("agents")]
     role = Role.named(request.POST.get("role", ""))
     return _show_link(request, *people.invite(user, request.POST.get("name", ""), role, agents))
 
@@ -73,13 +72,13 @@ def set_role(request: HttpRequest, user: User) -> str:
 
 @action
 def share(request: HttpRequest, user: User, agent_id: int) -> str:
-    people.share(user, _person(request, user), access.get_agent(user, agent_id))
+    people.share(user, _person(request, user), permissions.get_agent(user, agent_id))
     return _("Shared.")
 
 
 @action
 def unshare(request: HttpRequest, user: User, agent_id: int) -> str:
-    people.unshare(user, _person(request, user), access.get_agent(user, agent_id))
+    people.unshare(user, _person(request, user), permissions.get_agent(user, agent_id))
     return _("No longer shared.")
 
 

@@ -12,12 +12,12 @@ from django.urls import path, reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agents.desk import access
-from agents.desk.accounting import positions
-from agents.desk.trading import requests
+from agents.access import permissions
 from agents.models import Agent, Position, Trade
 from agents.models.trades import UNFINISHED
 from agents.money import total
+from agents.portfolio import positions
+from agents.strategy import manual_trades
 from dashboard.actions import action, go_to, posted_amount
 from dashboard.cards import Line
 from dashboard.page import Page
@@ -85,24 +85,24 @@ def _show(request: HttpRequest, trade: Trade) -> HttpResponse:
 @action
 def close(request: HttpRequest, user: User, position_id: int) -> HttpResponse:
     percent = posted_amount(request, "percent") if request.POST.get("percent") else None
-    return _show(request, requests.close(user, access.get_position(user, position_id), percent))
+    return _show(request, manual_trades.close(user, permissions.get_position(user, position_id), percent))
 
 
 @action
 def roll(request: HttpRequest, user: User, position_id: int) -> HttpResponse:
-    return _show(request, requests.roll(user, access.get_position(user, position_id)))
+    return _show(request, manual_trades.roll(user, permissions.get_position(user, position_id)))
 
 
 @action
 def redeem(request: HttpRequest, user: User, position_id: int) -> str:
-    position = access.get_position(user, position_id)
-    requests.redeem(user, position.agent, position)
+    position = permissions.get_position(user, position_id)
+    manual_trades.redeem(user, position.agent, position)
     return _("Redeeming.")
 
 
 @action
 def redeem_all(request: HttpRequest, user: User, agent_id: int) -> str:
-    requests.redeem(user, access.get_agent(user, agent_id))
+    manual_trades.redeem(user, permissions.get_agent(user, agent_id))
     return _("Redeeming.")
 
 

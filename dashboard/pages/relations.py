@@ -7,8 +7,8 @@ from django.urls import path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from agents.desk.errors import NotFound
-from agents.desk.watching import catalogue, opportunities, trust
+from agents.errors import NotFound
+from agents.marketdata import catalogue, opportunities, trust
 from agents.models import StoredFeed, SuspendedReader
 from agents.relations.relation import Basis
 from dashboard import clusters

@@ -6,11 +6,11 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.urls import path
 
-from agents.desk.errors import NotFound
-from agents.desk.reviewing import reviews
+from agents.errors import NotFound
 from agents.models import Review
 from agents.panel.state import Suspicion, Verdict
 from agents.panel.wording import Wording
+from agents.risk import reviews
 from dashboard.page import Page
 from dashboard.regions import Context, Region
 from dashboard.visits import Visit

@@ -18,8 +18,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django_otp import login as mark_verified
 
-from agents.desk.errors import Refused
-from agents.desk.members import credentials, second_factor
+from agents.access import credentials, second_factor
+from agents.errors import Refused
 from dashboard.page import Page
 from dashboard.pages.login import CodeForm
 from dashboard.regions import Context, Region

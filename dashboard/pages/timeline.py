@@ -9,11 +9,11 @@ from django.db.models import Q
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from agents.desk import access
-from agents.desk.accounting import attribution
-from agents.desk.sending import orders
+from agents.access import permissions
+from agents.execution import orders
 from agents.models import Account, LedgerEntry, Order, Trade
 from agents.money import total
+from agents.portfolio import attribution
 from dashboard.charts import waterfall
 from dashboard.page import Page
 from dashboard.regions import Context, Region
@@ -39,7 +39,7 @@ class Step:
 
 
 def _trade(visit: Visit) -> Trade:
-    return access.get_trade(visit.user, visit.arguments["trade_id"])
+    return permissions.get_trade(visit.user, visit.arguments["trade_id"])
 
 
 def story(visit: Visit) -> Context:

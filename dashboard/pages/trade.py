@@ -5,11 +5,12 @@ from decimal import Decimal
 
 from django.urls import path
 
-from agents.desk import access, venues
+from agents.access import permissions
 from agents.errors import DutchbookError
 from agents.markets.market import Market, Outcome, Side
 from agents.models import Trade
 from agents.models.trades import WAITING
+from agents.platform import venues
 from dashboard import wording
 from dashboard.cards import BASES, Card, cards_of
 from dashboard.charts import depth
@@ -31,7 +32,7 @@ class Payout:
 
 
 def _trade(visit: Visit) -> Trade:
-    return access.get_trade(visit.user, visit.arguments["trade_id"])
+    return permissions.get_trade(visit.user, visit.arguments["trade_id"])
 
 
 def _card(visit: Visit) -> Card:

@@ -11,10 +11,10 @@ from django.urls import path
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agents.desk import access
-from agents.desk.errors import Refused
-from agents.desk.live import approvals, browser_signing, differences, freeing, funding, wallet_reports
-from agents.errors import DutchbookError
+from agents.access import permissions
+from agents.errors import DutchbookError, Refused
+from agents.execution.wallet import allowances, browser_signing, differences, funding, summary
+from agents.strategy import converting
 from dashboard.actions import action, posted_amount
 from dashboard.page import Page
 from dashboard.regions import Context, Region
@@ -24,12 +24,12 @@ from dashboard.visits import Visit, visit_of, whole_number, zone_of
 def standing(visit: Visit) -> Context:
     if visit.chosen is None or not visit.agent.is_live:
         return {}
-    return {"wallet": wallet_reports.state(visit.agent), "seen": json.dumps(visit.agent.differences)}
+    return {"wallet": summary.state(visit.agent), "seen": json.dumps(visit.agent.differences)}
 
 
 def frame(visit: Visit) -> Context:
     return standing(visit) | {
-        "address": wallet_reports.address_for(visit.user, visit.chosen),
+        "address": summary.address_for(visit.user, visit.chosen),
         "live_agents": [agent for agent in visit.agents if agent.is_live],
     }
 
@@ -41,7 +41,7 @@ def _listing(template: str, read: Callable[[str, HttpRequest], Context]) -> Call
     def view(request: HttpRequest) -> HttpResponse:
         visit = visit_of(request, {})
         try:
-            address = wallet_reports.address_for(visit.user, visit.chosen)
+            address = summary.address_for(visit.user, visit.chosen)
             if not address:
                 raise Refused(_("There is no wallet to show."))
             context = read(address, request)
@@ -54,40 +54,40 @@ def _listing(template: str, read: Callable[[str, HttpRequest], Context]) -> Call
 
 
 def _holdings(address: str, request: HttpRequest) -> Context:
-    return {"holdings": wallet_reports.holdings(address)}
+    return {"holdings": summary.holdings(address)}
 
 
 def _history(address: str, request: HttpRequest) -> Context:
-    moves, cursor = wallet_reports.history(address, request.GET.get("cursor", ""))
+    moves, cursor = summary.history(address, request.GET.get("cursor", ""))
     return {"moves": moves, "cursor": cursor}
 
 
 @action
 def update_approval(request: HttpRequest, user: User, agent_id: int) -> str:
-    approvals.update(user, access.get_agent(user, agent_id), posted_amount(request, "amount"))
+    allowances.update(user, permissions.get_agent(user, agent_id), posted_amount(request, "amount"))
     return _("The request is ready to sign.")
 
 
 @action
 def sign(request: HttpRequest, user: User, agent_id: int, request_id: int) -> str:
-    approvals.sign_on_server(user, access.get_agent(user, agent_id), request_id)
+    allowances.sign_on_server(user, permissions.get_agent(user, agent_id), request_id)
     return _("The server is signing it.")
 
 
 @action
 def withdraw(request: HttpRequest, user: User, agent_id: int, request_id: int) -> str:
-    approvals.withdraw(user, access.get_agent(user, agent_id), request_id)
+    allowances.withdraw(user, permissions.get_agent(user, agent_id), request_id)
     return _("Withdrawn.")
 
 
 @action
 def next_step(request: HttpRequest, user: User, agent_id: int, request_id: int) -> HttpResponse:
-    return JsonResponse(browser_signing.next_step(user, access.get_agent(user, agent_id), request_id))
+    return JsonResponse(browser_signing.next_step(user, permissions.get_agent(user, agent_id), request_id))
 
 
 @action
 def permit(request: HttpRequest, user: User, agent_id: int, request_id: int) -> HttpResponse:
-    agent, posted = access.get_agent(user, agent_id), request.POST
+    agent, posted = permissions.get_agent(user, agent_id), request.POST
     signed = (
         posted.get("grant", ""),
         whole_number(posted.get("deadline", "")) or 0,
@@ -102,19 +102,19 @@ def book(request: HttpRequest, user: User, agent_id: int) -> str:
         seen = json.loads(request.POST.get("seen", ""))
     except ValueError:
         raise Refused(_("Say which difference to book. Load the page again.")) from None
-    differences.book(user, access.get_agent(user, agent_id), seen)
+    differences.book(user, permissions.get_agent(user, agent_id), seen)
     return _("Booked. The ledger and the wallet agree.")
 
 
 @action
 def allocate(request: HttpRequest, user: User, agent_id: int) -> str:
-    funding.allocate(user, access.get_agent(user, agent_id), posted_amount(request, "amount"))
+    funding.allocate(user, permissions.get_agent(user, agent_id), posted_amount(request, "amount"))
     return _("Saved.")
 
 
 @action
 def convert(request: HttpRequest, user: User, agent_id: int) -> str:
-    freeing.allow_converting(user, access.get_agent(user, agent_id), "converts" in request.POST)
+    converting.allow_converting(user, permissions.get_agent(user, agent_id), "converts" in request.POST)
     return _("Saved.")
 
 

@@ -9,8 +9,8 @@ from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from agents.desk import clock
 from agents.money import CENT, dollars, plain
+from agents.platform import clock
 
 register = template.Library()
 

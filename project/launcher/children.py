@@ -5,7 +5,7 @@ import sys
 
 from django.conf import settings
 
-from agents.desk.operating.health import PROCESSES
+from agents.ops.health import PROCESSES
 from project.environment import is_wallet_secret
 from project.launcher.ports import LOOPBACK
 from project.launcher.supervisor import Child

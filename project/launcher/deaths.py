@@ -7,7 +7,7 @@ from threading import Event
 from django.db import Error, connection
 from tenacity import Retrying, retry_if_exception_type, stop_when_event_set, wait_fixed
 
-from agents.desk.operating import incidents
+from agents.ops import incidents
 from project.launcher.supervisor import Child
 
 logger = logging.getLogger(__name__)

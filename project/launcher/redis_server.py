@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from agents.desk.operating import health
 from agents.errors import DutchbookError
+from agents.ops import health
 from project.environment import env
 from project.home import Home, write_private
 from project.launcher.ports import LOOPBACK, free_port

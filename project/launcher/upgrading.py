@@ -9,10 +9,10 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from agents.backups import files
-from agents.backups.restoring import from_a_later_version
 from agents.errors import DutchbookError
 from agents.management.database import has_pending_migrations
+from agents.ops.backups import files
+from agents.ops.backups.restoring import from_a_later_version
 from project import __version__
 from project.home import Home, read_if_present, write_private
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agents.chat import Endpoint
+from agents.llm import Endpoint
 from project.environment import SettingError, env, home
 
 

@@ -7,15 +7,13 @@ from unittest import mock
 import pytest
 
 from agents import tasks
-from agents.desk import locks
-from agents.desk.errors import Refused
-from agents.desk.policy import halting
-from agents.desk.sending import attention, orders
-from agents.desk.trading import decisions, requests
-from agents.desk.trading.quotes import RuledOut
-from agents.graphs import checkpoints
+from agents.errors import Refused
+from agents.execution import attention, decisions, kill_switch, orders
 from agents.models import Order, Rule
 from agents.money import CENT
+from agents.platform import checkpoints, locks
+from agents.risk.net_edge import RuledOut
+from agents.strategy import manual_trades
 from tests.campaign import promises
 from tests.campaign.meddling import Meddling
 from tests.campaign.worker import Worker, elsewhere
@@ -88,7 +86,9 @@ class Campaign:
 
     def _queue(self, rivals):
         budget = Decimal(self.random.randint(40, 150))
-        return requests.open_markets(self.admin, self.bench.agent, [rival.id for rival in rivals], budget)
+        return manual_trades.open_markets(
+            self.admin, self.bench.agent, [rival.id for rival in rivals], budget
+        )
 
     def _close(self, opening):
         """The sale of spare shares that the desk proposes after a late fill, or at times a person's."""
@@ -97,7 +97,9 @@ class Campaign:
             return proposed
         if opening.status == "filled" and self.random.random() < 0.25:
             with suppress(Refused):
-                return requests.close(self.admin, opening.position, Decimal(self.random.choice((40, 100))))
+                return manual_trades.close(
+                    self.admin, opening.position, Decimal(self.random.choice((40, 100)))
+                )
         return None
 
     def _see_through(self, trade):
@@ -208,7 +210,7 @@ class Campaign:
         self.bench.agent.refresh_from_db()
         if self.bench.agent.halt_reason:
             assert self.meddling.halted or trade.events.filter(kind="trade.late_fill").exists()
-            halting.resume(self.admin, self.bench.agent)
+            kill_switch.resume(self.admin, self.bench.agent)
             self.bench.agent.refresh_from_db()
 
     def _count(self, trade):

@@ -1,8 +1,7 @@
 """What people and the desk's own guards do to a trade while its orders go out, and what must follow."""
 
-from agents.desk.policy import halting
-from agents.desk.sending import attention
-from agents.desk.watching import trust
+from agents.execution import attention, kill_switch
+from agents.marketdata import trust
 from agents.models import Order
 from tests.campaign.worker import elsewhere
 
@@ -24,11 +23,11 @@ class Meddling:
         self.distrusted_after = elsewhere(last_order)
 
     def halt_by_a_person(self):
-        elsewhere(lambda: halting.halt(self.bench.admin, self.bench.agent))
+        elsewhere(lambda: kill_switch.halt(self.bench.admin, self.bench.agent))
         self.halted, self.stopped_after = True, elsewhere(last_order)
 
     def halt_by_the_desk(self):
-        elsewhere(lambda: halting.halt_agent(self.bench.agent, OWN_HALT))
+        elsewhere(lambda: kill_switch.halt_agent(self.bench.agent, OWN_HALT))
         self.halted = True
 
     def choose(self, trade, name):

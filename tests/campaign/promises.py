@@ -4,8 +4,8 @@ from decimal import Decimal
 
 from django.db.models import Sum
 
-from agents.desk.accounting import ledger
 from agents.models import CASH, Account, AgentEvent, Fill, Order, Posting
+from agents.portfolio import ledger
 
 
 def check_orders(bench, arrived):

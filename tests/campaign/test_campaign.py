@@ -1,8 +1,8 @@
 from decimal import Decimal
 from unittest import mock
 
-from agents.desk import venues
 from agents.models import Rule
+from agents.platform import venues
 from tests.campaign.campaign import Campaign
 from tests.campaign.options import BASKETS_A_SEED
 from tests.exchange.accounts import millionths

@@ -1,6 +1,6 @@
-from agents.desk.sending import attention, orders
-from agents.desk.trading import decisions, requests
+from agents.execution import attention, decisions, orders
 from agents.models import Rule, Trade
+from agents.strategy import manual_trades
 from tests.campaign import promises
 from tests.campaign.worker import Worker
 from tests.exchange.matching import Fate
@@ -16,7 +16,7 @@ def test_a_worker_may_die_after_any_commit_and_on_either_side_of_any_send(live):
     live.watch()
     worker, deaths = Worker(live), []
     for step, rivals in enumerate(races, start=1):
-        trade = requests.open_markets(
+        trade = manual_trades.open_markets(
             live.admin, live.agent, [rival.id for rival in rivals], live.agent.capital / 50
         )
         worker.work()

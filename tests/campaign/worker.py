@@ -9,7 +9,7 @@ from unittest import mock
 from django.db import connection, connections
 
 from agents import tasks
-from agents.desk.trading import statuses
+from agents.execution import statuses
 from agents.graphs.trade import LEASE
 from agents.models import Order
 from agents.venues.polymarket.broker import PolymarketBroker

@@ -6,12 +6,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.desk import venues
-from agents.desk.accounting import metrics
-from agents.desk.live import approvals
-from agents.desk.trading import queue, requests
-from agents.desk.trial import planning
+from agents.execution import queue
+from agents.execution.wallet import allowances
 from agents.models import Account
+from agents.ops.trial import planning
+from agents.platform import venues
+from agents.portfolio import metrics
+from agents.strategy import manual_trades
 from agents.venues.polymarket import contracts
 from tests.chain import anvil as chain
 from tests.exchange.signatures import DEPOSIT_WALLET, EOA
@@ -41,8 +42,8 @@ def start(desk, anvil, kind):
     desk.go_live(600)
     assert desk.agent.wallet_problem
     desk.sign()
-    while approvals.open_request(desk.agent):
-        assert approvals.open_request(desk.agent).status == "queued"
+    while allowances.open_request(desk.agent):
+        assert allowances.open_request(desk.agent).status == "queued"
         desk.wait(seconds=1)
     assert not desk.agent.wallet_problem
 
@@ -72,13 +73,13 @@ def test_a_wallet_approves_buys_a_basket_and_redeems_it(desk, anvil, kind, permi
     assert cash_of(desk, anvil) == desk.agent.allowance == 910
 
     desk.decide(rivals)
-    early = requests.redeem(desk.admin, desk.agent)
+    early = manual_trades.redeem(desk.admin, desk.agent)
     desk.work()
     assert "has not yet paid out" in desk.finish(early).status_reason
 
     for rival in rivals:
         anvil.report(rival.condition_id, *map(int, rival.payouts))
-    redemption = requests.redeem(desk.admin, desk.agent)
+    redemption = manual_trades.redeem(desk.admin, desk.agent)
     desk.work()
     assert desk.finish(redemption).status_reason == "It paid $100.00."
     assert (cash_of(desk, anvil), metrics.of(desk.agent).realised_profit) == (1010, 10)

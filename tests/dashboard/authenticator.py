@@ -5,7 +5,7 @@ from base64 import b32decode
 
 from django_otp.oath import TOTP
 
-from agents.desk.members import second_factor
+from agents.access import second_factor
 
 
 class Authenticator:

@@ -6,13 +6,14 @@ from django.db.models import Max
 from django.urls import URLResolver, get_resolver, reverse
 
 from agents import models
-from agents.desk.accounting import metrics
-from agents.desk.reviewing import drills
-from agents.desk.trading import decisions, requests
+from agents.execution import decisions
 from agents.panel.drills import Plan
+from agents.portfolio import metrics
+from agents.research import drills
+from agents.strategy import manual_trades
 from dashboard.navigation import NAVIGATION
 from dashboard.page import Page
-from tests.investigator.moves import placeholders
+from tests.research.investigator.moves import placeholders
 
 HISTORY = (
     *(models.Opportunity, models.Verdict, models.Position, models.Holding, models.Trade),
@@ -26,9 +27,9 @@ def trade_five_times(bench):
     bench.hold("redeemed")
     bench.resolve("redeemed-a", 1)
     bench.resolve("redeemed-b", 0)
-    requests.redeem(bench.admin, bench.agent)
+    manual_trades.redeem(bench.admin, bench.agent)
     bench.work()
-    bench.approve(requests.close(bench.admin, bench.hold("closed")))
+    bench.approve(manual_trades.close(bench.admin, bench.hold("closed")))
     bench.race("rejected")
     decisions.reject(bench.admin, *bench.cycle())
     bench.race("rejected", "0.49", "0.51")

@@ -2,8 +2,7 @@
 
 from unittest import mock
 
-from agents.desk.policy import halting
-from agents.desk.trading import decisions
+from agents.execution import decisions, kill_switch
 from agents.venues.broker import OrderReport
 from agents.venues.paper import PaperBroker
 
@@ -15,12 +14,12 @@ def fail_a_leg(bench, name="race"):
     send = PaperBroker.send
 
     def send_and_halt(broker, order):
-        halting.halt(bench.admin, bench.agent)
+        kill_switch.halt(bench.admin, bench.agent)
         return send(broker, order)
 
     with mock.patch.object(PaperBroker, "send", send_and_halt):
         bench.approve(trade)
-    halting.resume(bench.admin, bench.agent)
+    kill_switch.resume(bench.admin, bench.agent)
     bench.agent.refresh_from_db()
     assert trade.status == "needs_attention", trade.status_reason
     return trade

@@ -1,7 +1,7 @@
 from datetime import timedelta
 
-from agents.desk.staffing import hiring
 from agents.models import Agent
+from agents.strategy import hiring
 from dashboard.charts import graph
 from tests.dashboard.reading import text_of
 

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from agents.desk.trading import decisions
-from agents.desk.watching import confirmation
+from agents.execution import decisions
+from agents.marketdata import confirmation
 from agents.markets.market import Event, Outcome
 from agents.models import Opportunity, StoredRelation, Trade
 from agents.relations.relation import Kind, Relation

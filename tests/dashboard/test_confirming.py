@@ -3,8 +3,8 @@
 import pytest
 from django.urls import reverse
 
-from agents.desk.members import credentials
-from agents.desk.watching import catalogue, relations
+from agents.access import credentials
+from agents.marketdata import catalogue, relations
 from agents.markets.market import Outcome
 from agents.relations.relation import Kind, Relation
 from tests.dashboard.reading import press_trust, text_of

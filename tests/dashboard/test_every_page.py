@@ -3,9 +3,10 @@ import re
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from agents.desk.trading import decisions, requests
+from agents.execution import decisions
 from agents.markets.market import Event
 from agents.models import Trade
+from agents.strategy import manual_trades
 from tests.dashboard.mishaps import fail_a_leg
 from tests.dashboard.reading import terms_on, text_of
 
@@ -16,7 +17,7 @@ def pages(trade):
 
 def fill_the_desk(bench, round):
     bench.hold(f"held-{round}")
-    bench.approve(requests.close(bench.admin, bench.hold(f"closed-{round}")))
+    bench.approve(manual_trades.close(bench.admin, bench.hold(f"closed-{round}")))
     bench.race(f"rejected-{round}")
     decisions.reject(bench.admin, *bench.cycle())
     fail_a_leg(bench, f"broken-{round}")

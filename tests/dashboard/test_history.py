@@ -2,9 +2,9 @@ from datetime import timedelta
 
 from asgiref.sync import async_to_sync
 
-from agents.desk import events
-from agents.desk.staffing import hiring
 from agents.models import Trade
+from agents.platform import events
+from agents.strategy import hiring
 from tests.dashboard.long_history import trade_five_times
 from tests.dashboard.reading import text_of
 

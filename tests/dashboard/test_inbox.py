@@ -4,8 +4,9 @@ from decimal import Decimal
 import pytest
 from django.core.management import call_command
 
-from agents.desk.trading import decisions, requests
+from agents.execution import decisions
 from agents.models import Trade
+from agents.strategy import manual_trades, resizing
 from tests.dashboard.mishaps import fail_a_leg, lose_an_order
 from tests.dashboard.reading import terms_on, text_of
 
@@ -70,7 +71,7 @@ def test_approving_fills_the_trade_and_empties_the_inbox(admin, bench, trade):
 
 def test_terms_that_changed_after_the_card_was_drawn_are_not_approved(admin, bench, trade):
     seen = terms_on(admin.get("/"))
-    decisions.resize(bench.person("colleague"), trade, Decimal(45))
+    resizing.resize(bench.person("colleague"), trade, Decimal(45))
     response = admin.post("/inbox/approve/", {"terms": seen})
     assert (response.status_code, status_of(trade)) == (409, "pending")
     assert "have changed since you saw them" in text_of(response)
@@ -139,7 +140,7 @@ def test_an_approved_trade_can_be_canceled_until_it_starts(admin, bench, trade):
 
 
 def test_the_rules_that_a_close_caused_are_listed_and_undone(admin, bench):
-    close = bench.approve(requests.close(bench.admin, bench.hold()))
+    close = bench.approve(manual_trades.close(bench.admin, bench.hold()))
     assert "the agent stays out of its markets" in text_of(admin.get("/"))
     admin.post(f"/inbox/{close.pk}/undo-rules/")
     assert "stays out" not in text_of(admin.get("/"))

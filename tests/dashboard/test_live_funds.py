@@ -8,15 +8,13 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.test import Client
 
-from agents.desk.access import Role
-from agents.desk.errors import Forbidden, Refused
-from agents.desk.members import credentials, people
-from agents.desk.policy import halting
-from agents.desk.sending import attention
-from agents.desk.staffing import hiring
-from agents.desk.trading import decisions, requests
-from agents.desk.watching import confirmation, trust
+from agents.access import credentials, people
+from agents.access.permissions import Role
+from agents.errors import Forbidden, Refused
+from agents.execution import attention, decisions, kill_switch
+from agents.marketdata import confirmation, trust
 from agents.models import Agent, Trade
+from agents.strategy import hiring, manual_trades, resizing
 from tests.dashboard.authenticator import enrol
 
 
@@ -40,16 +38,16 @@ def status_of(trade):
 
 NEED_IT = {
     "approving": lambda user, trade: decisions.approve(user, trade),
-    "resizing": lambda user, trade: decisions.resize(user, trade, Decimal(20)),
-    "queueing": lambda user, trade: requests.open_markets(user, trade.agent, ["race-a", "race-b"]),
-    "redeeming": lambda user, trade: requests.redeem(user, trade.agent),
+    "resizing": lambda user, trade: resizing.resize(user, trade, Decimal(20)),
+    "queueing": lambda user, trade: manual_trades.open_markets(user, trade.agent, ["race-a", "race-b"]),
+    "redeeming": lambda user, trade: manual_trades.redeem(user, trade.agent),
     "repairing": lambda user, trade: attention.choose(user, trade, "complete"),
     "switching to AUTO": lambda user, trade: hiring.adjust(user, trade.agent, mode="auto"),
     "going live": lambda user, trade: hiring.hire(
         user, "real", "polymarket", funds="live", without_alerts=True
     ),
-    "resuming the agent": lambda user, trade: halting.resume(user, trade.agent),
-    "resuming the desk": lambda user, trade: halting.resume(user),
+    "resuming the agent": lambda user, trade: kill_switch.resume(user, trade.agent),
+    "resuming the desk": lambda user, trade: kill_switch.resume(user),
     "confirming a relation": lambda user, trade: confirmation.confirm(
         user, trade.agent.feed, trade.basket.relations[0]
     ),
@@ -58,8 +56,8 @@ NEED_IT = {
 STOP_MONEY = {
     "rejecting": lambda user, trade: decisions.reject(user, trade),
     "canceling": lambda user, trade: decisions.cancel(user, trade),
-    "halting the agent": lambda user, trade: halting.halt(user, trade.agent),
-    "halting the desk": lambda user, trade: halting.halt(user),
+    "halting the agent": lambda user, trade: kill_switch.halt(user, trade.agent),
+    "halting the desk": lambda user, trade: kill_switch.halt(user),
     "distrusting a relation": lambda user, trade: trust.distrust(user, trade.agent.feed.relations.get()),
 }
 

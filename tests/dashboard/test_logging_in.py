@@ -7,7 +7,7 @@ from django.test import Client
 from django.utils import timezone
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from agents.desk.members import people, second_factor
+from agents.access import people, second_factor
 from agents.models import Agent
 from tests.dashboard.authenticator import Authenticator, enrol
 

@@ -5,8 +5,7 @@ from django.contrib.auth import get_user
 from django.contrib.auth.models import User
 from django.test import Client
 
-from agents.desk import access
-from agents.desk.members import credentials
+from agents.access import credentials, permissions
 
 CHOSEN = {"new_password1": "a long enough phrase", "new_password2": "a long enough phrase"}
 
@@ -26,8 +25,8 @@ def test_an_invitation_works_once_and_brings_its_role_and_agents(admin, bench):
     browser.post(link, CHOSEN)
 
     user = get_user(browser)
-    assert (user.username, str(access.role_of(user))) == ("colleague", "approver")
-    assert list(access.visible_agents(user)) == [bench.agent]
+    assert (user.username, str(permissions.role_of(user))) == ("colleague", "approver")
+    assert list(permissions.visible_agents(user)) == [bench.agent]
     assert Client().post(link, CHOSEN).status_code == 404
 
 

@@ -1,10 +1,9 @@
 from datetime import timedelta
 
-from agents.desk import events
-from agents.desk.accounting import metrics, positions
-from agents.desk.operating import health
 from agents.markets.market import Resolution
 from agents.models import Valuation
+from agents.platform import events, heartbeats
+from agents.portfolio import metrics, positions
 from dashboard.charts import equity
 from tests.dashboard.reading import terms_on, text_of
 from tests.factories import NOW
@@ -64,7 +63,7 @@ def test_resolved_shares_count_as_redeemable_until_they_are_redeemed(admin, benc
 
 
 def test_a_process_that_has_stopped_beating_is_called_silent(admin, bench):
-    health.beat("beat")
+    heartbeats.beat("beat")
     bench.wait(seconds=1)
     text = text_of(admin.get("/overview/"))
     assert "WatcherSilent" in text

@@ -1,7 +1,7 @@
 from agents.models import Drill
 from tests.dashboard.reading import text_of
-from tests.desk.test_reviews import list_ladder, with_odd_source
 from tests.panel.ladders import ladder
+from tests.research.test_reviews import list_ladder, with_odd_source
 
 DRILL = {"mode": "workflow", "secrets": "rules", "games": 2, "seats": 5, "spies": 2}
 

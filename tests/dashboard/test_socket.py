@@ -7,9 +7,9 @@ from asgiref.sync import sync_to_async
 from channels.testing import WebsocketCommunicator
 from django.contrib.auth.models import User
 
-from agents.desk import events
-from agents.desk.staffing import hiring
 from agents.models import AgentEvent
+from agents.platform import events
+from agents.strategy import hiring
 from dashboard import consumers
 from project.asgi import application
 

@@ -3,10 +3,10 @@ from decimal import Decimal
 
 import pytest
 
-from agents.desk import leases
-from agents.desk.errors import Refused
-from agents.desk.staffing import commands, hiring
+from agents.errors import Refused
 from agents.models import Agent
+from agents.platform import commands, leases
+from agents.strategy import hiring
 
 
 def path(bench):

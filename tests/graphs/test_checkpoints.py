@@ -4,10 +4,10 @@ from random import Random
 import pytest
 from langgraph.checkpoint.base import empty_checkpoint
 
-from agents.graphs import checkpoints
-from agents.graphs.checkpoint_file import DisposableSaver
-from tests.desk.execution.conftest import Race
+from agents.platform import checkpoints
+from agents.platform.checkpoint_file import DisposableSaver
 from tests.exchange.matching import Fate
+from tests.execution.orders.conftest import Race
 from tests.running_desk import Desk
 
 # The hook is registered first, and so runs last.

@@ -1,5 +1,5 @@
-from agents.graphs import checkpoints
 from agents.graphs.trade import graph
+from agents.platform import checkpoints
 
 
 def thread(trade):

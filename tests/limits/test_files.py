@@ -5,11 +5,11 @@ from itertools import combinations
 import pytest
 from django.core.management import call_command
 
-from agents.desk.policy import rule_files
 from agents.errors import DutchbookError
 from agents.markets.files import MAX_FILE_BYTES, InputError
 from agents.markets.recording import read_markets
 from agents.markets.tape import TapeWriter, last_scene
+from agents.risk import rule_files
 from tests.markets.wire import book_json, event_json, market_json, save_recording
 
 # Gzip members may follow one another, so this unpacks to 5 GB from 5 MB.

@@ -8,14 +8,14 @@ from agents.arbitrage.scan import scan
 from agents.arbitrage.sections import DESK_LIMIT, SCAN_LIMIT, Limit, Sections
 from agents.arbitrage.solver import best_basket
 from agents.arbitrage.verifier import worst_payout
-from agents.desk.reviewing import reviews
-from agents.desk.watching import opportunities, relations
+from agents.marketdata import opportunities, relations
 from agents.markets.market import Outcome
 from agents.relations import claims
 from agents.relations.claims import Bet, Claim
 from agents.relations.discovery import discover
 from agents.relations.ranges import EVERYTHING, between, upwards
 from agents.relations.windows import Window
+from agents.risk import reviews
 from dashboard import clusters
 from tests.arbitrage.cases import case, holdings, outcome, tie
 from tests.factories import NOW, book, market

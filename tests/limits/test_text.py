@@ -9,15 +9,15 @@ from django.db import connection
 from django.test import Client
 
 from agents import panel, relations
-from agents.desk.accounting import exports
-from agents.desk.errors import Refused
-from agents.desk.members import credentials
-from agents.desk.policy import halting
-from agents.desk.trading import decisions
+from agents.access import credentials
+from agents.errors import Refused
+from agents.execution import decisions, kill_switch
 from agents.markets.market import Event
 from agents.panel.differences import differences
 from agents.panel.wording import Wording
+from agents.portfolio import exports
 from agents.relations.discovery import LONGEST_RULES, discover
+from agents.risk import halts
 from agents.text import LONGEST_NOTE, LONGEST_TITLE
 from tests.relations.wording import yes_if
 
@@ -101,10 +101,10 @@ def test_a_huge_reason_is_cut_and_the_halt_or_the_rejection_still_holds(bench, c
     [trade] = bench.cycle()
     with capped():
         decisions.reject(bench.admin, trade, "\ud83d\0" + HOSTILE * 20)
-        halting.halt(bench.admin, None, "\ud83d\0" + HOSTILE * 20)
+        kill_switch.halt(bench.admin, None, "\ud83d\0" + HOSTILE * 20)
     trade.refresh_from_db()
     assert (trade.status, len(trade.status_reason)) == ("rejected", LONGEST_NOTE)
-    assert len(halting.kill_switch()) == LONGEST_TITLE
+    assert len(halts.why_desk_halted()) == LONGEST_TITLE
     with connection.cursor() as cursor:
         cursor.execute("SELECT message FROM agents_agentevent")
         assert all(is_safe(message) for [message] in cursor.fetchall())

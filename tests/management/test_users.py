@@ -9,9 +9,9 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from agents.desk.errors import Refused
-from agents.desk.members import credentials, people
-from agents.desk.staffing import hiring
+from agents.access import credentials, people
+from agents.errors import Refused
+from agents.strategy import hiring
 
 pytestmark = pytest.mark.usefixtures("bench")
 

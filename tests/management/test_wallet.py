@@ -5,8 +5,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from agents import tasks
-from agents.desk.live import doctor
 from agents.models import AgentEvent
+from agents.ops import doctor
 from tests.exchange import faults
 from tests.exchange.accounts import SPENDERS, millionths
 from tests.exchange.signatures import EOA

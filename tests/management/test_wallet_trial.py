@@ -7,8 +7,8 @@ import pytest
 from django.core.management import CommandError
 
 from agents import tasks
-from agents.desk.policy import pauses
-from agents.desk.trial import running
+from agents.ops.trial import running
+from agents.risk import pauses
 from tests.exchange import faults
 from tests.exchange.accounts import CTF_EXCHANGE, NEG_RISK_ADAPTER, NEG_RISK_EXCHANGE, millionths
 from tests.exchange.contracts import CTF, PUSD

@@ -14,7 +14,7 @@ from channels_redis.pubsub import RedisPubSubChannelLayer
 from fakeredis import TcpFakeServer
 from kombu.exceptions import OperationalError
 
-from agents.desk import events
+from agents.platform import events
 from project.celery import app
 from project.redis_clients import broker_tls, channel_layers
 

@@ -7,7 +7,7 @@ from django.db import connection
 from django_otp.plugins.otp_static.models import StaticDevice
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from agents.desk.members import second_factor
+from agents.access import second_factor
 from tests.dashboard.authenticator import Authenticator, enrol
 from tests.stored_desk.test_stored_desk import load
 

@@ -15,10 +15,10 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
-from agents.desk.accounting import metrics
-from agents.desk.policy import rules
-from agents.graphs import checkpoints
 from agents.models import Agent, Order, Trade
+from agents.platform import checkpoints
+from agents.portfolio import metrics
+from agents.risk import rules
 from tests.bench import Bench
 
 HERE = Path(__file__).parent

@@ -4,8 +4,8 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
-from agents.desk.policy import halting
 from agents.models import Agent, Order
+from agents.risk import halts
 from tests.stored_desk.test_stored_desk import load
 
 pytestmark = pytest.mark.sqlite_only
@@ -25,7 +25,7 @@ def upgrade(*statements):
 def test_only_a_persons_halt_still_stops_hedging(transactional_db, reason, hedges):
     upgrade(f"UPDATE agents_agent SET halt_reason = '{reason}'")
     agent = Agent.objects.get()
-    assert (halting.why_halted(agent), not halting.why_not_hedging(agent)) == (reason, hedges)
+    assert (halts.why_halted(agent), not halts.why_not_hedging(agent)) == (reason, hedges)
 
 
 @pytest.mark.parametrize(("status", "kept"), [("void", ""), ("unknown", "signature")])

@@ -3,16 +3,18 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from agents.desk import access, reports
-from agents.desk.operating import health
-from agents.desk.policy import halt_notes, halting
-from agents.desk.staffing import commands, hiring
+from agents import reports
+from agents.access import permissions
+from agents.execution import kill_switch
 from agents.management import base
 from agents.management.arguments import amount, duration
 from agents.management.base import Options, argument, verb
 from agents.management.database import DatabaseUnusable
 from agents.models import Agent
 from agents.money import dollars
+from agents.ops import health
+from agents.risk import halt_notes, halts
+from agents.strategy import hiring, schedule
 
 AGENT = argument("agent", nargs="?", help="a name or an id; not needed while you have only one agent")
 ONE_OR_ALL = argument("agent", nargs="?", help="a name or an id (default: the whole desk)")
@@ -36,7 +38,7 @@ class Command(base.Command):
 
     def _halt_without_database(self, options: Options) -> None:
         """Nobody's role can be looked up, but whoever can write to the home could stop the desk anyway."""
-        halt_notes.write(text := halting.wording("a shell on the server", options["reason"]))
+        halt_notes.write(text := kill_switch.wording("a shell on the server", options["reason"]))
         self.stderr.write(str(options["outage"]))
         if options["json"]:
             self.emit_json({"halted": text})
@@ -45,7 +47,7 @@ class Command(base.Command):
 
     @verb("list", "Show your agents and their metrics.")
     def list_(self, options: Options) -> None:
-        agents = [reports.agent(agent) for agent in access.visible_agents(self.actor(options))]
+        agents = [reports.agent(agent) for agent in permissions.visible_agents(self.actor(options))]
         if options["json"]:
             self.emit_json(agents)
             return
@@ -73,7 +75,7 @@ class Command(base.Command):
     def hire(self, options: Options) -> None:
         actor = self.actor(options)
         settings = {"mode": options["mode"], "interval": options["interval"]}
-        agent = access.visible_agents(actor).filter(name=options["name"]).first()
+        agent = permissions.visible_agents(actor).filter(name=options["name"]).first()
         if agent and not (options["feed"] or options["bankroll"]):
             hiring.rehire(actor, agent)
             hiring.adjust(actor, agent, **settings)
@@ -90,12 +92,12 @@ class Command(base.Command):
 
     @verb("cycle", "Ask for a cycle now.", AGENT)
     def cycle(self, options: Options) -> None:
-        commands.run_now(self.actor(options), agent := self._agent(options))
+        schedule.run_now(self.actor(options), agent := self._agent(options))
         self._done(options, agent, f"Asked {agent} for a cycle.")
 
     @verb("sync", "Ask an agent to value its positions and publish its state.", AGENT)
     def sync(self, options: Options) -> None:
-        commands.sync(self.actor(options), agent := self._agent(options))
+        schedule.sync(self.actor(options), agent := self._agent(options))
         self._done(options, agent, f"Asked {agent} to sync.")
 
     @verb("mode", "Change an agent's mode.", AGENT, argument("mode", choices=Agent.Mode.values))
@@ -109,23 +111,23 @@ class Command(base.Command):
             self._halt_without_database(options)
             return
         agent = self._agent(options) if options["agent"] else None
-        halting.halt(self.actor(options), agent, options["reason"])
+        kill_switch.halt(self.actor(options), agent, options["reason"])
         self._done(options, agent, f"{agent or 'The desk'} is halted.")
 
     @verb("resume", "Lift a halt.", ONE_OR_ALL)
     def resume(self, options: Options) -> None:
         actor = self.actor(options)
         agent = self._agent(options) if options["agent"] else None
-        halting.resume(actor, agent)
+        kill_switch.resume(actor, agent)
         still = [
             f"{each} is still halted: {why}"
-            for each in access.visible_agents(actor)
-            if (why := halting.why_halted(each))
+            for each in permissions.visible_agents(actor)
+            if (why := halts.why_halted(each))
         ]
         self._done(options, agent, "\n".join([f"{agent or 'The desk'} is resumed.", *still]))
 
     def _agent(self, options: Options) -> Agent:
-        return access.get_agent(self.actor(options), options["agent"])
+        return permissions.get_agent(self.actor(options), options["agent"])
 
     def _done(self, options: Options, agent: Agent | None, message: str) -> None:
         if not options["json"]:
@@ -134,4 +136,4 @@ class Command(base.Command):
             agent.refresh_from_db()
             self.emit_json(reports.agent(agent))
         else:
-            self.emit_json({"halted": halting.kill_switch()})
+            self.emit_json({"halted": halts.why_desk_halted()})

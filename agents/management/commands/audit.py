@@ -2,11 +2,11 @@ from typing import Any
 
 from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
-from agents.desk import access
-from agents.desk.accounting import audit
+from agents.access import permissions
 from agents.errors import DutchbookError
 from agents.management import base
 from agents.models import Agent
+from agents.ops import audit
 
 # How long a trade that is under way is given to finish.
 PATIENCE_SECONDS = 10
@@ -16,7 +16,7 @@ class Command(base.Command):
     help = "Check the ledger, orders and positions against each other and against the venue."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        audits = {agent: _audit(agent) for agent in access.visible_agents(self.actor(options))}
+        audits = {agent: _audit(agent) for agent in permissions.visible_agents(self.actor(options))}
         found = [f"{agent}: {line}" for agent, each in audits.items() for line in each.differences]
         unknown = [
             f"{agent} was not compared with the venue. {each.not_compared}"

@@ -8,17 +8,17 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db.models import Q
 
+from agents.access import permissions
 from agents.backtest import report, worker
 from agents.backtest.results import Trial
-from agents.desk import access
-from agents.desk.policy import rule_files, rules
-from agents.desk.staffing import hiring
 from agents.errors import DutchbookError
 from agents.management import base
 from agents.management.arguments import amount, duration
 from agents.management.database import desk_exists, ready_database
 from agents.management.output import printable
 from agents.markets.tape import read_tape
+from agents.risk import rule_files, rules
+from agents.strategy import hiring
 
 DELAYS = [timedelta(seconds=seconds) for seconds in (0, 5, 30, 120)]
 LATENCY = timedelta(milliseconds=150)
@@ -82,7 +82,7 @@ class Command(base.Command):
             return feed, b"", "the rules of a new desk"
         with ready_database():
             actor = self.actor(options)
-            agent = access.get_agent(actor, options["agent"]) if options["agent"] else None
+            agent = permissions.get_agent(actor, options["agent"]) if options["agent"] else None
             own = rules.visible(actor).filter(
                 Q(agent=None) | Q(agent=agent), Q(feed=None) | Q(feed__key=feed)
             )

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agents.backups import files
-from agents.desk import access
-from agents.desk.access import Role
+from agents.access import permissions
+from agents.access.permissions import Role
 from agents.management import base
+from agents.ops.backups import files
 
 
 class Command(base.Command):
@@ -16,7 +16,7 @@ class Command(base.Command):
         parser.add_argument("folder", nargs="?", type=Path, help="where to put it (default: with the others)")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        access.require_role(self.actor(options), Role.ADMIN, "back up the desk")
+        permissions.require_role(self.actor(options), Role.ADMIN, "back up the desk")
         path = files.take("manual", options["folder"]).resolve()
         if options["json"]:
             self.emit_json({"path": str(path)})

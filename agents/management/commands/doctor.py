@@ -1,8 +1,8 @@
 from typing import Any
 
-from agents.desk.live import doctor
 from agents.errors import DutchbookError
 from agents.management import base
+from agents.ops import doctor
 
 
 class Command(base.Command):

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agents.backups.restoring import restore
 from agents.management import base
 from agents.management.database import database_errors_explained
+from agents.ops.backups.restoring import restore
 
 
 class Command(base.Command):

@@ -1,15 +1,15 @@
 from pathlib import Path
 
-from agents.desk import access
-from agents.desk.errors import Refused
-from agents.desk.policy import rule_files, rule_values, rules
-from agents.desk.policy.rule_values import ADDRESS
-from agents.desk.reports.rules import RuleReport
-from agents.desk.trading import rule_preview
+from agents.access import permissions
+from agents.errors import Refused
 from agents.management import base
 from agents.management.base import Options, argument, verb
 from agents.management.output import printable
 from agents.models import Rule
+from agents.reports.rules import RuleReport
+from agents.risk import rule_files, rule_values, rules
+from agents.risk.rule_values import ADDRESS
+from agents.strategy import rule_preview
 
 AGENT = argument("--agent", default="", help="a name or an id (default: all agents)")
 WHICH = (
@@ -37,7 +37,7 @@ class Command(base.Command):
     )
     def get(self, options: Options) -> None:
         actor = self.actor(options)
-        values = rules.effective(actor, access.get_agent(actor, options["agent"]), options["market"])
+        values = rules.effective(actor, permissions.get_agent(actor, options["agent"]), options["market"])
         if options["json"]:
             self.emit_json(values)
         else:

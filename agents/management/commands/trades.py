@@ -2,19 +2,20 @@ from collections.abc import Callable, Iterator
 
 from django.db.models import QuerySet
 
-from agents.desk import access, reports
-from agents.desk.errors import Refused
-from agents.desk.sending import attention, orders
-from agents.desk.sending.choices import COMPLETE, KEEP, UNWIND
-from agents.desk.trading import decisions, requests, statuses
-from agents.errors import DutchbookError
+from agents import reports
+from agents.access import permissions
+from agents.errors import DutchbookError, Refused
+from agents.execution import attention, decisions, orders, statuses
+from agents.execution.choices import COMPLETE, KEEP, UNWIND
 from agents.management import base
 from agents.management.arguments import amount, percentage
 from agents.management.base import Options, argument, verb
 from agents.management.output import printable
+from agents.marketdata import addresses
 from agents.models import Trade, TradeStatus
 from agents.models.trades import UNFINISHED
 from agents.money import at_least, dollars, plain
+from agents.strategy import manual_trades, resizing
 
 ID = argument("id", type=int)
 IDS = argument("ids", type=int, nargs="+", metavar="ID")
@@ -48,7 +49,7 @@ class Command(base.Command):
 
     @verb("show", "Show one trade: its terms, legs and history.", ID)
     def show(self, options: Options) -> None:
-        trade = access.get_trade(self.actor(options), options["id"])
+        trade = permissions.get_trade(self.actor(options), options["id"])
         if options["json"]:
             self.emit_json(reports.trade_in_full(trade))
             return
@@ -104,7 +105,7 @@ class Command(base.Command):
             options["ids"] = [trade.pk for trade in statuses.in_running_order(pending)]
 
         def approve(trade: Trade) -> Trade:
-            smaller = options["max_cost"] and decisions.resize(actor, trade, options["max_cost"])
+            smaller = options["max_cost"] and resizing.resize(actor, trade, options["max_cost"])
             return decisions.approve(actor, smaller or trade)
 
         self._each(options, approve)
@@ -129,7 +130,7 @@ class Command(base.Command):
     )
     def repair(self, options: Options) -> None:
         actor = self.actor(options)
-        trade = access.get_trade(actor, options["id"])
+        trade = permissions.get_trade(actor, options["id"])
         if options["choice"] != "void":
             trade = attention.choose(actor, trade, options["choice"])
         elif overdue := list(orders.overdue().filter(trade=trade)):
@@ -142,25 +143,29 @@ class Command(base.Command):
     def _visible(self, options: Options) -> QuerySet[Trade]:
         actor = self.actor(options)
         agents = (
-            [access.get_agent(actor, options["agent"])] if options["agent"] else access.visible_agents(actor)
+            [permissions.get_agent(actor, options["agent"])]
+            if options["agent"]
+            else permissions.visible_agents(actor)
         )
         return Trade.objects.filter(agent__in=agents).order_by("pk")
 
     def _queue(self, options: Options) -> Trade:
         actor, budget = self.actor(options), options["budget"]
         if options["close"]:
-            return requests.close(actor, access.get_position(actor, options["close"]), options["percent"])
+            return manual_trades.close(
+                actor, permissions.get_position(actor, options["close"]), options["percent"]
+            )
         if options["roll"]:
-            return requests.roll(actor, access.get_position(actor, options["roll"]))
+            return manual_trades.roll(actor, permissions.get_position(actor, options["roll"]))
         if options["again"]:
-            return requests.requote(actor, access.get_trade(actor, options["again"]), budget)
-        agent = access.get_agent(actor, options["agent"])
+            return manual_trades.requote(actor, permissions.get_trade(actor, options["again"]), budget)
+        agent = permissions.get_agent(actor, options["agent"])
         if options["redeem"]:
-            return requests.redeem(actor, agent)
+            return manual_trades.redeem(actor, agent)
         if options["opportunity"]:
-            return requests.open_opportunity(actor, agent, options["opportunity"], budget)
-        return requests.open_markets(
-            actor, agent, requests.markets_at(agent.feed, options["addresses"]), budget
+            return manual_trades.open_opportunity(actor, agent, options["opportunity"], budget)
+        return manual_trades.open_markets(
+            actor, agent, addresses.markets_at(agent.feed, options["addresses"]), budget
         )
 
     def _each(self, options: Options, decide: Callable[[Trade], Trade]) -> None:
@@ -168,7 +173,7 @@ class Command(base.Command):
         done, refusals = [], []
         for trade_id in options["ids"]:
             try:
-                done.append(decide(access.get_trade(self.actor(options), trade_id)))
+                done.append(decide(permissions.get_trade(self.actor(options), trade_id)))
             except DutchbookError as error:
                 refusals.append(str(error))
         self._report(options, done)

@@ -1,12 +1,11 @@
 from django.contrib.auth.models import User
 
-from agents.desk import access
-from agents.desk.access import Role
-from agents.desk.members import credentials, people
-from agents.desk.reports.people import PersonReport, TokenReport
+from agents.access import credentials, people, permissions
+from agents.access.permissions import Role
 from agents.management import base
 from agents.management.base import Options, argument, verb
 from agents.models import ApiToken
+from agents.reports.people import PersonReport, TokenReport
 
 NAME = argument("name")
 AGENT = argument("agent", help="a name or an id")
@@ -42,7 +41,7 @@ class Command(base.Command):
     )
     def invite(self, options: Options) -> None:
         actor = self.actor(options)
-        agents = [access.get_agent(actor, name) for name in options["agent"]]
+        agents = [permissions.get_agent(actor, name) for name in options["agent"]]
         user, link = people.invite(actor, options["name"], Role.named(options["role"]), agents)
         self._done(options, user, _hand_over(user, link), link=link)
 
@@ -54,13 +53,13 @@ class Command(base.Command):
     @verb("share", "Let a person see an agent.", NAME, AGENT)
     def share(self, options: Options) -> None:
         actor, user = self.actor(options), self._user(options)
-        people.share(actor, user, agent := access.get_agent(actor, options["agent"]))
+        people.share(actor, user, agent := permissions.get_agent(actor, options["agent"]))
         self._done(options, user, f"{agent} is shared with {user}.")
 
     @verb("unshare", "Take an agent away from a person.", NAME, AGENT)
     def unshare(self, options: Options) -> None:
         actor, user = self.actor(options), self._user(options)
-        people.unshare(actor, user, agent := access.get_agent(actor, options["agent"]))
+        people.unshare(actor, user, agent := permissions.get_agent(actor, options["agent"]))
         self._done(options, user, f"{agent} is no longer shared with {user}.")
 
     @verb("reset", "Recover an account: end its password, second factor and tokens, and print a link.", NAME)

@@ -5,19 +5,20 @@ from typing import Any
 
 from django.conf import settings
 
-from agents.desk import access, clock
-from agents.desk.accounting import reconciliation
-from agents.desk.errors import NotFound, Refused
-from agents.desk.live import approvals, differences, freeing, funding, going_live, wallet_reports
-from agents.desk.trial import report, running
-from agents.desk.trial.planning import Round
-from agents.errors import DutchbookError
+from agents.access import permissions
+from agents.errors import DutchbookError, NotFound, Refused
+from agents.execution import syncing
+from agents.execution.wallet import allowances, differences, funding, summary
 from agents.management import base
 from agents.management.arguments import amount
 from agents.management.base import Options, argument, verb
 from agents.management.output import printable
 from agents.models import Agent
 from agents.money import dollars, plain, total
+from agents.ops.trial import report, running
+from agents.ops.trial.planning import Round
+from agents.platform import clock
+from agents.strategy import converting, going_live
 
 AGENT = argument("--agent", help="a name or an id; not needed while you have only one live agent")
 
@@ -58,7 +59,7 @@ class Command(base.Command):
 
     @verb("show", "Show the wallet as it was last read, and any request that waits for a signature.", AGENT)
     def show(self, options: Options) -> None:
-        state = wallet_reports.state(self._agent(options))
+        state = summary.state(self._agent(options))
         if options["json"]:
             self.emit_json(state)
             return
@@ -79,8 +80,8 @@ class Command(base.Command):
         AGENT,
     )
     def update_approval(self, options: Options) -> None:
-        approvals.update(self.actor(options), agent := self._agent(options), options["amount"])
-        state = wallet_reports.state(agent)
+        allowances.update(self.actor(options), agent := self._agent(options), options["amount"])
+        state = summary.state(agent)
         if options["json"]:
             self.emit_json(state)
         elif state["request"]:
@@ -88,7 +89,7 @@ class Command(base.Command):
 
     @verb("sign", "Have the server's key sign an approval request.", argument("request", type=int), AGENT)
     def sign(self, options: Options) -> None:
-        request = approvals.sign_on_server(
+        request = allowances.sign_on_server(
             self.actor(options), agent := self._agent(options), options["request"]
         )
         self._done(options, agent, f"{request} has gone to the orders worker.")
@@ -155,9 +156,9 @@ class Command(base.Command):
     def book(self, options: Options) -> None:
         actor, agent = self.actor(options), self._agent(options)
         funding.require_live_admin(actor, agent, "book a difference")
-        reconciliation.reconcile(agent)
+        syncing.reconcile(agent)
         agent.refresh_from_db()
-        found = printable("\n".join(wallet_reports.state(agent)["differences"]))
+        found = printable("\n".join(summary.state(agent)["differences"]))
         if (
             found
             and not options["yes"]
@@ -171,14 +172,14 @@ class Command(base.Command):
         "convert", "Switch neg-risk converting on or off.", argument("switch", choices=["on", "off"]), AGENT
     )
     def convert(self, options: Options) -> None:
-        freeing.allow_converting(
+        converting.allow_converting(
             self.actor(options), agent := self._agent(options), options["switch"] == "on"
         )
         self._done(options, agent, f"Converting is {options['switch']} for {agent}.")
 
     @verb("holdings", "List all that the wallet holds, the desk's and external. It needs no key.", AGENT)
     def holdings(self, options: Options) -> None:
-        held = wallet_reports.holdings(self._address(options))
+        held = summary.holdings(self._address(options))
         if options["json"]:
             self.emit_json(held)
             return
@@ -196,10 +197,10 @@ class Command(base.Command):
     )
     def history(self, options: Options) -> None:
         address, read = self._address(options), {""}
-        moves, cursor = wallet_reports.history(address)
+        moves, cursor = summary.history(address)
         while options["all"] and cursor not in read:
             read.add(cursor)
-            older, cursor = wallet_reports.history(address, cursor)
+            older, cursor = summary.history(address, cursor)
             moves += older
         if options["json"]:
             self.emit_json(moves)
@@ -258,8 +259,8 @@ class Command(base.Command):
 
     def _live_agents(self, options: Options) -> list[Agent]:
         if options["agent"]:
-            return [access.get_agent(self.actor(options), options["agent"])]
-        agents = list(access.visible_agents(self.actor(options)).filter(funds=Agent.Funds.LIVE))
+            return [permissions.get_agent(self.actor(options), options["agent"])]
+        agents = list(permissions.visible_agents(self.actor(options)).filter(funds=Agent.Funds.LIVE))
         if len(agents) > 1:
             raise NotFound(f"Say which with --agent: {', '.join(map(str, agents))}.")
         return agents
@@ -270,9 +271,7 @@ class Command(base.Command):
         raise NotFound("There is no live agent. See `dutchbook wallet go-live --help`.")
 
     def _address(self, options: Options) -> str:
-        if address := wallet_reports.address_for(
-            self.actor(options), next(iter(self._live_agents(options)), None)
-        ):
+        if address := summary.address_for(self.actor(options), next(iter(self._live_agents(options)), None)):
             return address
         raise NotFound("There is no wallet to show. An admin can name one in POLY_USER_WALLET_ADDRESS.")
 
@@ -286,7 +285,7 @@ class Command(base.Command):
     def _done(self, options: Options, agent: Agent, message: str) -> None:
         if options["json"]:
             agent.refresh_from_db()
-            self.emit_json(wallet_reports.state(agent))
+            self.emit_json(summary.state(agent))
         else:
             self.stdout.write(message)
 

@@ -11,7 +11,7 @@ class Command(base.Command):
     help = "Follow the catalogue and books of every feed that has an agent. `up` runs this for you."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from agents.watcher.watch import watch_feeds
+        from agents.marketdata.watcher.watch import watch_feeds
 
         # The fast pass waits this long for the interpreter after each query while a crawl is computing.
         sys.setswitchinterval(0.001)

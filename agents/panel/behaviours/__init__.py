@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from agents.chat import Endpoint
+from agents.llm import Endpoint
 from agents.panel.behaviours.agent import Agent
 from agents.panel.behaviours.turns import Behaviour
 from agents.panel.behaviours.workflow import Workflow

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from agents.chat import ChatError, Endpoint, Failure, ask
+from agents.llm import ChatError, Endpoint, Failure, ask
 from agents.panel.behaviours.turns import Choice, Statement, recital
 from agents.panel.settings import AgentSettings
 from agents.panel.state import Mindset, Suspicion, View

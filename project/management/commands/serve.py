@@ -8,11 +8,11 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connection
 
-from agents.desk.operating.sentry import Sentry
 from agents.errors import DutchbookError
 from agents.management import base
 from agents.management.base import Options, argument, verb
 from agents.management.database import database_errors_explained, has_pending_migrations
+from agents.ops.watchdog import Watchdog
 from project.celery import app
 from project.environment import home, is_wallet_secret, read_variables
 from project.launcher.ports import DEFAULT_PORT, LOOPBACK, host_address, port_number, require_free
@@ -55,7 +55,7 @@ class Command(base.Command):
         require_free(options["port"], options["host"])
         endpoints = build_endpoint_description_strings(host=options["host"], port=options["port"])
         server = Server(admitting_own_addresses(application), endpoints=endpoints)
-        Sentry(each_round=remember_approvers).start()
+        Watchdog(each_round=remember_approvers).start()
         server.run()
         if server.abort_start:
             raise DutchbookError(f"The web server could not listen on port {options['port']}.")
@@ -63,7 +63,7 @@ class Command(base.Command):
     @verb("beat", "Send the sweeps that find due work.")
     def beat(self, options: Options) -> None:
         await_migrations()
-        Sentry("beat").start()
+        Watchdog("beat").start()
         app.Beat(quiet=True, redirect_stdouts=False).run()
 
     @verb("cycles", "Run the agents' cycles.", THREADS)
@@ -81,13 +81,13 @@ class Command(base.Command):
 
     @verb("slow", "Do what must never delay a trade, such as sending alerts.", THREADS)
     def slow(self, options: Options) -> None:
-        work("slow", options["threads"], Sentry())
+        work("slow", options["threads"], Watchdog())
 
     @verb("models", "Run the work of language and embedding models, which can take minutes.", THREADS)
     def models(self, options: Options) -> None:
         # Embedding a catalogue must not take the processor from the watcher. And as its tasks can hold
         # every thread for minutes, it shows that it is alive from another.
-        work("models", options["threads"], Sentry("models"), niceness=10)
+        work("models", options["threads"], Watchdog("models"), niceness=10)
 
 
 def await_migrations() -> None:
@@ -99,7 +99,7 @@ def await_migrations() -> None:
     connection.close()
 
 
-def work(queue: str, threads: int, sentry: Sentry | None = None, *, niceness: int = 0) -> None:
+def work(queue: str, threads: int, sentry: Watchdog | None = None, *, niceness: int = 0) -> None:
     import_module("agents.tasks")
     await_migrations()
     if sentry:

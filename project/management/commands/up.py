@@ -9,11 +9,11 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connection
 
-from agents.desk.operating import health
-from agents.desk.staffing.hiring import ensure_paper_agent
 from agents.management import base
 from agents.management.database import database_errors_explained
 from agents.models import Agent
+from agents.ops import health
+from agents.strategy.hiring import ensure_paper_agent
 from project.environment import home
 from project.launcher.children import desk_processes
 from project.launcher.deaths import DeathReporter

@@ -4,7 +4,7 @@ import pytest
 from django.core.cache import cache
 from django.test import Client
 
-from agents.desk.members import credentials
+from agents.access import credentials
 
 
 class Api:

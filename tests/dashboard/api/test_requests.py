@@ -8,9 +8,9 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from rest_framework.throttling import UserRateThrottle
 
-from agents.desk import events
-from agents.desk.members import credentials, people
+from agents.access import credentials, people
 from agents.models import ApiToken
+from agents.platform import events
 
 
 def test_a_token_is_stored_only_as_a_hash_and_stops_working_when_revoked(api, bench):

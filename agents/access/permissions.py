@@ -1,0 +1,144 @@
+"""Who may see and do what. An admin is a Django superuser, and an approver is in the approvers group."""
+
+from enum import IntEnum
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from agents.errors import Forbidden, NotFound, Refused
+from agents.models import Agent, AgentEvent, Position, Trade
+
+APPROVERS = "approvers"
+
+
+class Role(IntEnum):
+    VIEWER = 1
+    APPROVER = 2
+    ADMIN = 3
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+    @classmethod
+    def named(cls, name: str) -> "Role":
+        if name.upper() not in cls.__members__:
+            raise Refused(f"A role is one of {', '.join(map(str, cls))}.")
+        return cls[name.upper()]
+
+
+def role_of(user: User) -> Role:
+    if user.is_superuser:
+        return Role.ADMIN
+    return Role.APPROVER if user.groups.filter(name=APPROVERS).exists() else Role.VIEWER
+
+
+def visible_agents(user: User) -> QuerySet[Agent]:
+    agents = Agent.objects.select_related("feed")
+    if not user.is_active:
+        return agents.none()
+    if user.is_superuser:
+        return agents
+    return agents.filter(Q(owner=user) | Q(pk__in=user.shared_agents.values("pk")))
+
+
+def approvers(agent: Agent) -> QuerySet[User]:
+    """The people who may approve an agent's trades now. Nobody else's earlier approval counts."""
+    sees_it = Q(pk=agent.owner_id) | Q(pk__in=agent.shared_with.values("pk"))
+    has_role = Q(pk__in=User.objects.filter(groups__name=APPROVERS))
+    return User.objects.filter(Q(is_superuser=True) | (has_role & sees_it), is_active=True)
+
+
+def standing_approvals(trade: Trade) -> set[int]:
+    """The ids of the people whose approval of the trade's present terms still counts."""
+    approvals = trade.approvals.filter(version=trade.version, user__in=approvers(trade.agent))
+    return set(approvals.values_list("user", flat=True))
+
+
+def why_unapproved(trade: Trade) -> str:
+    """Why an approved trade has lost the people behind it. In AUTO, whoever queued a trade approved it."""
+    if trade.decided_by_id is None and trade.queued_by_id is None:
+        return ""
+    approved = set(trade.approvals.filter(version=trade.version).values_list("user", flat=True))
+    people = User.objects.filter(pk__in=approved or [trade.decided_by_id or trade.queued_by_id])
+    standing = set(people & approvers(trade.agent))
+    if len(standing) >= (trade.approvals_needed if approved else 1):
+        return ""
+    lapsed = " and ".join(sorted(str(person) for person in people if person not in standing))
+    return f"It rests on the approval of {lapsed}, who may no longer give it." if lapsed else ""
+
+
+def visible_events(user: User) -> QuerySet[AgentEvent]:
+    """Those of the user's agents and of the whole desk. Who was invited or reset is for admins."""
+    rows = AgentEvent.objects.filter(Q(agent=None) | Q(agent__in=visible_agents(user)))
+    return rows if user.is_superuser else rows.exclude(kind__startswith="people.")
+
+
+def vouch_for(user: User) -> User:
+    """Count this copy of the user as having shown a second factor, as a shell on the server does."""
+    vars(user)["vouched_for"] = True
+    return user
+
+
+def is_verified(user: User) -> bool:
+    """django-otp sets `otp_device` on the user of a session that has given a code."""
+    return bool(getattr(user, "vouched_for", False) or getattr(user, "otp_device", None))
+
+
+def require(actor: User, role: Role, action: str, agent: Agent | None = None) -> None:
+    """`action` completes "Only an admin may ...". To change a live agent also takes a second factor."""
+    require_role(actor, role, action, agent)
+    if agent and agent.is_live and role > Role.VIEWER:
+        require_verified(actor, action)
+
+
+def require_verified(actor: User, action: str) -> None:
+    if not is_verified(actor):
+        raise Forbidden(
+            f"Real money is at stake, so {actor} needs a second factor to {action}. "
+            "Set one up on the Security page. An API token needs the live scope."
+        )
+
+
+def require_verified_if_live(actor: User, action: str, agents: QuerySet[Agent]) -> None:
+    """For a change that reaches several agents, such as a rule or a relation."""
+    if agents.filter(funds=Agent.Funds.LIVE).exclude(lifecycle=Agent.Lifecycle.STOPPED).exists():
+        require_verified(actor, action)
+
+
+def require_role(actor: User, role: Role, action: str, agent: Agent | None = None) -> None:
+    """Enough by itself for what can only stop money from moving: a lost phone must not prevent a halt."""
+    if not actor.is_active:
+        raise Forbidden(f"{actor} has been removed from this desk.")
+    if agent and not actor.is_superuser and not visible_agents(actor).filter(pk=agent.pk).exists():
+        raise NotFound(f"{actor} may not {action}: that agent is not theirs, and is not shared with them.")
+    if (own := role_of(actor)) < role:
+        raise Forbidden(f"Only an {role} may {action}, and the role of {actor} is {own}.")
+
+
+def get_agent(actor: User, name_or_id: str | int | None) -> Agent:
+    """With no name, the actor's only agent."""
+    agents, text = visible_agents(actor), str(name_or_id)
+    if name_or_id is None:
+        if len(agents) != 1:
+            raise NotFound(f"Say which agent. {actor} has: {', '.join(map(str, agents)) or 'none'}.")
+        return agents[0]
+    agent = agents.filter(name=text).first()
+    if agent is None and text.isdecimal() and len(text) < 19:
+        agent = agents.filter(pk=int(text)).first()
+    if agent is None:
+        raise NotFound(f"{actor} has no agent {text}.")
+    return agent
+
+
+def get_trade(actor: User, trade_id: int) -> Trade:
+    trades = Trade.objects.filter(agent__in=visible_agents(actor)).select_related("agent__feed")
+    if trade := trades.filter(pk=trade_id).first():
+        return trade
+    raise NotFound(f"There is no trade {trade_id} among the agents of {actor}.")
+
+
+def get_position(actor: User, position_id: int) -> Position:
+    positions = Position.objects.filter(agent__in=visible_agents(actor)).select_related("agent__feed")
+    if position := positions.filter(pk=position_id).first():
+        return position
+    raise NotFound(f"There is no position {position_id} among the agents of {actor}.")

@@ -1,1 +1,0 @@
-"""The ledger and the positions, what is reported from them, and their checks against the venue."""

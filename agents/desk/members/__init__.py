@@ -1,1 +1,0 @@
-"""The people of a desk, and how they prove who they are."""

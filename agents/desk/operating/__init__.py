@@ -1,1 +1,0 @@
-"""Keeping a desk running: health, alerts, scheduled duties and pruning."""

@@ -1,1 +1,0 @@
-"""The review panel's place in the desk: its gate, its sittings, its objections and its drills."""

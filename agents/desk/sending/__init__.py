@@ -1,1 +1,0 @@
-"""From an approved trade to its end: re-pricing, orders, fills, repair and redemption."""

@@ -1,1 +1,0 @@
-"""Hiring and firing agents, and asking their graphs to run."""

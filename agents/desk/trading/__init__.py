@@ -1,1 +1,0 @@
-"""From an opportunity to an approved trade: cycles, quotes, the queue and people's decisions."""

@@ -1,0 +1,1 @@
+"""From the queue to the venue: approvals, orders, fills, repair and redemption."""

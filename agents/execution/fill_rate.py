@@ -1,0 +1,22 @@
+"""A fault in signing, or a venue that has changed, shows first as order after order finding nothing."""
+
+from datetime import timedelta
+
+from agents.models import Agent, Order
+from agents.platform import clock, events
+
+RECENT = 10
+FEWEST_FILLED = 3
+QUIET = timedelta(hours=1)
+KIND = "agent.fill_rate"
+
+
+def check(agent: Agent) -> None:
+    recent = Order.objects.filter(trade__agent=agent).order_by("-pk").prefetch_related("fills")[:RECENT]
+    missed = [order for order in recent if not order.filled]
+    filled = len(recent) - len(missed)
+    if len(recent) < RECENT or filled >= FEWEST_FILLED:
+        return
+    if not agent.events.filter(kind=KIND, created_at__gt=clock.now() - QUIET).exists():
+        message = f"Only {filled} of the last {RECENT} orders filled. {missed[0].status_reason}"
+        events.record(agent, KIND, message.strip(), level=events.Level.ALARM)

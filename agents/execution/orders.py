@@ -1,0 +1,208 @@
+"""One order's life: committed, then sent once, then settled by evidence."""
+
+from collections.abc import Collection
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from agents.access import permissions
+from agents.access.permissions import Role
+from agents.arbitrage.basket import Leg
+from agents.errors import Refused
+from agents.execution import fills, late_fills, statuses
+from agents.marketdata import trust
+from agents.markets.market import Market, Side
+from agents.models import Fill, Order, Trade, TradeStatus
+from agents.models.orders import IN_FLIGHT, UNSETTLED
+from agents.money import MILLIONTH
+from agents.platform import clock, events, locks, venues
+from agents.platform.leases import Lease
+from agents.risk import halts, outages
+from agents.venues.broker import BrokerError, FillReport, OrderReport, OrderRequest, SignedOrder
+
+# How long an order may stay unknown, or one that the venue has stay unsettled, before a person is called.
+UNKNOWN_PATIENCE = timedelta(seconds=15)
+SETTLEMENT_PATIENCE = timedelta(minutes=3)
+
+
+def of(trade: Trade) -> list[Order]:
+    return list(trade.orders.select_related("market").prefetch_related("fills"))
+
+
+def unsettled(trade: Trade) -> QuerySet[Order]:
+    return trade.orders.filter(UNSETTLED).select_related("market").distinct()
+
+
+def in_doubt(trade: Trade) -> QuerySet[Order]:
+    """Those that the venue is asked about: neither a failure nor a person's word is final."""
+    given_up = Q(status=Order.Status.VOID) | Q(fills__status=Fill.Status.FAILED)
+    return trade.orders.filter(UNSETTLED | given_up).select_related("market").distinct()
+
+
+def overdue() -> QuerySet[Order]:
+    """The orders that a person is called for, and may declare void."""
+    now = clock.now()
+    unknown = Q(status=Order.Status.UNKNOWN, created_at__lt=now - UNKNOWN_PATIENCE)
+    stuck = UNSETTLED & Q(created_at__lt=now - SETTLEMENT_PATIENCE)
+    return Order.objects.filter(unknown | stuck).select_related("market").defer("signed").distinct()
+
+
+def request_for(market: Market, leg: Leg, *, is_buy: bool) -> OrderRequest:
+    return OrderRequest(market, leg.side, is_buy, leg.shares, leg.limit, leg.cost.quantize(MILLIONTH))
+
+
+def place(trade: Trade, lease: Lease, leg: Leg, *, is_buy: bool, by_person: bool = False) -> Order | None:
+    """Sign, commit and send one leg. None, with nothing sent, if signing fails or no order may go now."""
+    broker, row = venues.broker_of(trade.agent), trade.markets.get(venue_id=leg.market)
+    request = request_for(row.market, leg, is_buy=is_buy)
+    try:
+        signed = broker.prepare(request)
+    except BrokerError as error:
+        message = f"An order of {trade} was not sent. {error}"
+        events.record(trade.agent, "trade.unsigned", message, level=events.Level.WARNING, trade=trade)
+        return None
+    with locks.trade(trade) as trade:
+        lease.renew()
+        if trade.restored or (not by_person and why_not_sending(trade)) or (is_buy and why_unproved(trade)):
+            return None
+        order = Order.objects.create(
+            trade=trade,
+            repair=trade.repairs,
+            market=row,
+            side=leg.side,
+            token=request.token,
+            is_buy=is_buy,
+            shares=request.shares,
+            limit=request.limit,
+            amount=request.amount,
+            hash=signed.hash,
+            signed=signed.payload,
+            created_at=clock.now(),
+        )
+    return record(order, broker.send(signed))
+
+
+def why_not_sending(trade: Trade) -> str:
+    return halts.stops(trade) or outages.describe(trade.agent)
+
+
+def why_unproved(trade: Trade) -> str:
+    """Which relation of the trade's proof is no longer trusted, or nothing. It then buys nothing more."""
+    relations = trade.position.relations if trade.position else trade.basket.relations
+    return trust.why_untrusted(trade.agent.feed, relations)
+
+
+def look_up(order: Order) -> Order:
+    try:
+        report = venues.broker_of(order.trade.agent).lookup(_as_sent(order))
+    except BrokerError as error:
+        report = OrderReport("unknown", reason=str(error))
+    return record(order, report) if _is_news(order, report) else order
+
+
+def read_receipts(trade: Trade) -> bool:
+    """Correct the trade's estimated fills to the chain's amounts. False if the node cannot yet give them."""
+    for fill in Fill.objects.filter(order__trade=trade, estimated=True).select_related("order__market"):
+        estimate = FillReport(
+            fill.venue_id, fill.shares, fill.amount, fill.fee, "confirmed", fill.transaction, estimated=True
+        )
+        fill.order.trade = trade
+        try:
+            exact = venues.broker_of(trade.agent).receipt(_as_sent(fill.order), estimate)
+        except BrokerError:
+            return False
+        if exact is None:
+            # It may have been confirmed again, in another transaction.
+            moved = look_up(fill.order).fills.get(pk=fill.pk).transaction != fill.transaction
+            return moved and read_receipts(trade)
+        record(fill.order, OrderReport("unknown", (exact,)))
+    return True
+
+
+def record(order: Order, report: OrderReport) -> Order:
+    """Book what the venue says. Evidence is true whoever brings it, so this needs no lease."""
+    with locks.trade(order.trade) as trade:
+        order = trade.orders.select_related("market").get(pk=order.pk)
+        if report.pause:
+            outages.begin(trade.agent, report.pause, report.reason)
+        was_void = order.status == Order.Status.VOID
+        before = dict(order.fills.values_list("venue_id", "status"))
+        if was_void and _overrules_void(trade, report, before):
+            _reopen(trade, order, report)
+        elif was_void or trade.is_finished:
+            for fill in report.fills:
+                if fill.status == "confirmed":
+                    fills.record(trade, order, fill)
+        else:
+            _apply(trade, order, report)
+        if was_void or trade.is_finished or Fill.Status.FAILED in before.values():
+            late_fills.note(trade, order, before, was_void=was_void)
+    return order
+
+
+def declare_void(actor: User, order: Order) -> None:
+    """Take a person's word that an order will fill no further, and that its unsettled matches never will.
+
+    The desk goes on asking the venue, and books whatever proves them wrong.
+    """
+    permissions.require(actor, Role.APPROVER, "settle an unknown order", order.trade.agent)
+    with locks.trade(order.trade) as trade:
+        order = trade.orders.get(pk=order.pk)
+        if trade.status != TradeStatus.NEEDS_ATTENTION or not unsettled(trade).filter(pk=order.pk).exists():
+            raise Refused(
+                f"{order} is {order.status}, and {trade} is {trade.status}: there is nothing to settle."
+            )
+        if not overdue().filter(pk=order.pk).exists():
+            raise Refused(f"{order} is recent, and may still settle by itself. Give it a few minutes.")
+        reason = f"{actor} declared it void. {order.status_reason}".strip()
+        locks.update(order, status=Order.Status.VOID, status_reason=reason, signed="")
+        events.record(trade.agent, "trade.voided", f"{order}: {reason}", trade=trade, actor=actor)
+        for fill in order.fills.filter(status=Fill.Status.MATCHED):
+            fills.reverse(trade, fill, "was not seen to settle")
+        statuses.wake(trade)
+
+
+def _as_sent(order: Order) -> SignedOrder:
+    market, side = order.market.market, Side(order.side)
+    request = OrderRequest(market, side, order.is_buy, order.shares, order.limit, order.amount)
+    return SignedOrder(request, order.hash, order.signed, order.created_at)
+
+
+def _is_news(order: Order, report: OrderReport) -> bool:
+    """Whether recording a look-up could change anything. Most repeat the last, and need take no lock."""
+    if report.status == "unknown":
+        return order.status == Order.Status.UNKNOWN and report.reason != order.status_reason
+    if order.status != Order.Status.DONE:
+        return True
+    known = set(order.fills.values_list("venue_id", "status", "transaction"))
+    seen = {
+        (fill.id, fill.status, fill.transaction if fill.status == "confirmed" else "")
+        for fill in report.fills
+    }
+    return not seen <= known
+
+
+def _apply(trade: Trade, order: Order, report: OrderReport) -> None:
+    # What is known of an order never shrinks: a failed look-up does not make it unknown again.
+    if order.status == Order.Status.UNKNOWN or (order.status in IN_FLIGHT and report.status != "unknown"):
+        # A signature never expires, so it is kept only while the order may be in flight.
+        signed = order.signed if report.status in IN_FLIGHT else ""
+        locks.update(order, status=report.status, status_reason=report.reason, signed=signed)
+    for fill in report.fills:
+        fills.record(trade, order, fill)
+
+
+def _overrules_void(trade: Trade, report: OrderReport, known: Collection[str]) -> bool:
+    """Whether the venue's word replaces a person's: it is settled, or names a fill that they never saw."""
+    unseen = any(fill.id not in known for fill in report.fills)
+    return report.is_settled or (unseen and report.status != "unknown" and not trade.is_finished)
+
+
+def _reopen(trade: Trade, order: Order, report: OrderReport) -> None:
+    """Take back a void, with the reversals that it made of matches which the venue still has."""
+    matched = [fill.id for fill in report.fills if fill.status == "matched"]
+    for fill in order.fills.filter(venue_id__in=matched, status=Fill.Status.FAILED):
+        fills.reinstate(trade, fill)
+    order.status = Order.Status.UNKNOWN
+    _apply(trade, order, report)

@@ -1,0 +1,147 @@
+"""Once every order has settled: finish the trade, repair it, or call a person."""
+
+from datetime import datetime, timedelta
+from decimal import ROUND_CEILING, Decimal
+
+from agents.arbitrage.pricing import SHARE_STEP
+from agents.execution import attention, finishing, late_fills, orders, statuses
+from agents.execution.choices import KEEP, Choice, Progress
+from agents.models import Account, Order, Trade
+from agents.models.orders import IN_FLIGHT
+from agents.money import CENT, MILLIONTH, ZERO, at_least, dollars
+from agents.platform import clock, events, locks
+from agents.platform.leases import Lease
+from agents.portfolio import ledger
+from agents.risk import halts, outages
+from agents.venues.feed import FeedError
+
+# How often the desk tries one choice: before it turns to the other, and in all.
+TRIES_IN_A_ROW, MOST_TRIES = 2, 3
+# The wait after a first repair. It doubles with each further one.
+BACK_OFF = timedelta(seconds=1)
+# How long a failed fill is given to be confirmed after all, before the desk trades around it.
+FAILURE_GRACE = timedelta(seconds=10)
+# How long a trade that needs no more orders waits for the receipts of its fills, and how often it asks.
+RECEIPT_PATIENCE, RECEIPT_POLL = timedelta(minutes=1), timedelta(seconds=1)
+
+
+def reflect(trade: Trade, lease: Lease) -> bool:
+    """Take the trade's next step. False if that step must wait, in which case the sweep comes back to it."""
+    progress = Progress(trade)
+    try:
+        if trade.restored:
+            return _finish(trade, lease, progress)
+        if trade.instruction:
+            return _obey(trade, lease, progress)
+        if progress.untouched or progress.level or (progress.least == 1 and not progress.filled_late):
+            return _finish(trade, lease, progress)
+        return _repair(trade, lease, progress)
+    except FeedError as error:
+        reason = f"It is half built, and its repairs cannot be priced. {error}"
+        attention.call_for(trade, lease, reason, resumes=not trade.instruction)
+        return True
+
+
+def _finish(trade: Trade, lease: Lease, progress: Progress) -> bool:
+    """End the trade on exact amounts or, if the node does not give them in time, on the estimates."""
+    confirmed = [fill.settled_at for fill in progress.fills if fill.estimated and fill.settled_at]
+    if confirmed and clock.now() < max(confirmed) + RECEIPT_PATIENCE:
+        if orders.read_receipts(trade):
+            return reflect(lease.row.select_related("agent__feed").get(), lease)
+        statuses.look_again(trade, RECEIPT_POLL)
+        return False
+    finishing.finish(trade, lease, progress)
+    return True
+
+
+def _repair(trade: Trade, lease: Lease, progress: Progress) -> bool:
+    """Take the better repair, if it helps and is allowed. Else keep what cannot lose, or call a person."""
+    chance = late_fills.chance(trade.agent) if progress.failed else ZERO
+    *repairs, keep = progress.choices()
+    helpful = [choice for choice in repairs if choice.expected(chance) >= keep.expected(chance) + CENT]
+    allowed = [choice for choice in helpful if _within_allowance(trade, progress, choice)]
+    tries = trade.repairs_tried.count
+    left = [choice for choice in allowed if tries(choice.name) < MOST_TRIES]
+    obstacle = halts.why_not_hedging(trade.agent) or ("" if left else _why_none(trade, helpful, allowed))
+    outage = "" if obstacle else outages.describe(trade.agent)
+    if not obstacle and not outage:
+        if (wait := _not_before(trade, progress) - clock.now()) > timedelta():
+            statuses.look_again(trade, wait)
+            return False
+        best = min(left, key=lambda choice: (tries(choice.name) // TRIES_IN_A_ROW, -choice.expected(chance)))
+        _carry_out(trade, lease, progress, best)
+    elif keep.result >= progress.baseline - (0 if progress.lopsided else trade.repair_allowance):
+        return _finish(trade, lease, progress)
+    else:
+        cause = orders.why_unproved(trade) or "A leg failed, and what is held can lose."
+        attention.call_for(trade, lease, f"{cause} {obstacle or outage}", resumes=not obstacle)
+    return True
+
+
+def _within_allowance(trade: Trade, progress: Progress, choice: Choice) -> bool:
+    return choice.worst >= progress.baseline - trade.repair_allowance and -choice.cash <= trade.reserved
+
+
+def _why_none(trade: Trade, helpful: list[Choice], allowed: list[Choice]) -> str:
+    if allowed:
+        return f"{trade.repairs} repairs have not mended it."
+    if not helpful:
+        return "No repair would help."
+    return f"The best repair is beyond the allowance of {dollars(trade.repair_allowance)}."
+
+
+def _not_before(trade: Trade, progress: Progress) -> datetime:
+    """When the next automatic repair may go. A person who declared an order void has waited already."""
+    failures = (fill.settled_at for fill in progress.failed if fill.order.status != Order.Status.VOID)
+    times = [failed_at + FAILURE_GRACE for failed_at in failures if failed_at]
+    if trade.repaired_at:
+        times.append(trade.repaired_at + BACK_OFF * 2 ** (min(trade.repairs, 2 * MOST_TRIES) - 1))
+    return max(times, default=clock.now())
+
+
+def _obey(trade: Trade, lease: Lease, progress: Progress) -> bool:
+    """Carry out a person's choice, if it still comes to about what they saw."""
+    name, least = trade.instruction["choice"], Decimal(trade.instruction["least"])
+    choices = [progress.keeping()] if name == KEEP else progress.choices()
+    choice = next((choice for choice in choices if choice.name == name), None)
+    if choice is None or choice.result < least:
+        cause = orders.why_unproved(trade) or f"Prices moved before it could {name}."
+        attention.call_for(trade, lease, f"{cause} Choose again.")
+    elif name == KEEP:
+        return _finish(trade, lease, progress)
+    elif not _carry_out(trade, lease, progress, choice, by_person=True):
+        attention.call_for(trade, lease, f"There is not enough free cash to {name}.")
+    return True
+
+
+def _carry_out(
+    trade: Trade, lease: Lease, progress: Progress, choice: Choice, *, by_person: bool = False
+) -> bool:
+    """Send a repair. False, with nothing done, if it needs more than is reserved and free."""
+    with locks.trade(trade) as trade:
+        lease.renew()
+        more = max(-choice.cash - trade.reserved, ZERO).quantize(MILLIONTH, ROUND_CEILING)
+        if more and more > ledger.cash(trade.agent)[Account.FREE]:
+            return False
+        ledger.reserve(trade, more)
+        tried = [*trade.repairs_tried, choice.name]
+        locks.update(
+            trade, repairs=trade.repairs + 1, repairs_tried=tried, repaired_at=clock.now(), instruction={}
+        )
+        if by_person:
+            # They have accepted this result, so the trade may end on it without asking again.
+            accepted = (progress.baseline - choice.worst + CENT).quantize(MILLIONTH, ROUND_CEILING)
+            locks.update(trade, repair_allowance=max(trade.repair_allowance, accepted))
+        message = f"Repairing {trade}: {choice.name}, for a worst case of {at_least(choice.result)}."
+        events.record(trade.agent, "trade.repairing", message, level=events.Level.WARNING, trade=trade)
+    for leg in choice.legs:
+        order = orders.place(trade, lease, leg, is_buy=choice.is_buy, by_person=by_person)
+        if order is not None and order.status == order.Status.UNKNOWN:
+            break
+        # Selling one spare leg needs no other. Buying on after a leg fell short would only add to the risk.
+        fell_short = order is None or (
+            order.status not in IN_FLIGHT and order.filled <= leg.shares - SHARE_STEP
+        )
+        if choice.is_buy and fell_short:
+            break
+    return True

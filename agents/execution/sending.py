@@ -1,0 +1,111 @@
+"""Sending a plan's legs and waiting for them to settle.
+
+Each step reads the database afresh, so carrying on after a crash is the same as carrying on.
+"""
+
+from datetime import timedelta
+from decimal import ROUND_FLOOR, Decimal
+from enum import StrEnum
+
+from agents.arbitrage.basket import Leg
+from agents.arbitrage.pricing import SHARE_STEP
+from agents.arbitrage.signing import signed_buy, signed_sale
+from agents.execution import attention, late_fills, orders, statuses
+from agents.models import Order, Trade
+from agents.models.orders import IN_FLIGHT
+from agents.platform import clock, venues
+from agents.platform.leases import Lease
+from agents.venues.feed import FeedError
+
+# After this the plan's prices are too old to send, and what is missing is priced as a repair.
+PLAN_LIFE = timedelta(seconds=20)
+POLL = timedelta(milliseconds=500)
+# How long after its trade has finished the venue is asked about an order unprompted. The venue states no
+# limit, so a difference at reconciliation prompts another look at any age.
+WATCH = timedelta(days=30)
+
+
+class Settlement(StrEnum):
+    FINAL = "final"
+    # An order that held up the rest has finished matching.
+    MATCHED = "matched"
+    WAITING = "waiting"
+    OVERDUE = "overdue"
+
+
+def send_next_leg(trade: Trade, lease: Lease) -> bool:
+    """Send one more planned leg. False when there is none, or it must not go."""
+    leg = _next_leg(trade)
+    return leg is not None and orders.place(trade, lease, leg, is_buy=trade.is_opening) is not None
+
+
+def settle(trade: Trade, lease: Lease) -> Settlement:
+    """Ask the venue about every order that is not yet final."""
+    was_in_flight = False
+    for order in orders.in_doubt(trade):
+        was_in_flight |= order.status in IN_FLIGHT
+        orders.look_up(order)
+    left = list(orders.unsettled(trade))
+    if was_in_flight and not any(order.status in IN_FLIGHT for order in left):
+        return Settlement.MATCHED
+    if not left:
+        return Settlement.FINAL
+    if overdue := orders.overdue().filter(trade=trade).first():
+        attention.call_for(trade, lease, _describe(overdue), resumes=True)
+        return Settlement.OVERDUE
+    statuses.look_again(trade, POLL)
+    return Settlement.WAITING
+
+
+def follow_up(trade: Trade) -> None:
+    """Ask, ever more seldom, about those orders of a finished trade whose fills may still change."""
+    if trade.due_at is None or trade.due_at > clock.now():
+        return
+    age = clock.now() - (trade.finished_at or trade.created_at)
+    watched = trade.orders.watched().exists()
+    again = clock.now() + max(attention.REFRESH, age / 10) if watched and age < WATCH else None
+    if Trade.objects.filter(statuses.is_due(), pk=trade.pk).update(due_at=again) and watched:
+        known = list(late_fills.of(trade).values_list("pk", flat=True))
+        for order in orders.in_doubt(trade):
+            orders.look_up(order)
+        orders.read_receipts(trade)
+        late_fills.sell_spare(trade, late_fills.of(trade).exclude(pk__in=known))
+
+
+def _next_leg(trade: Trade) -> Leg | None:
+    if trade.repairs or trade.situation or not trade.started_at or clock.now() - trade.started_at > PLAN_LIFE:
+        return None
+    sent, plan = orders.of(trade), trade.planned_legs
+    if len(sent) == len(plan) or any(order.status in IN_FLIGHT for order in sent):
+        return None
+    fractions = (order.filled / leg.shares for order, leg in zip(sent, plan, strict=False))
+    leg, fraction = plan[len(sent)], min(fractions, default=Decimal(1))
+    return leg if fraction >= 1 else _scaled(trade, leg, fraction)
+
+
+def _scaled(trade: Trade, leg: Leg, fraction: Decimal) -> Leg | None:
+    """The leg cut to what the earlier ones really filled, within its planned limit."""
+    market = trade.markets.get(venue_id=leg.market).market
+    shares = (leg.shares * fraction).quantize(SHARE_STEP, ROUND_FLOOR)
+    if shares < market.minimum_shares:
+        return None
+    try:
+        book = venues.fresh_books(trade.agent, [market]).get(market.id)
+    except FeedError:
+        return None
+    if book is None:
+        return None
+    if trade.is_opening:
+        smaller = signed_buy(market, book, leg.side, shares)
+        return smaller if smaller and smaller.limit <= leg.limit and smaller.cost <= leg.cost else None
+    smaller = signed_sale(market, book, leg.side, shares)
+    return smaller if smaller and smaller.limit >= leg.limit and smaller.shares == shares else None
+
+
+def _describe(order: Order) -> str:
+    where = f'An order in "{order.market.question}"'
+    if order.status == Order.Status.UNKNOWN:
+        return f"{where} may or may not have reached the venue. It will not be sent again."
+    if order.status == Order.Status.WORKING:
+        return f"{where} reached the venue, and what came of it is not known. {order.status_reason}".strip()
+    return f"{where} has matched, and has not been seen to settle."

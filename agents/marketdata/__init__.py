@@ -1,0 +1,1 @@
+"""The watcher, and the markets, relations and opportunities that it stores."""

@@ -1,0 +1,146 @@
+"""The stored copy of each feed's markets."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from django.db import transaction
+
+from agents.errors import NotFound
+from agents.marketdata import trust
+from agents.markets.market import Market, Resolution
+from agents.markets.recording import require_books
+from agents.models import Agent, Position, StoredFeed, StoredMarket, TradeStatus
+from agents.platform import clock, events, rechecks
+
+# Small enough that SQLite's one writer is never held for long.
+BATCH = 500
+_REWRITTEN = [
+    "event_id",
+    "slug",
+    "event_slug",
+    "question",
+    "settled",
+    "text_hash",
+    "digest",
+    "data",
+    "updated_at",
+]
+
+T = TypeVar("T")
+
+
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    listed = list(items)
+    return (listed[start : start + BATCH] for start in range(0, len(listed), BATCH))
+
+
+def ensure_feed(name: str) -> StoredFeed:
+    """`name` is "demo", "polymarket" or the folder of a recording."""
+    kind, key = name, name
+    if name not in (StoredFeed.Kind.DEMO, StoredFeed.Kind.POLYMARKET):
+        folder = Path(name).expanduser().resolve()
+        if not folder.is_dir():
+            raise NotFound(f"{name} is not a feed. Use demo, polymarket, or the folder of a recording.")
+        require_books(folder)
+        kind, key = StoredFeed.Kind.RECORDING, str(folder)
+    defaults = {"kind": kind, "seed": secrets.randbits(30), "created_at": clock.now()}
+    return StoredFeed.objects.get_or_create(key=key, defaults=defaults)[0]
+
+
+def rows(feed: StoredFeed, market_ids: Iterable[str]) -> dict[str, StoredMarket]:
+    return {
+        row.venue_id: row
+        for batch in batches(set(market_ids))
+        for row in feed.markets.filter(venue_id__in=batch)
+    }
+
+
+def markets(feed: StoredFeed, market_ids: Iterable[str]) -> dict[str, Market]:
+    return {key: row.market for key, row in rows(feed, market_ids).items()}
+
+
+def listed(feed: StoredFeed) -> dict[str, Market]:
+    return {row.venue_id: row.market for row in feed.markets.filter(listed=True).iterator()}
+
+
+def set_listed(feed: StoredFeed, market_ids: Iterable[str], is_listed: bool) -> None:
+    for batch in batches(market_ids):
+        moved = feed.markets.filter(venue_id__in=batch).exclude(listed=is_listed)
+        moved.update(listed=is_listed, updated_at=clock.now())
+        if not is_listed:
+            _recheck_if_pending(feed, batch)
+
+
+def store(feed: StoredFeed, seen: Sequence[Market]) -> None:
+    """Save what has changed, and act on any rewritten rules, settlement or dispute."""
+    for batch in batches({market.id: market for market in seen}.values()):
+        with transaction.atomic():
+            _store_batch(feed, batch)
+
+
+def _store_batch(feed: StoredFeed, batch: list[Market]) -> None:
+    known = feed.markets.filter(venue_id__in=[market.id for market in batch]).defer("data")
+    before = {row.venue_id: row for row in known}
+    changed = [
+        (row, old)
+        for row in (_row(feed, market) for market in batch)
+        # The venue's listings are cached, so an old copy can arrive after the settlement.
+        if (old := before.get(row.venue_id)) is None
+        or (old.digest != row.digest and row.settled >= old.settled)
+    ]
+    StoredMarket.objects.bulk_create(
+        [row for row, _ in changed],
+        update_conflicts=True,
+        update_fields=_REWRITTEN,
+        unique_fields=["feed", "venue_id"],
+    )
+    trust.suspend_rewritten(feed, [old for row, old in changed if old and old.text_hash != row.text_hash])
+    trust.check_settlements(feed, [old for row, old in changed if old and row.settled and not old.settled])
+    if ending := [row.venue_id for row, old in changed if old and not row.market.is_open]:
+        _recheck_if_pending(feed, ending)
+    for row, old in changed:
+        if old and row.market.resolution is Resolution.DISPUTED:
+            _warn_holders(old)
+
+
+def _recheck_if_pending(feed: StoredFeed, market_ids: list[str]) -> None:
+    if feed.markets.filter(venue_id__in=market_ids, trades__status=TradeStatus.PENDING).exists():
+        rechecks.request(feed)
+
+
+def _row(feed: StoredFeed, market: Market) -> StoredMarket:
+    data = msgspec.json.encode(market)
+    row = StoredMarket(
+        feed=feed,
+        venue_id=market.id,
+        event_id=market.event.id,
+        slug=market.slug,
+        event_slug=market.event.slug,
+        question=market.question,
+        settled=market.payouts is not None,
+        text_hash=market.text_hash,
+        digest=hashlib.blake2b(data, digest_size=12).hexdigest(),
+        data=data.decode(),
+        updated_at=clock.now(),
+    )
+    row.market = market
+    return row
+
+
+def _warn_holders(market: StoredMarket) -> None:
+    warning = f'The result of "{market.question}" is disputed. Its cash may be days late.'
+    holders = Position.objects.filter(holdings__market=market, holdings__shares__gt=0).exclude(
+        warning=warning
+    )
+    for position in holders.distinct():
+        Position.objects.filter(pk=position.pk).update(warning=warning)
+        events.record(position.agent, "position.disputed", warning, level=events.Level.ALARM)
+
+
+def feeds_in_use() -> list[StoredFeed]:
+    employed = Agent.objects.exclude(lifecycle=Agent.Lifecycle.STOPPED)
+    return list(StoredFeed.objects.filter(pk__in=employed.values("feed")))

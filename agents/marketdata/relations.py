@@ -1,0 +1,142 @@
+"""Storing relations, and reading them back as groups."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from django.db import transaction
+
+from agents.arbitrage.sections import DESK_LIMIT
+from agents.errors import Refused
+from agents.marketdata import catalogue, trust
+from agents.models import StoredFeed, StoredRelation
+from agents.models.fields import to_json
+from agents.models.relations import TRUSTED
+from agents.platform import clock, events
+from agents.relations.groups import Group
+from agents.relations.relation import Basis, Relation
+
+DISCOVERED = (Basis.VENUE, Basis.STRUCTURE)
+_STATED = ("basis", "reader", "reason", "if_cancelled")
+Member = StoredRelation.markets.through
+
+
+def tradable(feed: StoredFeed, keys: Iterable[str] | None = None) -> list[Relation]:
+    """The feed's trusted relations, or those of them that have these keys."""
+    rows = feed.relations.filter(TRUSTED, current=True).order_by("pk")
+    if keys is None:
+        return [row.relation for row in rows.iterator()]
+    return [row.relation for batch in catalogue.batches(keys) for row in rows.filter(key__in=batch)]
+
+
+def group_around(feed: StoredFeed, market_ids: Iterable[str], most: int | None = DESK_LIMIT.markets) -> Group:
+    """These markets, and those that trusted relations connect them to, the nearest first, up to `most`."""
+    reached, found = set(market_ids), dict[str, Relation]()
+    frontier = set(reached)
+    while frontier:
+        members = Member.objects.filter(storedmarket__feed=feed, storedmarket__venue_id__in=frontier)
+        keys = set(members.values_list("storedrelation__key", flat=True).distinct())
+        new = tradable(feed, [key for key in keys if key not in found])
+        found |= {relation.key: relation for relation in new}
+        beyond = sorted({market for relation in new for market in relation.markets} - reached)
+        frontier = set(beyond[: most and max(most - len(reached), 0)])
+        reached |= frontier
+    return Group(tuple(sorted(reached)), tuple(found.values()))
+
+
+def store_discovered(feed: StoredFeed, relations: Sequence[Relation]) -> None:
+    """Bring the stored relations in line with what the readers find now."""
+    found = {relation.key: relation for relation in relations}
+    stored = feed.relations.values_list("key", "current", "basis")
+    was_current = {key: current for key, current, _ in stored}
+    gone = [key for key, current, basis in stored if current and basis in DISCOVERED and key not in found]
+    back = [key for key in found if was_current.get(key) is False]
+    new = [relation for key, relation in found.items() if key not in was_current]
+    doubts = _doubts(feed, gone)
+    for batch in catalogue.batches(new):
+        with transaction.atomic():
+            _insert(feed, batch, doubts)
+    for keys, current in ((gone, False), (back, True)):
+        for some in catalogue.batches(keys):
+            feed.relations.filter(key__in=some).update(current=current)
+    if _restate(feed, found) or new or gone or back:
+        trust.changed(feed)
+
+
+def insert(feed: StoredFeed, relation: Relation) -> StoredRelation:
+    """Store one new relation, which must have passed `contradictions.check`."""
+    [row] = _insert(feed, [relation], {})
+    return row
+
+
+@transaction.atomic
+def suggest(feed: StoredFeed, relation: Relation) -> StoredRelation:
+    """Store a model's relation. Nothing trades on it until a person confirms it."""
+    if not relation.reason.strip():
+        raise Refused("Say in a sentence why this relation holds, so that others can check it.")
+    events.announce(None, "relation.suggested")
+    return insert(feed, replace(relation, basis=Basis.MODEL))
+
+
+def _restate(feed: StoredFeed, found: Mapping[str, Relation]) -> bool:
+    """Update what a reader now says differently of a stored relation. People's decisions stay."""
+    stored = feed.relations.filter(current=True, basis__in=DISCOVERED).values_list("key", *_STATED)
+    stale = [key for key, *stated in stored if key in found and stated != _statement(found[key])]
+    suspended = {each.reader: str(each) for each in feed.suspended_readers.all()}
+    for batch in catalogue.batches(stale):
+        with transaction.atomic():
+            for key in batch:
+                row = feed.relations.filter(key=key)
+                row.update(**dict(zip(_STATED, _statement(found[key]), strict=True)))
+                if doubt := suspended.get(found[key].reader):
+                    row.filter(suspension="", confirmed_at=None).update(suspension=doubt)
+    return bool(stale)
+
+
+def _statement(relation: Relation) -> list[object]:
+    return [relation.basis, relation.reader, relation.reason, to_json(relation.if_cancelled)]
+
+
+def _doubts(feed: StoredFeed, gone: Sequence[str]) -> dict[tuple[str, str], StoredRelation]:
+    """Untrusted relations that discovery has just replaced, by reader and market.
+
+    A neg-risk event that gains a market, or a ladder a rung, gets new relations. They must not slip
+    past the doubt that hung over the old ones.
+    """
+    replaced = set(gone)
+    doubted = (row for row in feed.relations.filter(current=True).exclude(TRUSTED) if row.key in replaced)
+    return {(row.reader, market): row for row in doubted for market in row.relation.markets}
+
+
+def _insert(
+    feed: StoredFeed, relations: Sequence[Relation], doubts: Mapping[tuple[str, str], StoredRelation]
+) -> list[StoredRelation]:
+    suspended = {each.reader: str(each) for each in feed.suspended_readers.all()}
+    rows = []
+    for relation in relations:
+        row = StoredRelation(
+            feed=feed,
+            key=relation.key,
+            kind=relation.kind,
+            outcomes=[str(outcome) for outcome in relation.outcomes],
+            basis=relation.basis,
+            reader=relation.reader,
+            reason=relation.reason,
+            if_cancelled=to_json(relation.if_cancelled),
+            suspension=suspended.get(relation.reader, ""),
+            created_at=clock.now(),
+        )
+        for market in relation.markets:
+            if old := doubts.get((relation.reader, market)):
+                row.suspension = old.suspension or "It replaces a relation that a person distrusted."
+        rows.append(row)
+    StoredRelation.objects.bulk_create(rows)
+    named = feed.markets.filter(
+        venue_id__in={market for relation in relations for market in relation.markets}
+    )
+    ids = dict(named.values_list("venue_id", "pk"))
+    Member.objects.bulk_create(
+        Member(storedrelation_id=row.pk, storedmarket_id=ids[market])
+        for row, relation in zip(rows, relations, strict=True)
+        for market in relation.markets
+    )
+    return rows

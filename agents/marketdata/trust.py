@@ -1,0 +1,101 @@
+"""Which stored relations may be traded on: people's decisions, and the desk's own suspensions."""
+
+from collections.abc import Iterable, Sequence
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from agents.access import permissions
+from agents.access.permissions import Role
+from agents.errors import NotFound
+from agents.models import StoredFeed, StoredMarket, StoredRelation, SuspendedReader
+from agents.models.relations import TRUSTED
+from agents.platform import clock, events, locks, rechecks
+from agents.relations.checking import contradicted
+from agents.relations.relation import Basis, Relation
+
+
+def changed(feed: StoredFeed) -> None:
+    """Tell the watcher, the feed's waiting trades and positions, and open pages that trust has changed."""
+    StoredFeed.objects.filter(pk=feed.pk).update(relations_version=F("relations_version") + 1)
+    rechecks.request(feed)
+    events.announce(None, "relation.changed")
+
+
+def why_untrusted(feed: StoredFeed, relations: Sequence[Relation]) -> str:
+    """What is now wrong with the relations that a proof rests on, or nothing."""
+    rows = feed.relations.filter(TRUSTED, key__in=[relation.key for relation in relations])
+    trusted = set(rows.values_list("key", flat=True))
+    lost = next((relation for relation in relations if relation.key not in trusted), None)
+    return f"A relation that it rests on is no longer trusted: {lost.reason}" if lost else ""
+
+
+def require_judge(actor: User, feed: StoredFeed, role: Role, action: str) -> None:
+    """Relations belong to a feed, so judging one takes an agent on that feed."""
+    permissions.require(actor, role, action)
+    if not actor.is_superuser and not permissions.visible_agents(actor).filter(feed=feed).exists():
+        raise NotFound(f"{actor} has no agent on the feed {feed}.")
+
+
+@transaction.atomic
+def distrust(actor: User, row: StoredRelation) -> None:
+    """Stop all trading on a relation. Positions may still rest on those that it replaced, so they go too."""
+    require_judge(actor, row.feed, Role.APPROVER, "distrust a relation")
+    now = clock.now()
+    for each in (row, *(old for old in predecessors(row) if not old.distrusted_at)):
+        locks.update(each, distrusted_by=actor, distrusted_at=now, confirmed_by=None, confirmed_at=None)
+    events.record(None, "relation.distrusted", f"{actor} distrusted: {row}", actor=actor)
+    changed(row.feed)
+
+
+@transaction.atomic
+def suspend(
+    feed: StoredFeed, rows: QuerySet[StoredRelation], reason: str, level: events.Level = events.Level.WARNING
+) -> None:
+    """Set relations aside until a person confirms them."""
+    if count := feed.relations.filter(pk__in=rows.values("pk"), suspension="").update(suspension=reason):
+        noun = "relation" if count == 1 else "relations"
+        events.record(None, "relation.suspended", f"Suspended {count} {noun}. {reason}", level=level)
+        changed(feed)
+
+
+def suspend_rewritten(feed: StoredFeed, markets: Iterable[StoredMarket]) -> None:
+    """Neg-risk is spared: a contract enforces it, and its placeholders are renamed all the time."""
+    for market in markets:
+        rows = market.relations.exclude(basis=Basis.VENUE)
+        suspend(feed, rows, f'The text of "{market.question}" has changed.')
+
+
+def check_settlements(feed: StoredFeed, settled: Sequence[StoredMarket]) -> None:
+    """Raise the alarm on any relation that these new results contradict, and suspend its reader."""
+    rows = feed.relations.filter(TRUSTED, markets__in=settled).distinct().prefetch_related("markets")
+    for row in rows if settled else ():
+        if not contradicted(row.relation, row.markets_by_id()):
+            continue
+        evidence = f"The results of {', '.join(row.relation.markets)} contradict this: {row}"
+        suspend(feed, feed.relations.filter(pk=row.pk), evidence, events.Level.ALARM)
+        if row.reader:
+            reader, _ = SuspendedReader.objects.get_or_create(
+                feed=feed, reader=row.reader, defaults={"evidence": evidence, "created_at": clock.now()}
+            )
+            unconfirmed = feed.relations.filter(reader=row.reader, confirmed_at=None)
+            suspend(feed, unconfirmed, str(reader), events.Level.ALARM)
+
+
+@transaction.atomic
+def reinstate(actor: User, reader: SuspendedReader) -> None:
+    permissions.require(actor, Role.ADMIN, "reinstate a reader")
+    permissions.require_verified_if_live(actor, "reinstate a reader", reader.feed.agents.all())
+    reader.feed.relations.filter(reader=reader.reader, suspension=str(reader)).update(suspension="")
+    reader.delete()
+    events.record(None, "relation.reinstated", f"{actor} reinstated the {reader.reader} reader.", actor=actor)
+    changed(reader.feed)
+
+
+def predecessors(row: StoredRelation) -> list[StoredRelation]:
+    """The sets that discovery found before this one took their place, as when an event gained a market."""
+    alike = row.feed.relations.filter(basis=row.basis, reader=row.reader, kind=row.kind)
+    earlier = alike.filter(current=False).exclude(pk=row.pk)
+    overlapping = earlier.filter(markets__in=list(row.markets.values_list("pk", flat=True))).distinct()
+    return [each for each in overlapping if len(set(each.outcomes) & set(row.outcomes)) > 1]

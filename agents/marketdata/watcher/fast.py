@@ -1,0 +1,135 @@
+"""The fast pass: books, screen, opportunities."""
+
+import logging
+from collections.abc import Iterable
+from datetime import timedelta
+
+from agents.arbitrage.solver import ImpossibleRelations
+from agents.marketdata import coverage, opportunities, trust
+from agents.marketdata.opportunities import Sighting
+from agents.marketdata.watcher.board import Board
+from agents.marketdata.watcher.misses import Misses
+from agents.markets.book import Book
+from agents.models import StoredFeed
+from agents.platform import clock, events, venues
+from agents.relations.groups import Group
+from agents.relations.relation import Basis
+from agents.venues.feed import FeedError
+
+logger = logging.getLogger(__name__)
+
+REPORT_EVERY = timedelta(seconds=5)
+# How often the stream is told anew which markets are likeliest.
+RANK_EVERY = timedelta(minutes=1)
+
+
+class FastPass:
+    def __init__(self, stored: StoredFeed) -> None:
+        self.stored = stored
+        self.board: Board | None = None
+        self.books: dict[str, Book] = {}
+        # The open spells as last stored. Those of an earlier run are None until they are seen again.
+        keys = opportunities.current(stored).values_list("group_key", flat=True)
+        self._open: dict[str, Sighting | None] = dict.fromkeys(keys)
+        self._unjudged: dict[str, Group] = {}
+        self._misses = Misses()
+        self._report_at = self._rank_at = clock.now()
+        self.stream = venues.feed_of(stored).stream()
+
+    def adopt(self, board: Board) -> None:
+        """Follow a new board's markets, and have its new or changed groups judged."""
+        old = self.board
+        unjudged = {
+            key: group
+            for key, group in board.groups.items()
+            if old is None or key in self._open or key in self._unjudged or not board.same_as(old, key)
+        }
+        unjudged |= board.groups_around(key for key, book in self.books.items() if book.crossed)
+        # First, so that a database error leaves the old board whole.
+        self._record(dict.fromkeys(self._open.keys() - unjudged.keys()))
+        self.board, self._unjudged = board, unjudged
+        self.books = {key: book for key, book in self.books.items() if key in board.markets}
+        self._misses.keep_only(board)
+        self._rank(board)
+
+    def step(self, timeout: float) -> None:
+        """Wait up to `timeout` seconds for books to change, and judge their groups."""
+        if (board := self.board) is None:
+            return
+        try:
+            changed = self.stream.changes(0 if self._unjudged else timeout)
+        except FeedError:
+            self._lose_sight()
+            raise
+        self._take(board, changed)
+        sightings = {key: self._judge(board, key, group) for key, group in self._unjudged.items()}
+        self._record(sightings)
+        self._unjudged = {}
+        for key, sighting in sightings.items():
+            self._misses.note(key, None if sighting else board.gap(key, self.books))
+        if clock.now() >= self._report_at:
+            self._report(board)
+        if clock.now() >= self._rank_at:
+            self._rank(board)
+
+    def _take(self, board: Board, changed: list[Book]) -> None:
+        for book in changed:
+            if book.market in board.markets and (book.bids or book.asks):
+                self.books[book.market] = book
+            else:
+                self.books.pop(book.market, None)
+        self._unjudged |= board.groups_around(book.market for book in changed)
+
+    def _judge(self, board: Board, key: str, group: Group) -> Sighting | None:
+        try:
+            return board.judge(key, group, self.books)
+        except ImpossibleRelations as error:
+            keys = [relation.key for relation in error.relations if relation.basis is not Basis.VENUE]
+            trust.suspend(
+                self.stored, self.stored.relations.filter(key__in=keys), str(error), events.Level.ALARM
+            )
+        except Exception:
+            # One group that the solver cannot handle must not blind the desk to all the others.
+            logger.exception("Judging the group of market %s failed", group.markets[0])
+        return None
+
+    def _record(self, sightings: dict[str, Sighting | None]) -> None:
+        self._lapse(
+            key for key, now in sightings.items() if key in self._open and not (now or self._open[key])
+        )
+        news = {key: sighting for key, sighting in sightings.items() if sighting != self._open.get(key)}
+        opportunities.record(self.stored, news)
+        for key, sighting in news.items():
+            if sighting:
+                self._open[key] = sighting
+            else:
+                del self._open[key]
+
+    def _lose_sight(self) -> None:
+        """Nothing is known while the feed is down. What was out of line is judged again when it is back."""
+        self._unjudged |= {key: sighting.group for key, sighting in self._open.items() if sighting}
+        self._lapse(self._open)
+
+    def _lapse(self, keys: Iterable[str]) -> None:
+        if lapsed := list(keys):
+            opportunities.lapse(self.stored, lapsed)
+            for key in lapsed:
+                del self._open[key]
+
+    def _rank(self, board: Board) -> None:
+        self.stream.follow(board.likeliest_first(self._open, self._misses.near()))
+        self._rank_at = clock.now() + RANK_EVERY
+
+    def _report(self, board: Board) -> None:
+        now = clock.now()
+        opportunities.current(self.stored).update(last_seen_at=now)
+        facts = {
+            "markets": len(board.markets),
+            "books": len(self.books),
+            "streamed": self.stream.streamed(),
+            "relations": board.relation_count,
+            "groups": len(board.groups),
+            "nearest": self._misses.nearest(board),
+        }
+        coverage.report(self.stored, facts, **({"books_read_at": now} if self.books else {}))
+        self._report_at = now + REPORT_EVERY

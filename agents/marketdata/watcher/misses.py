@@ -1,0 +1,40 @@
+from heapq import nlargest
+from typing import Any
+
+from agents.marketdata.watcher.board import Board
+
+SHOWN = 10
+# In dollars a share. A group this near to a sure profit is likelier to get a socket.
+NEAR = -0.02
+
+
+class Misses:
+    """How near each group that has no sure profit comes to one.
+
+    A gap is noted when its group is judged, so that a report never has to look at a book.
+    """
+
+    def __init__(self) -> None:
+        self._gaps: dict[str, float] = {}
+
+    def note(self, key: str, gap: float | None) -> None:
+        if gap is None:
+            self._gaps.pop(key, None)
+        else:
+            self._gaps[key] = gap
+
+    def keep_only(self, board: Board) -> None:
+        self._gaps = {key: gap for key, gap in self._gaps.items() if key in board.groups}
+
+    def near(self) -> set[str]:
+        return {key for key, gap in self._gaps.items() if gap >= NEAR}
+
+    def nearest(self, board: Board) -> list[dict[str, Any]]:
+        return [
+            {
+                "title": board.title(markets := board.groups[key].markets),
+                "market": markets[0],
+                "gap": round(self._gaps[key], 4),
+            }
+            for key in nlargest(SHOWN, self._gaps, key=self._gaps.__getitem__)
+        ]

@@ -1,0 +1,159 @@
+"""The slow pass: catalogue, relations, groups."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
+from decimal import Decimal
+
+from django.db.models import Min
+
+from agents.marketdata import catalogue, contradictions, coverage, relations
+from agents.marketdata.watcher.board import Board
+from agents.markets.market import Market
+from agents.models import Agent, StoredFeed
+from agents.platform import clock, venues
+from agents.relations.discovery import Discovery
+from agents.relations.relation import Basis, Relation
+from agents.venues.feed import FeedError
+
+# The catalogue is read once in this many of the keenest agent's intervals, and sooner after a failure.
+INTERVALS = 5
+AFTER_FAILURE = timedelta(seconds=30)
+# The venue caches its listings for five minutes, so reading them more often only loads it.
+LIVE_PERIOD = timedelta(minutes=5)
+# In seconds. A feed that has kept the crawl waiting this long is slow, and scanning starts on what has come.
+SLOW_FEED = 1.0
+PROGRESS_EVERY = 1.0
+# Volume and liquidity move all the time. They are stored again once they have moved by this share.
+DRIFT = Decimal("0.1")
+# How many markets that left the catalogue are asked for their result in one pass, and for how long.
+STRAGGLERS = 500
+STRAGGLING = timedelta(days=14)
+
+
+class SlowPass:
+    def __init__(self, stored: StoredFeed, stopwatch: Callable[[], float] = time.monotonic) -> None:
+        self.stored = stored
+        self.feed = venues.feed_of(stored)
+        self.discovery = Discovery()
+        self.markets = catalogue.listed(stored)
+        self.due_at = clock.now()
+        self._stopwatch = stopwatch
+        self._last: Board | None = None
+        self._trusted: list[Relation] = []
+        self._version: int | None = None
+        # Whether the readers have yet to see the markets as they now are.
+        self._unrelated = True
+        self._failure = ""
+        self._last_straggler = 0
+
+    def boards(self) -> Iterator[Board]:
+        """Do what is due, and give a new board whenever the groups may have changed.
+
+        Raises FeedError for as long as the latest crawl is one that failed.
+        """
+        if self.markets and self._version != self._stored_version():
+            yield self._board()
+        if clock.now() >= self.due_at:
+            try:
+                yield from self._crawl()
+                self._settle_stragglers()
+                self._failure, wait = "", self._period()
+            except FeedError as error:
+                self._failure, wait = str(error), min(AFTER_FAILURE, self._period())
+                if self._unrelated and self.markets:
+                    yield self._relate()
+            self.due_at = clock.now() + wait
+        if self._failure:
+            raise FeedError(self._failure)
+
+    def _crawl(self) -> Iterator[Board]:
+        seen: set[str] = set()
+        related, reported_at = len(self.markets), self._stopwatch()
+        self._report(seen)
+        for page, waited in self._pages():
+            self._take(page)
+            seen.update(market.id for market in page)
+            if self._stopwatch() - reported_at >= PROGRESS_EVERY:
+                self._report(seen)
+                reported_at = self._stopwatch()
+            # Waiting for each doubling keeps the total work linear.
+            if waited >= SLOW_FEED and len(self.markets) > 2 * related:
+                related = len(self.markets)
+                yield self._relate()
+            elif self._last and self._version != self._stored_version():
+                yield self._board()
+        if gone := self.markets.keys() - seen:
+            catalogue.set_listed(self.stored, gone, False)
+            self.markets = {key: market for key, market in self.markets.items() if key in seen}
+            self._unrelated = True
+        if self._unrelated:
+            yield self._relate()
+        self._report(seen, done=True)
+
+    def _pages(self) -> Iterator[tuple[Sequence[Market], float]]:
+        """Each page, and the time spent waiting for pages since the first, with which a recording loads."""
+        waited, asked_at = 0.0, None
+        for page in self.feed.catalogue():
+            waited += 0 if asked_at is None else self._stopwatch() - asked_at
+            yield page, waited
+            asked_at = self._stopwatch()
+
+    def _take(self, page: Sequence[Market]) -> None:
+        known = self.markets
+        new = [market for market in page if market.id not in known]
+        altered = [each for each in page if each.id in known and not each.same_terms(known[each.id])]
+        drifted = [each for each in page if each.id in known and _has_drifted(known[each.id], each)]
+        changed = [*new, *altered, *drifted]
+        catalogue.store(self.stored, changed)
+        catalogue.set_listed(self.stored, (market.id for market in new), True)
+        known.update((market.id, market) for market in changed)
+        self._unrelated |= bool(new or altered)
+
+    def _report(self, seen: set[str], *, done: bool = False) -> None:
+        columns = {"catalogue_read_at": clock.now()} if done else {}
+        coverage.report(self.stored, {"crawl": {"markets": len(seen), "done": done}}, **columns)
+
+    def _relate(self) -> Board:
+        relations.store_discovered(self.stored, self.discovery.relations(self.markets.values()))
+        board = self._board()
+        self._unrelated = False
+        return board
+
+    def _board(self) -> Board:
+        version = self._stored_version()
+        if version != self._version:
+            self._trusted = relations.tradable(self.stored)
+            if contradictions.suspend_contradicted(self.stored, self._trusted):
+                return self._board()
+        self._last = Board(self.markets, self._trusted, self._last)
+        self._version = version
+        return self._last
+
+    def _settle_stragglers(self) -> None:
+        """Settled markets leave the catalogue, but their results are what test the relations.
+
+        They take turns, as a market that has only fallen below the filters may stay open for months.
+        """
+        left = self.stored.markets.filter(
+            listed=False, settled=False, updated_at__gt=clock.now() - STRAGGLING, pk__gt=self._last_straggler
+        )
+        tested = left.filter(relations__basis__in=[Basis.STRUCTURE, Basis.MODEL, Basis.PERSON]).distinct()
+        rows = list(tested.order_by("pk")[:STRAGGLERS])
+        self._last_straggler = rows[-1].pk if len(rows) == STRAGGLERS else 0
+        if rows:
+            catalogue.store(self.stored, self.feed.refresh([row.market for row in rows]))
+
+    def _stored_version(self) -> int:
+        return StoredFeed.objects.values_list("relations_version", flat=True).get(pk=self.stored.pk)
+
+    def _period(self) -> timedelta:
+        agents = self.stored.agents.exclude(lifecycle=Agent.Lifecycle.STOPPED)
+        interval: timedelta | None = agents.aggregate(shortest=Min("interval"))["shortest"]
+        period = INTERVALS * (interval or timedelta(minutes=1))
+        return max(period, LIVE_PERIOD) if self.stored.kind == StoredFeed.Kind.POLYMARKET else period
+
+
+def _has_drifted(old: Market, new: Market) -> bool:
+    pairs = ((old.volume, new.volume), (old.liquidity, new.liquidity))
+    return any(abs(now - before) > DRIFT * before for before, now in pairs)

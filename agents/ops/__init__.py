@@ -1,0 +1,1 @@
+"""Keeping a desk running: health, alerts, backups, pruning and the audit."""

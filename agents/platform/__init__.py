@@ -1,0 +1,1 @@
+"""What every other package needs: the clock, locks, leases, the event log and task dispatch."""

@@ -1,0 +1,111 @@
+"""From a stored feed or agent to the Feed and the Broker that serve it."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agents.markets.book import Book
+from agents.markets.market import Market
+from agents.models import Agent, StoredFeed
+from agents.platform import clock
+from agents.venues.broker import Broker, BrokerError
+from agents.venues.demo import DemoFeed
+from agents.venues.feed import Feed
+from agents.venues.paper import PaperBroker
+from agents.venues.polymarket.broker import PolymarketBroker
+from agents.venues.polymarket.contracts import chain_id, describe_chain
+from agents.venues.polymarket.endpoints import Endpoints
+from agents.venues.recording import RecordingFeed
+
+# web3 and the venue's SDK take seconds to import, so a desk with only paper funds never does.
+if TYPE_CHECKING:
+    from agents.venues.polymarket.signer import Signer
+    from agents.venues.polymarket.wallet import Wallet
+
+logger = logging.getLogger(__name__)
+
+# Those that stand in for a feed, as in a backtest.
+_feeds: dict[StoredFeed, Feed] = {}
+
+
+def feed_of(stored: StoredFeed) -> Feed:
+    return _feeds.get(stored) or _connect(stored.kind, stored.key, stored.seed, stored.created_at)
+
+
+def broker_of(agent: Agent) -> Broker:
+    if agent.is_live:
+        return PolymarketBroker(Endpoints.from_settings(), wallet_of(agent))
+    return PaperBroker(agent, feed_of(agent.feed))
+
+
+def wallet_of(agent: Agent) -> "Wallet":
+    if not agent.wallet_address:
+        raise BrokerError(f"{agent} has no wallet. {agent.lifecycle_reason}".strip())
+    if agent.chain_id != chain_id():
+        raise BrokerError(
+            f"The account of {agent} is on {describe_chain(agent.chain_id)}, and POLY_CHAIN_ID names "
+            f"{describe_chain(chain_id())}. Give each a DUTCHBOOK_HOME of its own."
+        )
+    return wallet_at(agent.wallet_address)
+
+
+def wallet_at(address: str) -> "Wallet":
+    return _wallet(Endpoints.from_settings(), address)
+
+
+def signer_at(address: str) -> "Signer":
+    """In any process but the orders worker, this fails for want of the key."""
+    from agents.venues.polymarket.signer import Signer
+
+    return Signer(Endpoints.from_settings(), wallet_at(address))
+
+
+def listed_tokens(agent: Agent) -> list[str]:
+    """What else a live wallet may hold. Without the Data API, a trade made elsewhere still shows in cash."""
+    if not agent.is_live or not Endpoints.from_settings().data:
+        return []
+    from agents.venues.polymarket import portfolio
+
+    try:
+        return [row.token_id for row in portfolio.holdings(Endpoints.from_settings(), agent.wallet_address)]
+    except BrokerError as error:
+        logger.warning("The holdings of %s could not be listed: %s", agent, error)
+        return []
+
+
+def fresh_books(agent: Agent, markets: Iterable[Market]) -> dict[str, Book]:
+    """The books as the agent's orders would meet them now. A failed read raises FeedError."""
+    wanted = list(markets)
+    return broker_of(agent).available(feed_of(agent.feed).books(wanted)) if wanted else {}
+
+
+@contextmanager
+def replaced(stored: StoredFeed, feed: Feed) -> Iterator[None]:
+    _feeds[stored] = feed
+    try:
+        yield
+    finally:
+        del _feeds[stored]
+
+
+@lru_cache(maxsize=8)
+def _wallet(endpoints: Endpoints, address: str) -> "Wallet":
+    from agents.venues.polymarket.wallet import Wallet
+
+    return Wallet(endpoints, address)
+
+
+@cache
+def _connect(kind: str, key: str, seed: int, created_at: datetime) -> Feed:
+    """Kept by what the feed is, and not by its id, which a restore can give to another."""
+    if kind == StoredFeed.Kind.DEMO:
+        return DemoFeed(seed, created_at, clock.now)
+    if kind == StoredFeed.Kind.POLYMARKET:
+        from agents.venues.polymarket.feed import PolymarketFeed
+
+        return PolymarketFeed.from_settings()
+    return RecordingFeed(Path(key))

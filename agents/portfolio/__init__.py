@@ -1,0 +1,1 @@
+"""The ledger, positions, valuation, reconciliation and statements."""

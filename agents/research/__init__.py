@@ -1,0 +1,1 @@
+"""Reviews, drills and the investigator."""

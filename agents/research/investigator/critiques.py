@@ -1,0 +1,117 @@
+"""A person's answer to a suggestion. It takes effect here, as that person, or not at all."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from agents.access import permissions
+from agents.access.permissions import Role
+from agents.errors import NotFound, Refused
+from agents.execution import queue
+from agents.marketdata import catalogue, confirmation, trust
+from agents.models import Critique, InvestigationStep, StoredMarket, Trade
+from agents.money import dollars
+from agents.platform import events, locks
+from agents.platform.labels import in_english
+from agents.relations.relation import Relation
+from agents.research.investigator import runs
+from agents.strategy import manual_trades
+
+Decision = Critique.Decision
+LONGEST_NOTE = 2_000
+
+
+def waiting() -> QuerySet[Critique]:
+    return Critique.objects.filter(decision="").select_related("step__investigation__agent__feed", "relation")
+
+
+def get(actor: User, critique_id: int) -> Critique:
+    visible = Critique.objects.filter(step__investigation__agent__in=permissions.visible_agents(actor))
+    if critique := visible.filter(pk=critique_id).first():
+        return critique
+    raise NotFound(f"There is no suggestion {critique_id} among the agents of {actor}.")
+
+
+def markets_of(critique: Critique) -> list[StoredMarket]:
+    rows = catalogue.rows(critique.step.investigation.agent.feed, critique.market_ids)
+    return [rows[each] for each in critique.market_ids]
+
+
+def accept_relation(actor: User, critique: Critique, relation: Relation, seen: str) -> None:
+    """Trust the suggestion, or the person's version. `seen` is the `confirmation.fingerprint` of it."""
+    if (row := critique.relation) is None:
+        raise Refused("This suggestion is a trade, not a relation.")
+    decision, told = Decision.ACCEPTED, "A person confirmed it, so it is now trusted."
+    if relation.key != row.key:
+        outcomes = ", ".join(map(str, relation.outcomes))
+        decision = Decision.EDITED
+        told = f"A person trusted this in its place: {relation.kind} {outcomes}. {relation.reason}"
+    with _deciding(actor, critique, decision, told):
+        confirmation.confirm(actor, row.feed, relation, seen=seen, replacing=row)
+
+
+def accept_trade(actor: User, critique: Critique, budget: Decimal | None = None) -> Trade:
+    """Queue it as the person's own trade, priced again, for the suggested budget or for theirs."""
+    run = critique.step.investigation
+    if critique.budget is None:
+        raise Refused("This suggestion is a relation, not a trade.")
+    permissions.require(actor, Role.APPROVER, "queue a trade", run.agent)
+    _require_undecided(critique)
+    budget = critique.budget if budget is None else budget
+    quote = manual_trades.price(actor, run.agent, critique.market_ids, budget)
+    decision = Decision.ACCEPTED if budget == critique.budget else Decision.EDITED
+    with _deciding(actor, critique, decision, f"A person queued it, for up to {dollars(budget)}."):
+        trade = queue.opening(run.agent, quote, queue.Origin(f"{actor} accepted it from {run}.", actor))
+        locks.update(critique, trade=trade)
+    return trade
+
+
+def advise(actor: User, critique: Critique, advice: str) -> None:
+    """Send the model back with a hint. A relation stays untrusted, and may be suggested again."""
+    if not (advice := _note(advice)):
+        raise Refused("Write the advice that the model should follow.")
+    with _deciding(
+        actor, critique, Decision.ADVISED, f"A person did not accept it yet, and advises: {advice}"
+    ):
+        pass
+
+
+def refuse(actor: User, critique: Critique, reason: str = "") -> None:
+    with _deciding(actor, critique, Decision.REFUSED, f"A person refused it. {_note(reason)}".strip()):
+        if critique.relation:
+            trust.distrust(actor, critique.relation)
+
+
+@contextmanager
+def _deciding(actor: User, critique: Critique, decision: Critique.Decision, told: str) -> Iterator[None]:
+    """The decision, its effect and what the model will be told commit together, and only once."""
+    step = critique.step
+    permissions.require_role(actor, Role.APPROVER, "answer the investigator", step.investigation.agent)
+    # The account first, as everywhere: queueing a trade takes it too.
+    with locks.account(step.investigation.agent), runs.locked(step.investigation) as run:
+        _require_undecided(critique)
+        yield
+        locks.update(critique, decision=decision, decided_by=actor)
+        refused = decision == Decision.REFUSED
+        stage = InvestigationStep.Stage.REFLECTOR if refused else InvestigationStep.Stage.GUARD
+        locks.update(step, result=told, failed=refused, stage=stage)
+        locks.update(run, status=runs.Status.RUNNING)
+        message = f"{actor} answered {run}: {in_english(decision)}."
+        events.record(run.agent, "investigation.answered", message, actor=actor)
+        runs.wake(run)
+
+
+def _require_undecided(critique: Critique) -> None:
+    now = Critique.objects.get(pk=critique.pk)
+    if now.decision:
+        by = f" by {now.decided_by}" if now.decided_by else ""
+        raise Refused(f"This suggestion was already {in_english(Critique.Decision(now.decision))}{by}.")
+
+
+def _note(text: str) -> str:
+    if len(text) > LONGEST_NOTE:
+        raise Refused(f"Keep it to {LONGEST_NOTE:,} characters.")
+    return text.replace("\0", "").strip()

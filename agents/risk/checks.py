@@ -1,0 +1,82 @@
+"""What must hold of a market, and of a basket, before an agent opens it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from agents.arbitrage.basket import Basket
+from agents.markets.book import Book
+from agents.markets.market import Market, Resolution
+from agents.messages.safety import Unsafe
+from agents.money import at_least, dollars
+from agents.risk.rulebook import Decision, Rulebook, Terms
+
+STALE_AFTER = timedelta(minutes=2)
+NEAR_END = timedelta(minutes=15)
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """One rule's verdict on one basket."""
+
+    name: str
+    passed: bool
+    detail: str
+
+
+def why_forbidden(market: Market, rules: Rulebook, by_person: bool) -> str:
+    """Which decision basis forbids opening here, or nothing. Only a specific rule binds a person."""
+    decision = rules.specific_decision(market) if by_person else rules.terms([market]).decision
+    forbids = decision in (Decision.WATCH, Decision.NEVER)
+    return Unsafe.FORBIDDEN(question=market.question, decision=decision) if forbids else ""
+
+
+def why_unsafe(market: Market, book: Book | None, terms: Terms, feed_now: datetime) -> str:
+    """Why nobody may open in this market now, or nothing. No decision basis skips this."""
+    question = market.question
+    if market.resolution is not Resolution.OPEN:
+        return Unsafe.RESOLVING(question=question, resolution=market.resolution)
+    if not market.tradable:
+        return Unsafe.CLOSED(question=question)
+    if book is None:
+        return Unsafe.NO_BOOK(question=question)
+    if feed_now - book.at > STALE_AFTER:
+        return Unsafe.STALE_BOOK(question=question)
+    if not terms.trade_in_play and market.game_starts_at and market.game_starts_at <= feed_now:
+        return Unsafe.IN_PLAY(question=question)
+    if not terms.trade_near_end and market.ends_at and market.ends_at - feed_now <= NEAR_END:
+        return Unsafe.NEAR_END(question=question)
+    return ""
+
+
+def thresholds(
+    basket: Basket, markets: Sequence[Market], terms: Terms, feed_now: datetime
+) -> Iterator[Check]:
+    floors = (
+        ("Profit", basket.worst_case_profit, terms.min_profit, at_least),
+        ("Return", basket.rate_of_return * 100, terms.min_return, _percent),
+        (
+            "Annualised return",
+            basket.annualised_return(feed_now) * 100,
+            terms.min_annualised_return,
+            _percent,
+        ),
+        ("Liquidity", min(market.liquidity for market in markets), terms.min_liquidity, dollars),
+        ("Volume", min(market.volume for market in markets), terms.min_volume, dollars),
+    )
+    for name, value, least, shown in floors:
+        if least is not None:
+            yield Check(name, value >= least, f"{name} is {shown(value)}; the rule asks for {shown(least)}.")
+    if (most := terms.max_lock_up_days) is not None:
+        days = basket.days_locked(feed_now)
+        yield Check("Lock-up", days <= most, f"Cash is locked for {days:.0f} days; the rule allows {most}.")
+    bases, allowed = sorted({relation.basis for relation in basket.relations}), terms.allowed_bases.split()
+    detail = (
+        f"It rests on: {', '.join(bases) or 'nothing'}. The rule allows: {', '.join(allowed) or 'nothing'}."
+    )
+    yield Check("Relation bases", set(bases) <= set(allowed), detail)
+
+
+def _percent(value: Decimal) -> str:
+    return f"{value:,.2f}%"

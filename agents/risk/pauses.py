@@ -1,0 +1,86 @@
+"""Markets that an agent leaves alone. Groups merge and split, so these attach to markets."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from decimal import Decimal
+
+from django.contrib.auth.models import User
+from django.db.models import F, Q, QuerySet
+
+from agents.access import permissions
+from agents.access.permissions import Role
+from agents.models import (
+    Agent,
+    Pause,
+    Position,
+    StoredMarket,
+    Trade,
+)
+from agents.models.trades import UNFINISHED
+from agents.money import dollars
+from agents.platform import clock, events, locks
+
+
+def pause(
+    agent: Agent,
+    markets: Iterable[StoredMarket],
+    reason: str,
+    ends_at: datetime | None,
+    purpose: Trade.Purpose = Trade.Purpose.BUY,
+) -> None:
+    agent.pauses.filter(ends_at__lte=clock.now()).delete()
+    Pause.objects.bulk_create(
+        Pause(agent=agent, market=market, reason=reason, ends_at=ends_at, purpose=purpose)
+        for market in markets
+    )
+
+
+def in_force(agent: Agent) -> QuerySet[Pause]:
+    return agent.pauses.filter(Q(ends_at=None) | Q(ends_at__gt=clock.now()))
+
+
+def clear(actor: User, agent: Agent, market_ids: Iterable[str] | None = None) -> int:
+    """Let the agent back into these markets, or into all. Returns how many were paused."""
+    permissions.require(actor, Role.APPROVER, "clear a pause", agent)
+    with locks.account(agent):
+        paused = in_force(agent)
+        if market_ids is not None:
+            paused = paused.filter(market__venue_id__in=list(market_ids))
+        count = paused.values("market").distinct().count()
+        paused.delete()
+        if count:
+            events.record(agent, "rule.cleared", f"{actor} cleared {count} paused markets.", actor=actor)
+    return count
+
+
+def cooling_down(agent: Agent, purpose: Trade.Purpose) -> dict[str, str]:
+    """The markets where a trade with this purpose was lately rejected, or failed."""
+    paused = in_force(agent).filter(purpose=purpose).exclude(ends_at=None)
+    return dict(paused.values_list("market__venue_id", "reason"))
+
+
+def against_opening(agent: Agent, *, by_person: bool) -> dict[str, str]:
+    """A pause after a loss has no end, and binds a person too. Its reason goes before a cool-down's."""
+    paused = agent.pauses.filter(ends_at=None) if by_person else in_force(agent)
+    return dict(paused.order_by(F("ends_at").asc(nulls_last=True)).values_list("market__venue_id", "reason"))
+
+
+def busy(agent: Agent) -> dict[str, str]:
+    """The markets that a waiting or executing trade holds."""
+    rows = Trade.markets.through.objects.filter(trade__agent=agent, trade__status__in=UNFINISHED)
+    return {
+        market: f"Trade {trade} has not finished, and holds these markets."
+        for market, trade in rows.values_list("storedmarket__venue_id", "trade_id")
+    }
+
+
+def after_loss(position: Position, loss: Decimal) -> None:
+    reason = f"Position {position.pk} lost {dollars(loss)} here. A person must clear its markets."
+    pause(position.agent, StoredMarket.objects.filter(holdings__position=position), reason, None)
+
+
+def after_closing(closed: Iterable[Position]) -> None:
+    """Pause the markets of each of these positions that ended in a loss."""
+    for position in closed:
+        if position.realised < 0:
+            after_loss(position, -position.realised)

@@ -1,0 +1,122 @@
+"""The gate: no opening rests on a relation that the venue did not declare until the panel has sat on it."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+
+from agents.errors import Refused
+from agents.marketdata import catalogue, trust
+from agents.marketdata.opportunities import title_of
+from agents.markets.market import Market
+from agents.models import Review, StoredFeed, StoredRelation, Trade
+from agents.models.fields import to_json
+from agents.panel import host, tables
+from agents.panel.settings import Settings, read_settings
+from agents.panel.state import Verdict
+from agents.platform import clock, dispatch, events
+from agents.relations.relation import Basis, Relation
+from agents.risk import objections
+
+SITTING = "The panel is still reviewing its markets' rules."
+UNDECIDED = "The panel could not tell whether its markets' rules agree."
+# The columns that a list of reviews can do without.
+BULKY = ("setup", "settings", "transcript")
+# Each relation of a proof takes a review, and all of them are set up while the agent's other baskets wait.
+MOST_RELATIONS = 40
+# More reviews than this at once go to the slow worker, so that cycles never queue behind them.
+FEW_RELATIONS = 5
+# No real event has more markets than this.
+MOST_SIBLINGS_READ = 300
+
+
+def panel_settings() -> Settings:
+    return _read_once(settings.PANEL_FILE)
+
+
+def request(feed: StoredFeed, relations: Iterable[Relation]) -> list[Review]:
+    """The reviews that these stored relations need. Those that are new are queued, and the others applied."""
+    keys = [relation.key for relation in relations if relation.basis is not Basis.VENUE]
+    rows = [row for batch in catalogue.batches(keys) for row in feed.relations.filter(key__in=batch)]
+    if not rows:
+        return []
+    named = catalogue.rows(feed, (market for row in rows for market in row.relation.markets))
+    markets = {key: row.market for key, row in named.items()}
+    for event in {row.event_id for row in named.values()}:
+        siblings = feed.markets.filter(event_id=event).order_by("pk")[:MOST_SIBLINGS_READ]
+        markets |= {row.venue_id: row.market for row in siblings}
+    needed = {
+        review.pk: review
+        for number, row in enumerate(rows)
+        for review in _reviews_of(feed, row, markets, is_urgent=number < FEW_RELATIONS)
+    }
+    for review in needed.values():
+        # A relation that is newer than its markets' review has not yet felt the verdict.
+        objections.uphold(review)
+    return list(needed.values())
+
+
+def before_opening(feed: StoredFeed, relations: Sequence[Relation], *, may_wait: bool) -> list[Review]:
+    """Raises Refused where the panel stands in the way. Only a trade that `may_wait` is queued meanwhile."""
+    if (count := sum(relation.basis is not Basis.VENUE for relation in relations)) > MOST_RELATIONS:
+        raise Refused(f"Its proof rests on {count} relations. At most {MOST_RELATIONS} can be reviewed.")
+    needed = request(feed, relations)
+    if not may_wait and any(not review.verdict for review in needed):
+        raise Refused(SITTING)
+    if needed and (obstacle := trust.why_untrusted(feed, relations)):
+        raise Refused(obstacle)
+    return needed
+
+
+def why_a_person(trade: Trade) -> str:
+    verdicts = set(trade.reviews.values_list("verdict", flat=True))
+    return SITTING if "" in verdicts else UNDECIDED if Verdict.UNDECIDED in verdicts else ""
+
+
+def require_finished(trade: Trade) -> None:
+    if trade.reviews.filter(verdict="").exists():
+        raise Refused(f"{SITTING} Approve it once that is done.")
+
+
+def send(review: Review, *, is_urgent: bool = True) -> None:
+    """A review without a model gates a trade and takes milliseconds, so it never queues behind a model."""
+    Review.objects.filter(pk=review.pk).update(queued_at=clock.now())
+    is_slow = review.uses_model or review.drill_id is not None or not is_urgent
+    dispatch.after_commit("run_slow_review" if is_slow else "run_review", review_id=review.pk)
+
+
+def _reviews_of(
+    feed: StoredFeed, row: StoredRelation, markets: dict[str, Market], *, is_urgent: bool
+) -> list[Review]:
+    seating = tables.seat([markets[key] for key in row.relation.markets], markets.values(), row.reader)
+    needed = [_review_of(feed, table, is_urgent=is_urgent) for table in seating]
+    if {review.pk for review in needed} != set(row.reviews.values_list("pk", flat=True)):
+        row.reviews.set(needed)
+    return needed
+
+
+def _review_of(feed: StoredFeed, table: tables.Table, *, is_urgent: bool) -> Review:
+    chosen, endpoint = panel_settings(), settings.MODEL_ENDPOINT
+    key = f"{table.key}:{chosen.fingerprint(endpoint.model if endpoint else '')}"
+    if known := feed.reviews.filter(key=key, drill=None).defer(*BULKY).first():
+        return known
+    fields = {
+        "title": title_of(table.markets),
+        "setup": host.seat_table(table, chosen),
+        "settings": to_json(chosen),
+        "uses_model": chosen.uses_model,
+        "created_at": clock.now(),
+    }
+    with transaction.atomic():
+        review, is_new = Review.objects.get_or_create(feed=feed, key=key, drill=None, defaults=fields)
+        if is_new:
+            send(review, is_urgent=is_urgent)
+            events.announce(None, "review.queued")
+    return review
+
+
+@cache
+def _read_once(path: Path | None) -> Settings:
+    return read_settings(path)

@@ -1,0 +1,196 @@
+"""Finding, changing and deleting rules."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db import transaction
+from django.db.models import Max, Q, QuerySet
+
+from agents.access import permissions
+from agents.access.permissions import Role
+from agents.errors import NotFound, Refused
+from agents.marketdata import addresses, catalogue
+from agents.models import Agent, Rule, StoredFeed
+from agents.platform import events, rechecks
+from agents.risk import rule_values
+from agents.risk.rulebook import FIELDS, Rulebook
+
+_EMPTY = Rule()
+
+
+@dataclass(frozen=True, slots=True)
+class Effective:
+    field: str
+    value: str
+    source: str
+
+
+def visible(actor: User) -> QuerySet[Rule]:
+    rules = Rule.objects.filter(Q(agent=None) | Q(agent__in=permissions.visible_agents(actor)))
+    return rules.select_related("feed", "agent").order_by("pk")
+
+
+def locate(actor: User, scope: str = "", target: str = "", feed: str = "", agent: str = "") -> Rule:
+    """The rule at this address, or a new and unsaved one. The feed may be left out where it is plain."""
+    scope = scope.lower() or Rule.Scope.GLOBAL
+    if scope not in Rule.Scope.values:
+        raise Refused(f"{scope!r} is not a scope. Use {', '.join(Rule.Scope.values)}.")
+    owner = _agent(actor, agent) if agent else None
+    is_global = scope == Rule.Scope.GLOBAL
+    stored = _feed(feed) if feed else None if is_global else owner.feed if owner else _feed("")
+    rule = Rule(scope=scope, target=target, feed=stored, agent=owner)
+    rule.tidy_target()
+    return rule.at_same_address().first() or rule
+
+
+def warnings(rules: Sequence[Rule]) -> list[str]:
+    """For each rule, what looks like a slip of the pen, or else nothing."""
+    targets = cache(_targets)
+    found = []
+    for rule in rules:
+        warning = ""
+        if rule.feed and rule.target.lower() not in targets(rule.feed, rule.scope):
+            missing = f"{rule.scope} {rule.target}"
+            warning = f"The catalogue of {rule.feed} has no {missing}, so this rule does nothing yet."
+        if rule.profit_floor and rule.profit_floor <= 1:
+            floor = rule_values.show("profit_floor", rule.profit_floor)
+            warning += f" With a profit_floor of {floor}, almost all of a quoted profit may slip away."
+        found.append(warning.strip())
+    return found
+
+
+def _targets(feed: StoredFeed, scope: str) -> set[str]:
+    """The tags in a feed's catalogue, or the ids and slugs of its events or of its markets."""
+    if scope == Rule.Scope.TAG:
+        one_of_each_event = feed.markets.values("event_id").annotate(last=Max("pk")).values("last")
+        rows = feed.markets.filter(pk__in=one_of_each_event).only("data", "feed").iterator()
+        return {tag.lower() for row in rows for tag in row.market.event.tags}
+    columns = ("event_id", "event_slug") if scope == Rule.Scope.EVENT else ("venue_id", "slug")
+    return {name.lower() for names in feed.markets.values_list(*columns).iterator() for name in names}
+
+
+def set_values(actor: User, rule: Rule, values: Mapping[str, Any]) -> Rule:
+    for name, value in values.items():
+        setattr(rule, name, value)
+    return save(actor, rule)
+
+
+def clear(actor: User, rule: Rule, names: Iterable[str]) -> Rule:
+    """Make these fields inherit again."""
+    _require_stored(rule)
+    return set_values(actor, rule, {name: rule_values.parse(name, "") for name in names})
+
+
+@transaction.atomic
+def save(actor: User, rule: Rule) -> Rule:
+    require_author(actor, rule, "change a rule")
+    validate(rule)
+    if said := changes(rule):
+        rule.save_as(actor)
+        rechecks.request(rule.feed)
+        events.record(
+            rule.agent, "rule.changed", f"{actor} changed the {rule}: {'; '.join(said)}.", actor=actor
+        )
+    return rule
+
+
+@transaction.atomic
+def delete(actor: User, rule: Rule) -> None:
+    require_author(actor, rule, "delete a rule")
+    _require_stored(rule)
+    if rule.is_root:
+        raise Refused(
+            "The global rule holds the desk's limits, and cannot be deleted. Clear its fields instead."
+        )
+    events.record(rule.agent, "rule.deleted", f"{actor} deleted the {rule}.", actor=actor)
+    rule.delete_as(actor)
+    rechecks.request(rule.feed)
+
+
+def validate(rule: Rule) -> None:
+    with _explained():
+        rule.full_clean(validate_constraints=False)
+
+
+def validate_values(rule: Rule) -> None:
+    """Make the checks of `validate` that need no query."""
+    with _explained():
+        rule.clean_fields(exclude={"feed", "agent", "caused_by"})
+        if errors := rule.scope_errors():
+            raise ValidationError(errors)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        problems = (
+            " ".join(texts) if name == NON_FIELD_ERRORS else f"{name}: {' '.join(texts)}"
+            for name, texts in error.message_dict.items()
+        )
+        raise Refused(" ".join(problems)) from None
+
+
+def changes(rule: Rule) -> list[str]:
+    """How the rule differs from its stored self, field by field."""
+    return differences(Rule.objects.filter(pk=rule.pk).first(), rule)
+
+
+def differences(stored: Rule | None, rule: Rule) -> list[str]:
+    said = []
+    for name in rule_values.COLUMNS if stored else (*FIELDS, "note"):
+        # Reading `feed` or `agent` itself would be a query.
+        attribute = f"{name}_id" if name in ("feed", "agent") else name
+        if getattr(stored or _EMPTY, attribute) != getattr(rule, attribute):
+            old, new = (rule_values.show(name, getattr(each, name)) for each in (stored or _EMPTY, rule))
+            said.append(f"{name} from {old or 'empty'} to {new or 'empty'}")
+    return said if stored else said or ["added, with every field empty"]
+
+
+def effective(actor: User, agent: Agent, market: str | None) -> list[Effective]:
+    """The values in force for one market, named by id, slug or address, and where each comes from."""
+    permissions.require(actor, Role.VIEWER, "read rules", agent)
+    ids = addresses.markets_at(agent.feed, [market]) if market else []
+    if len(ids) > 1:
+        raise Refused(f"{market} names {len(ids)} markets. Choose one of: {', '.join(ids)}.")
+    sources = Rulebook(agent).explain(next(iter(catalogue.markets(agent.feed, ids).values()), None))
+    return [
+        Effective(name, rule_values.show(name, value) or "no bound", str(rule or "built in"))
+        for name, (value, rule) in sources.items()
+    ]
+
+
+def require_author(actor: User, rule: Rule, action: str) -> None:
+    permissions.require(actor, Role.ADMIN, action)
+    reached = Agent.objects.filter(pk=rule.agent_id) if rule.agent_id else Agent.objects.all()
+    permissions.require_verified_if_live(
+        actor, action, reached.filter(feed=rule.feed) if rule.feed else reached
+    )
+
+
+def _require_stored(rule: Rule) -> None:
+    if rule.pk is None:
+        raise NotFound(f"There is no {rule}.")
+
+
+def _agent(actor: User, name: str) -> Agent:
+    alike = permissions.visible_agents(actor).filter(name__iexact=name)
+    try:
+        return alike[0] if len(alike) == 1 else permissions.get_agent(actor, name)
+    except NotFound as error:
+        raise NotFound(f"{error} For a rule that covers all agents, name none.") from None
+
+
+def _feed(name: str) -> StoredFeed:
+    feeds = list(StoredFeed.objects.all())
+    named = [feed for feed in feeds if not name or name.lower() in (feed.key.lower(), str(feed).lower())]
+    if len(named) != 1:
+        problem = f"{name!r} does not name one feed" if name else "Say which feed the rule is for"
+        raise NotFound(f"{problem}. This desk has: {', '.join(feed.key for feed in feeds) or 'none'}.")
+    return named[0]

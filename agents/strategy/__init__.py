@@ -1,0 +1,1 @@
+"""What to propose: quotes, cycles, closes and rolls; and hiring the agents that do it."""

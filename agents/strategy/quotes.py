@@ -1,0 +1,132 @@
+"""Pricing and sizing the basket that an agent may open in a group."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from decimal import Decimal
+from functools import cache, cached_property
+
+from agents.arbitrage.basket import Basket
+from agents.arbitrage.opening import best_opening, only
+from agents.arbitrage.solver import best_basket
+from agents.errors import Refused
+from agents.execution.trade_terms import Quote
+from agents.marketdata import catalogue, relations
+from agents.markets.book import Book
+from agents.markets.market import Market, Outcome
+from agents.models import Agent
+from agents.money import CENT, ZERO, dollars
+from agents.platform import clock, venues
+from agents.relations.groups import Group
+from agents.risk import checks, failure_chance, limits, net_edge, pauses
+from agents.risk.checks import Check
+from agents.risk.net_edge import RuledOut
+from agents.risk.rulebook import Decision, Rulebook, Terms
+
+
+class Quoter:
+    """Quotes for one agent, on its rules, holds and cash as they stand when it is made.
+
+    A person's own trade skips the thresholds and cool-downs, never the net edge, limits or safety checks.
+    """
+
+    def __init__(self, agent: Agent, *, by_person: bool = False, rules: Rulebook | None = None) -> None:
+        self.agent, self.by_person = agent, by_person
+        self.rules = rules or Rulebook(agent)
+        self.standing = limits.account_state(agent)
+        self.feed_now = venues.feed_of(agent.feed).now()
+        self.held_up = pauses.against_opening(agent, by_person=by_person) | pauses.busy(agent)
+
+    def quote(
+        self,
+        group: Group,
+        markets: Mapping[str, Market],
+        books: Mapping[str, Book],
+        budget: Decimal | None = None,
+        outcomes: Collection[Outcome] | None = None,
+    ) -> Quote:
+        """The basket with the best net edge that the rules allow, of any outcomes or only of these.
+
+        Raises Refused, with the reason, where there is none.
+        """
+        group, widest = self._widest(group, markets, books if outcomes is None else only(books, outcomes))
+        legs = [markets[market] for market in widest.markets]
+        terms = self.rules.terms(legs)
+        room = self.standing.room(terms, legs, repair=terms.repair_allowance)
+        if budget is not None and budget < room.amount:
+            room = limits.Headroom(budget, "the size asked for")
+        costs = net_edge.costs_of(self.agent, terms, self.feed_now, self._failure_chance)
+        least = ZERO if self._skips(terms) else terms.min_profit or ZERO
+        opening = best_opening(widest, group, markets, books, costs, budget=room.amount, least_profit=least)
+        if opening is None:
+            raise Refused(f"No profitable basket fits in {dollars(room.amount)}, which {room.limit} leaves.")
+        net_edge.require_worth_trading(opening, costs)
+        basket, edge = opening.basket, opening.edge
+        legs = [markets[market] for market in basket.markets]
+        verdicts = () if self._skips(terms) else tuple(checks.thresholds(basket, legs, terms, self.feed_now))
+        if failed := [check.detail for check in verdicts if not check.passed]:
+            raise RuledOut(" ".join(failed), edge)
+        fits = Check("Limits", True, f"It fits in {dollars(room.amount)}, which {room.limit} leaves.")
+        # Below this, the net edge would be gone.
+        break_even = edge.worst_case_profit - edge.net + CENT
+        return Quote(
+            basket=basket,
+            markets=tuple(legs),
+            terms=terms,
+            checks=(*verdicts, fits),
+            budget=room.amount,
+            min_profit=max(edge.worst_case_profit * terms.profit_floor / 100, least, break_even),
+            annualised_return=basket.annualised_return(self.feed_now),
+            top_return=opening.top_return,
+            edge=edge,
+            quoted_at=clock.now(),
+        )
+
+    @cached_property
+    def _failure_chance(self) -> Decimal:
+        return failure_chance.of(self.agent)
+
+    def _widest(
+        self, group: Group, markets: Mapping[str, Market], books: Mapping[str, Book]
+    ) -> tuple[Group, Basket]:
+        """The best basket at any size, among the markets and relations that may be used."""
+        best = best_basket(group, markets, books)
+        if best is None:
+            raise Refused("On fresh books there is no sure profit left.")
+
+        @cache
+        def obstacle_to(key: str) -> str:
+            return self._obstacle(markets[key], books.get(key))
+
+        def usable() -> dict[str, Book]:
+            return {key: books[key] for key in group.markets if key in markets and not obstacle_to(key)}
+
+        if obstacle := next(filter(None, map(obstacle_to, best.markets)), ""):
+            best = best_basket(group, markets, usable())
+            if best is None:
+                raise Refused(obstacle)
+        terms = self.rules.terms(markets[market] for market in best.markets)
+        bases = terms.allowed_bases.split()
+        if not self._skips(terms) and any(relation.basis not in bases for relation in best.relations):
+            narrower = replace(group, relations=tuple(tie for tie in group.relations if tie.basis in bases))
+            if other := best_basket(narrower, markets, usable()):
+                return narrower, other
+        return group, best
+
+    def _obstacle(self, market: Market, book: Book | None) -> str:
+        return (
+            self.held_up.get(market.id)
+            or checks.why_forbidden(market, self.rules, self.by_person)
+            or checks.why_unsafe(market, book, self.rules.terms([market]), self.feed_now)
+        )
+
+    def _skips(self, terms: Terms) -> bool:
+        return self.by_person or terms.decision == Decision.ALWAYS
+
+
+def quote_markets(
+    agent: Agent, market_ids: Collection[str], quoter: Quoter, budget: Decimal | None = None
+) -> Quote:
+    """The best basket in just these markets. Its proof may pass through others."""
+    markets = catalogue.markets(agent.feed, market_ids)
+    group = relations.group_around(agent.feed, market_ids)
+    return quoter.quote(group, markets, venues.fresh_books(agent, markets.values()), budget)

@@ -1,9 +1,0 @@
-import pytest
-
-from tests.investigator.moves import list_an_election
-
-
-@pytest.fixture
-def election(bench):
-    list_an_election(bench)
-    return bench
