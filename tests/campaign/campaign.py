@@ -104,10 +104,10 @@ class Campaign:
 
     def _see_through(self, trade):
         self.worker.work()
-        self.chaos.begin(self.random.choice((0.3, 1, 1, 1.5)))
         self.meddling = Meddling(self.bench, trade)
         self._plan_mishaps(len(self.rivals))
         self._approve(trade)
+        self.chaos.begin(self.random.choice((0.3, 1, 1, 1.5)))
         for turn in range(MOST_TURNS):
             self._spoil_queue(trade)
             self.chaos.stir()
