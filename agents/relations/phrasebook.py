@@ -6,14 +6,16 @@ plain (see `text.plain`), and lack their commas and their closing mark. A named 
 - `(?P<source>...)`: all markets of a relation must fill it alike, or all leave it out.
 - `(?P<stated_source>...)`: a market may leave it out, but those that fill it must agree.
 - `(?P<own_level>...)`: one value within a market, which may differ from the next market's.
+- `(?P<any_example_words>...)`: need not agree with anything.
 - A slot whose name ends in `name` must also hold a proper name, which the market writes with capitals.
+- One that ends in `words` may hold only proper names, links and words of the phrasebook's `vocabulary`.
 
 Digits after a slot's name are dropped, so that one pattern can fill it twice.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
@@ -27,7 +29,9 @@ from agents.relations.text import cached, plain, sentences
 _GRAMMAR = (
     r"(?:if|unless|not|no|never|only|but|or|nor|except|excluding|including|without|with|while|when|whichever"
     r"|which|that|who|before|after|until|than|by|is|are|was|be|has|have|does|will|then|minus|plus|per|at|on"
-    r"|in|for|from|to|as|over|under|above|below|provided|otherwise|exactly|yes)"
+    r"|in|for|from|to|as|over|under|above|below|provided|otherwise|exactly|yes"
+    r"|resolves?|pays?|loses?|counts?|void|highest|lowest|strikes?|deadline|listed|every|each|none"
+    r"|reach|hit|touch|dip)"
 )
 _NAME_WORD = rf"(?!{_GRAMMAR}(?: |$))[\w&$][\w&.'-]{{0,30}}"
 NAME = rf"{_NAME_WORD}(?: {_NAME_WORD}){{0,5}}?"
@@ -39,6 +43,7 @@ MOMENT = (
 RESOLVES = r"(?:this market|the market|it) (?:will )?(?:immediately )?resolves?(?: immediately)?(?: to)?"
 
 _HAS_GRAMMAR = re.compile(rf"(?<!\S){_GRAMMAR}(?!\S)|[;!?]")
+_ANY_LINK = re.compile(LINK)
 _CONNECTORS = frozenset({"of", "the", "and", "de", "la", "&", "x"})
 _LONGEST_NAME = 80
 _SHORT_NAMES = (rf"(?:[↑↓<>≤≥] ?)?{AMOUNT}[%+]{{0,2}}", rf"(?:by |before )?{dates.DATE}")
@@ -81,6 +86,7 @@ class Phrasebook:
     # The two outcomes, as "first / second".
     labels: Sequence[str] = ("yes / no",)
     sources: Sequence[str] = (rf"(?P<stated_link>{LINK}?)/?",)
+    vocabulary: Set[str] = frozenset()
     # The market's own names as it writes them, such as its teams, each with the mark that stands for it
     # in the patterns, such as "<home>".
     names: Callable[[Market], Mapping[str, str]] = field(default=lambda _: {})
@@ -106,7 +112,7 @@ def account_for(market: Market, book: Phrasebook) -> Account:
         for term in passage.terms:
             filled[term.slot].add(term.value)
             terms[term] = passage.text
-    wrong = {slot for slot, values in filled.items() if not _is_well_filled(slot, values, market)}
+    wrong = {slot for slot, values in filled.items() if not _is_well_filled(slot, values, market, book)}
     unread = [
         each.text
         for each in passages
@@ -118,9 +124,18 @@ def account_for(market: Market, book: Phrasebook) -> Account:
     own = {*_DATE_OR_AMOUNT.findall(plain(market.question))} if unread else set()
     return Account(
         tuple(_unmasked(text, marks) for text in dict.fromkeys(unread)),
-        {term: _unmasked(text, marks) for term, text in terms.items() if not term.slot.startswith("own_")},
+        {
+            term: _unmasked(text, marks)
+            for term, text in terms.items()
+            if not term.slot.startswith(("own_", "any_"))
+        },
         tuple(_without(own, each.text) if each.text in unread else each.pattern for each in passages),
     )
+
+
+def unknown_sentences(rules: str, book: Phrasebook) -> list[str]:
+    """The sentences of the rules that match no pattern."""
+    return [passage.text for passage in _rules(book, plain(rules)) if not passage.part]
 
 
 def _heading(market: Market, book: Phrasebook, marks: Mapping[str, str]) -> Iterator[_Passage]:
@@ -160,22 +175,30 @@ def _compiled(book: Phrasebook, parts: tuple[Part, ...]) -> list[tuple[Part, re.
     return [(part, re.compile(pattern)) for part in parts for pattern in getattr(book, part)]
 
 
-def _is_well_filled(slot: str, values: set[str], market: Market) -> bool:
+def _is_well_filled(slot: str, values: set[str], market: Market, book: Phrasebook) -> bool:
     if len(values) > 1 and slot.startswith(("own_", "stated_")):
         return False
-    if not slot.endswith("name"):
+    if not slot.endswith(("name", "words")):
         return True
-    capitalised = _capitalised(market.question) | _capitalised(market.rules) | _CONNECTORS
-    return all(_stem(word) in capitalised for value in values for word in value.split())
+    known = book.vocabulary if slot.endswith("words") else _CONNECTORS
+    return all(
+        word in known or word in _proper(market.rules) or word in _proper(market.question)
+        for value in values
+        for word in _stems(value)
+    )
 
 
 @cached
-def _capitalised(text: str) -> frozenset[str]:
-    return frozenset(_stem(plain.__wrapped__(word)) for word in set(text.split()) if not word.islower())
+def _proper(text: str) -> frozenset[str]:
+    """The words that the text writes with a capital or in figures, other than those that begin a clause."""
+    written = " ".join(word for word in set(text.split()) if not word.islower())
+    return frozenset(word for word in _stems(plain(written)) if not _HAS_GRAMMAR.match(word))
 
 
-def _stem(word: str) -> str:
-    return word.strip("()?:.,'").removesuffix("'s")
+@cached
+def _stems(text: str) -> tuple[str, ...]:
+    stems = (word.strip("()?:.,'").removesuffix("'s") for word in _ANY_LINK.sub("", text).split())
+    return tuple(filter(None, stems))
 
 
 def _marks(names: Mapping[str, str]) -> dict[str, str]:

@@ -39,6 +39,12 @@ _FILLER = re.compile(
 _BY_DEFAULT = re.compile(r"^(?:otherwise|if not\b)|\byes'?,? (?:unless|otherwise)\b")
 _POINTS_TO_EVENT = re.compile(r"\bthis event\b|\bevent(?:'s)? (?:title|name)\b|\btitle of the event\b")
 _POINTS_ELSEWHERE = re.compile(r"\bthis (?!market|date|year|time)|(?<!\bin )\bthe event\b")
+_RUNGS = r"(?:strikes?|rungs?|levels?|thresholds?|prices?|markets?|options?|outcomes?)"
+_ONE_RUNG_PAYS = re.compile(
+    r"\b(?:only (?:the )?(?:\w+est|first|last|one)|at most one) "
+    rf"(?:\w+ ){{0,2}}?{_RUNGS}\b.{{0,80}}\b(?:pay|resolve|win)"
+    rf"|\b(?:lower|higher|other|remaining) {_RUNGS} (?:will |then )*(?:resolve|settle|lose|pay)"
+)
 
 # Siblings mostly share their rules and arrive together, so a small cache serves.
 cached = lru_cache(maxsize=512)
@@ -86,6 +92,12 @@ def leans_on_event(market: Market) -> bool:
     """Whether it says "this event" or the like, and so means something else in another event."""
     wording = f"{plain(market.question)} {yes_clause(market.rules)}"
     return bool(_POINTS_ELSEWHERE.search(wording) or _POINTS_TO_EVENT.search(plain(market.rules)))
+
+
+@cached
+def depends_on_other_rungs(rules: str) -> bool:
+    """Whether the rules let one rung's result decide another's, as when only the highest one pays."""
+    return bool(_ONE_RUNG_PAYS.search(plain(rules)))
 
 
 def words(text: str) -> set[str]:

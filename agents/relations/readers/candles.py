@@ -1,4 +1,4 @@
-"""Markets on an exchange's one-minute candles, tied across events whatever their wording."""
+"""Markets on an exchange's one-minute candles, related across events whatever their wording."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,10 +12,11 @@ from agents.relations.amounts import AMOUNT, amount, restates
 from agents.relations.cancellation import has_fallback
 from agents.relations.claims import Bet, Claim, Reader, ladder_with_brackets
 from agents.relations.comparisons import DEFERS_LEVEL, includes_its_level, read_comparison
+from agents.relations.phrasebooks.candles import PHRASEBOOK
 from agents.relations.ranges import Range
 from agents.relations.readers.brackets import bounds, written_range
 from agents.relations.relation import Relation
-from agents.relations.text import cached, is_yes_no, plain, sentences, words
+from agents.relations.text import cached, depends_on_other_rungs, is_yes_no, plain, sentences, words
 from agents.relations.windows import Window, read_timing
 
 _CANDLE = re.compile(
@@ -57,7 +58,7 @@ class Series(NamedTuple):
 
 def read(market: Market) -> list[Claim]:
     found = _candle_in(market.rules) if "candle" in market.rules and is_yes_no(market) else None
-    if found is None:
+    if found is None or depends_on_other_rungs(market.rules):
         return []
     clause, any_candle, series = found
     ranges = _ranges(market, clause)
@@ -152,4 +153,4 @@ def _explain(narrow: Claim, wide: Claim) -> str:
     )
 
 
-READER = Reader("candles", read, relate, allows=("time", "start", "measure"))
+READER = Reader("candles", read, relate, allows=("time", "start", "measure"), phrasebook=PHRASEBOOK)

@@ -16,6 +16,7 @@ _DEPENDS_ON_LISTING = re.compile(
     r"\b(?:other|another|next|again|(?:person|player|team|candidate|party|option|company|movie) [a-z]{1,2})\b"
 )
 _DEPENDS_ON_SIBLINGS = re.compile(r"\b(?:listed|bracket|among|of the following|this market group)\b")
+_POINTS_OUTSIDE = re.compile(r"\b(?:listed|named|specified|incumbent|sitting|relevant|in question)\b")
 _OPEN_ENDED = re.compile(r"\b(?:by|before|until|any)\b")
 
 
@@ -43,8 +44,14 @@ def relate(listings: Sequence[Listing]) -> Iterator[Relation]:
         return
     reason = "Both have the same question, the same rules and the same end date."
     for twin in twins:
-        if words_only_in_title(twin) == words_only_in_title(first):
+        if _left_to_headings(twin) == _left_to_headings(first):
             yield tie(Kind.EQUIVALENT, (Bet.on(first), Bet.on(twin)), reason)
+
+
+def _left_to_headings(market: Market) -> Hashable:
+    """What its short name adds and, where the text points outside itself, what its event is called."""
+    points_outside = _POINTS_OUTSIDE.search(f"{plain(market.question)} {plain(market.rules)}")
+    return words_only_in_title(market), points_outside and plain(market.event.title)
 
 
 def _stands_alone(market: Market) -> bool:

@@ -9,9 +9,20 @@ from agents.relations import dates
 from agents.relations.cancellation import has_fallback
 from agents.relations.claims import Bet, Claim, Reader, ladder_with_brackets
 from agents.relations.comparisons import DEFERS_LEVEL, includes_its_level, read_comparison
+from agents.relations.phrasebook import unknown_sentences
+from agents.relations.phrasebooks.figures import PHRASEBOOK
 from agents.relations.readers.brackets import bounds, written_range
 from agents.relations.relation import Relation
-from agents.relations.text import cached, has_digit, is_yes_no, leans_on_event, plain, sentences, words
+from agents.relations.text import (
+    cached,
+    depends_on_other_rungs,
+    has_digit,
+    is_yes_no,
+    leans_on_event,
+    plain,
+    sentences,
+    words,
+)
 from agents.relations.windows import MENTIONS_CREATION
 
 _OF_BRACKET = re.compile(r"this market will resolve (?:according to|based on) the (.+)")
@@ -29,6 +40,8 @@ _LINK = re.compile(r"https?://(?:www\.)?([^\s,)]*[^\s,)./])")
 _VARIANTS = re.compile(
     r"revis|correct|first publish|initial|prelim|adjust|after.hours|pre.market|round|averag"
 )
+# An unknown sentence with these words may say which of several figures with one name is meant.
+_CHOOSES = re.compile(r"\b(?:only|used?|uses|considered|counts?|counted|refers?|means|includ\w+|exclud\w+)\b")
 # How a question can put a level and a date to a figure. Any other word may say which figure is meant.
 _ASKING = words(
     "will the it its figure price value be is close settle finish end at of on in to and or between over"
@@ -83,9 +96,14 @@ def _figure_in(rules: str) -> tuple[Figure, str] | None:
         return None
     if (test and not DEFERS_LEVEL.search(test)) or _NOT_ONE_VALUE.search(_SPECIFIED_DAY.sub("", name)):
         return None
-    if has_fallback(rules) or MENTIONS_CREATION.search(text):
+    if has_fallback(rules) or depends_on_other_rungs(rules) or MENTIONS_CREATION.search(text):
         return None
-    return Figure(name, None, frozenset(_LINK.findall(text)), frozenset(_VARIANTS.findall(text))), test
+    choices = (
+        each for each in unknown_sentences(rules, PHRASEBOOK) if each != first and _CHOOSES.search(each)
+    )
+    return Figure(
+        name, None, frozenset(_LINK.findall(text)), frozenset({*_VARIANTS.findall(text), *choices})
+    ), test
 
 
 def _when(name: str, market: Market) -> Hashable:
@@ -108,4 +126,4 @@ def _explain(narrow: Claim, wide: Claim) -> str:
     )
 
 
-READER = Reader("figures", read, relate)
+READER = Reader("figures", read, relate, phrasebook=PHRASEBOOK)

@@ -9,15 +9,26 @@ from agents.relations import dates
 from agents.relations.amounts import ANY_AMOUNT, amount, restates
 from agents.relations.claims import Bet, Claim, Reader, ladder
 from agents.relations.comparisons import DEFERS_LEVEL, Comparison, read_comparison
+from agents.relations.phrasebooks.thresholds import PHRASEBOOK
 from agents.relations.readers.deadlines import scope
 from agents.relations.relation import Relation
-from agents.relations.text import blank, fingerprint, is_yes_no, plain, words_only_in_title, yes_clause
+from agents.relations.text import (
+    blank,
+    depends_on_other_rungs,
+    fingerprint,
+    is_yes_no,
+    plain,
+    words_only_in_title,
+    yes_clause,
+)
 from agents.relations.undoing import happens_once
 from agents.relations.windows import MENTIONS_CREATION, Window, read_timing, since_creation
 
 _AT_ANY_TIME = re.compile(r"\bany (?:\S+ ){0,4}?(?:point|time|day|date|week|month|candle|period)\b|\bever\b")
 _HOLDS_THROUGHOUT = re.compile(r"\b(?:stays?|remains?|holds?|throughout|every|all|entire)\b")
 _STATES_START = re.compile(rf"\b(?:between|from|since|during|in) {dates.DATE}")
+# Dollars are left out, because an index is written both with them and without.
+_CURRENCY = re.compile(r"[€£]")
 _BY_A_DATE = re.compile(rf"\b(?:by|before) (?:the )?(?:end of )?{dates.DATE}")
 
 
@@ -25,7 +36,7 @@ def read(market: Market) -> list[Claim]:
     if market.neg_risk_group or not is_yes_no(market) or not market.rules:
         return []
     comparison = read_comparison(market)
-    if comparison is None:
+    if comparison is None or depends_on_other_rungs(market.rules):
         return []
     unlevelled = replace(market, question=blank(plain(market.question), comparison.span, "#"))
     placed = _place_in_time(unlevelled, comparison)
@@ -34,7 +45,8 @@ def read(market: Market) -> list[Claim]:
     window, question, rules, title, where = placed
     rules, comparison = _without_level(rules, comparison)
     wording = fingerprint(question), fingerprint(rules), words_only_in_title(market, title)
-    subject = (*wording, market.resolution_source, comparison.rises, where)
+    currency = _CURRENCY.findall(plain(market.question)[slice(*comparison.span)])
+    subject = (*wording, *currency, market.resolution_source, comparison.rises, where)
     return [Claim(Bet.on(market), subject, comparison.range(), comparison.range(), window)]
 
 
@@ -112,4 +124,4 @@ def _level(claim: Claim) -> str:
     return f"{level.value.normalize():,f} or {'more' if claim.possibly.rises else 'less'}"
 
 
-READER = Reader("thresholds", read, relate, allows=("time", "start"))
+READER = Reader("thresholds", read, relate, allows=("time", "start"), phrasebook=PHRASEBOOK)

@@ -1,0 +1,1 @@
+"""The wording that each reader is known to read rightly."""
