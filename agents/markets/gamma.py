@@ -138,6 +138,7 @@ def _market(raw: MarketJson, parent: EventJson, event: Event, version: Literal["
         liquidity=_statistic(raw.liquidity_num or raw.liquidity),
         volume=_statistic(raw.volume_num or raw.volume),
         created_at=_time(raw.created_at, "createdAt"),
+        opened_at=_time(raw.start_date, "startDate"),
         ends_at=_time(raw.end_date, "endDate"),
         game_starts_at=_time(raw.game_start_time, "gameStartTime"),
         game_id=_text(raw.game_id) or _text(parent.game_id),

@@ -77,6 +77,7 @@ class MarketJson(_Fields):
     volume_num: str | float | None = None
 
     created_at: str | None = None
+    start_date: str | None = None
     end_date: str | None = None
     game_start_time: str | None = None
     game_id: Id | None = None

@@ -99,6 +99,8 @@ class Market:
     volume: Decimal = Decimal(0)
 
     created_at: datetime | None = None
+    # The venue's `startDate`: when it opened for trading, which can be days after it was created.
+    opened_at: datetime | None = None
     # The venue's `endDate`: a guide to when cash returns. The deadline itself is in the rules.
     ends_at: datetime | None = None
     game_starts_at: datetime | None = None

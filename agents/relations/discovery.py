@@ -132,6 +132,6 @@ def _wording(market: Market) -> int:
             (market.question, market.rules, market.title, market.labels, market.resolution_source),
             (market.event.id, market.event.slug, market.event.title, market.event.augmented),
             (market.neg_risk_group, market.neg_risk_other, market.sports_type),
-            (market.created_at, market.ends_at, market.game_starts_at),
+            (market.created_at, market.opened_at, market.ends_at, market.game_starts_at),
         )
     )

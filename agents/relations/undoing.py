@@ -4,6 +4,7 @@ import re
 
 from agents.markets.market import Market
 from agents.relations import dates
+from agents.relations.paraphrases import standard_deadlines
 from agents.relations.text import cached, in_order, is_yes_by_default, plain, sentences, yes_clause
 from agents.relations.windows import Timing
 
@@ -17,12 +18,12 @@ _MUST_LAST = re.compile(
     r"|the (?:sole|last)\b(?! (?:trading|business|day))|will (?:all|each|a majority of)"
     r"|the same (?:by|in|between)|\w+-free)\b(?! (?:longer|later))|n't\b"
 )
-_NUMBER = r"(?:\d+|two|three|four|five|six|seven|eight|nine|ten)"
+_NUMBER = r"(?:\d+|one|two|three|four|five|six|seven|eight|nine|ten)"
 # A count can grow past a range, or past a number that has no "or more".
 _CLOSED_COUNT = re.compile(
     r"(?<![\w.-])\d[\d,.]{0,40}[%kmb]? ?(?:-|to|and) ?\$?\d|\b(?:up to \$?\d|just one|a single)"
-    rf"|(?:\b(?:be|have|has|are|makes?|^will) {_NUMBER} (?!or\b)|\btwice\b|\b{_NUMBER} times\b)"
-    r"(?!.* or more\b)"
+    rf"|(?:\b(?:be|have|has|are|makes?|^will) {_NUMBER} (?!o[rf]\b)|^one (?!o[rf]\b)"
+    rf"|\btwice\b|\b{_NUMBER} times\b)(?!.* or more\b)"
 )
 # "Be profitable" describes a period, where "be arrested" happens in it.
 _STATE = re.compile(r"\bbe (?!an? |\w+(?:ed|en)\b|out\b)")
@@ -37,30 +38,39 @@ _COMPARES = re.compile(
     r"\b(?:more|than|up|down|higher|lower|increases?|decreases?|gains?|total|change"
     r"|beats?|positive|negative|green|red|rises?|falls?|grows?|exceeds?|above|over)\b"
 )
-_AT_ANY_TIME = re.compile(r"\b(?:at|for|on) any\b|\bif any\b")
-_ONCE_IS_ENOUGH = re.compile(
-    r"\b(?:at|for) any (?:point|time|moment|length|amount|period)\b|\bimmediately\b|\bas soon as\b"
-    r"|\b(?:regardless of|even if)\b|\bbecomes?\b"
+_AT_ANY_TIME = re.compile(r"\b(?:at|for|on) any\b|\bif (?:any|one or more)\b")
+_ONCE = (
+    r"\b(?:at|for) any (?:point|time|moment|length|amount|period)\b|\b(?:immediately|as soon as|becomes?)\b"
+)
+_DISREGARDING = r"\b(?:regardless of|even if)\b"
+_ONCE_IS_ENOUGH = re.compile(f"{_ONCE}|{_DISREGARDING}")
+_COUNTS_AT_ONCE = re.compile(_ONCE)
+_DISREGARDED = re.compile(f"{_DISREGARDING}.*")
+# A period that is counted back from the deadline moves with it, so a later one does not hold an earlier.
+_ROLLS = re.compile(
+    r"\b(?:days?|weeks?|months?|hours?) (?:of|before|preceding|prior to|leading up to|ending on) "
+    r"(?:this market's|the (?:(?:specified|listed|stated|resolution|end) (?:date|time ?frame)|deadline))"
 )
 _LOOKS_AT_THE_END = re.compile(
     r"\b(?:at|as of) the (?:deadline|end of the (?:period|window|time ?frame))\b|\bsnapshot\b"
-    r"|\bnot resolve early\b"
+    r"|\bnot resolve early\b|\bonly the (?:last|latest|final|most recent)\b"
     rf"|\b(?:checked|measured|taken|values?|prices?|standings?|status) (?:on|as of) {dates.DAY}"
 )
 _UNDONE = re.compile(
     in_order(
-        r"\b(re(?:open|peal|vers|scind|vok|instat)|overturn|lift(?=ed)|withdraw(?=n)|again\b)",
-        r"\b(?:resolves? to '?no|not (?:count|qualify))\b",
+        r"\b(re(?:open|peal|vers|scind|vok|instat)|overturn|lift(?=ed)|withdraw(?=n)|again\b"
+        r"|(?:later|subsequently|then) (?:lost|retaken|closed|cancel|dropped|removed)|^\w+ or more\b)",
+        r"\b(?:resolves? (?:this market )?to '?no|not (?:count|qualify))\b",
     )
 )
 
 
 def happens_once(market: Market) -> bool:
     """Whether YES asks for something to happen, as opposed to not happening or lasting to the end."""
-    condition = yes_clause(market.rules).partition("otherwise")[0]
+    condition = standard_deadlines(yes_clause(market.rules)).partition("otherwise")[0]
     return not (
         is_yes_by_default(market.rules)
-        or _MUST_LAST.search(f"{plain(market.question)} {condition}")
+        or _MUST_LAST.search(f"{standard_deadlines(plain(market.question))} {condition}")
         or _must_still_hold(market)
     )
 
@@ -74,7 +84,7 @@ def judged_at_the_end(market: Market, timing: Timing) -> bool:
     clause = yes_clause(market.rules)
     if _AT_ANY_TIME.search(clause):
         return False
-    wording = f"{plain(market.question)} {clause}"
+    wording = f"{timing.question} {standard_deadlines(clause)}"
     if _TALLIES.search(wording):
         return True
     if not timing.cumulative:
@@ -92,7 +102,9 @@ def _must_still_hold(market: Market) -> bool:
 
 @cached
 def _second_looks(rules: str) -> tuple[str, ...]:
-    doubtful = [sentence for sentence in sentences(rules) if not _ONCE_IS_ENOUGH.search(sentence)]
-    return tuple(
-        words for each in doubtful for words in (*_LOOKS_AT_THE_END.findall(each), *_UNDONE.findall(each))
-    )
+    found = _ROLLS.findall(plain(rules))
+    for sentence in sentences(rules):
+        if not _COUNTS_AT_ONCE.search(sentence):
+            regarded = _DISREGARDED.sub("", sentence)
+            found += _LOOKS_AT_THE_END.findall(regarded) + _UNDONE.findall(regarded)
+    return tuple(found)

@@ -1,13 +1,14 @@
 """The stretch of time in which something must happen for a market to resolve YES."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from enum import Enum, auto
 
 from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.dates import DATE, DAY, MONTH, PERIOD, TIME, YEAR, ZONE, Period
+from agents.relations.paraphrases import standard_deadlines
 from agents.relations.text import blank, cached, plain, yes_clause
 
 SHARED_START = timedelta(hours=1)
@@ -40,7 +41,7 @@ _END = (
 )
 _IN_RULES = (
     re.compile(rf"\b(?:between|from) {_START}(?: \(inclusive\))?,? (?:and|to|through|until) {_END}"),
-    re.compile(rf"\b(?P<word>by|on or before|no later than|before) {_END}"),
+    re.compile(rf"\b(?P<word>by|before) {_END}"),
     re.compile(rf"\b(?:during|in|within|on) (?P<whole>(?:the month of )?{DATE}|{_IN_TITLE})(?:,? {ZONE})?"),
 )
 _IN_QUESTION = re.compile(
@@ -49,6 +50,7 @@ _IN_QUESTION = re.compile(
     rf"|(?P<word>by|before) (?P<end_of>(?:the )?end of )?(?P<deadline>{DATE})"
     rf"|on (?P<day>{DAY})|(?:in|during) (?P<period>{PERIOD}))"
 )
+YEAR_END = re.compile(r"\b(?:(?:by|before) (?:(?:the )?end of (?:the |this )?year|year.end|eoy)|this year)\b")
 
 
 class Start(Enum):
@@ -65,10 +67,13 @@ class Window:
     end: datetime | None
     basis: Start = Start.STATED
     event: str = ""
+    # When its market opened for trading, for a window that starts with the market.
+    opened: datetime | None = None
 
     def within(self, other: "Window") -> bool:
         ends_in_time = self.end <= other.end if self.end and other.end else self.end == other.end
-        return ends_in_time and (other.start <= self.start or self._listed_with(other))
+        starts_in_time = other.start <= self.start or self._listed_with(other)
+        return ends_in_time and starts_in_time and not self._opened_before(other)
 
     def shares(self, other: "Window") -> bool:
         return self.within(other) and other.within(self)
@@ -81,6 +86,12 @@ class Window:
             "both were listed within an hour in one event, with no start in their rules, "
             f"and {_written(self.end)} is no later than {_written(other.end)}"
         )
+
+    def _opened_before(self, other: "Window") -> bool:
+        """Whether it starts first if "creation" is taken to mean the opening of trading."""
+        # A batch opens in no particular order, so a small difference says nothing.
+        own = max(self.opened or self.start, self.start)
+        return bool(other.opened and other.opened - own >= SHARED_START)
 
     def _listed_with(self, other: "Window") -> bool:
         return (
@@ -117,12 +128,12 @@ def since_creation(market: Market) -> Window | None:
     if market.created_at is None:
         return None
     basis = Start.CREATION if MENTIONS_CREATION.search(plain(market.rules)) else Start.UNSTATED
-    return Window(market.created_at.astimezone(dates.EASTERN), None, basis, market.event.id)
+    return Window(market.created_at.astimezone(dates.EASTERN), None, basis, market.event.id, market.opened_at)
 
 
 def read_timing(market: Market) -> Timing | None:
     """The window in the rules' YES clause, provided that the question does not contradict it."""
-    question, clause = plain(market.question), yes_clause(market.rules)
+    question, clause = standard_deadlines(plain(market.question)), yes_clause(market.rules)
     stated = _stated_window(clause)
     asked = next(reversed(list(_IN_QUESTION.finditer(question))), None)
     if stated is None or dates.ANY_TIME.search(question):
@@ -131,13 +142,13 @@ def read_timing(market: Market) -> Timing | None:
     if last_day is None:
         return None
     end = dates.moment(last_day, _clock_in(stated.groupdict().get("end") or "", dates.LAST_MINUTE))
-    rules = plain(market.rules).replace(clause, blank(clause, stated.span(), _mark(stated)), 1)
+    rules = plain(market.rules).replace(clause, blank(stated.string, stated.span(), _mark(stated)), 1)
     window = _window(stated, asked, end, market, rules)
     if window is None or window.start > end:
         return None
     return Timing(
         window,
-        question=blank(question, asked.span(), "@") if asked else question,
+        question=blank(question, asked.span(), "@") if asked else _without_year_end(question, last_day),
         rules=_without_day(rules, last_day),
         title=_without_deadline(plain(market.title), last_day),
         cumulative=bool(stated.groupdict().get("word") or (asked and asked["word"])),
@@ -147,11 +158,13 @@ def read_timing(market: Market) -> Timing | None:
 
 @cached
 def _stated_window(clause: str) -> re.Match[str] | None:
-    if dates.OTHER_ZONE.search(clause):
-        return None
+    clause = standard_deadlines(clause)
     for pattern in _IN_RULES:
         if found := list(pattern.finditer(clause)):
-            return found[0] if len(found) == 1 and _fills_its_days(found[0]) else None
+            # Another zone stays in the wording that markets must share, which orders their deadlines.
+            # It would not order a stated start and a time of creation.
+            comparable = "word" in pattern.groupindex or not dates.OTHER_ZONE.search(clause)
+            return found[0] if len(found) == 1 and comparable and _fills_its_days(found[0]) else None
     return None
 
 
@@ -229,7 +242,7 @@ def _window(
         first = _asked_periods(asked)[0]
     else:
         opening = None if parts.get("whole") else since_creation(market)
-        return opening and Window(opening.start, end, opening.basis, opening.event)
+        return opening and replace(opening, end=end)
     first_day = _first_day(first, end.date(), market)
     # A mention of the market's creation elsewhere may override the stated start.
     if first_day is None or MENTIONS_CREATION.search(other_rules):
@@ -261,6 +274,10 @@ def _without_day(rules: str, day: date) -> str:
     return dates.ANY_DAY.sub(unless_another, rules)
 
 
+def _without_year_end(question: str, last_day: date) -> str:
+    return YEAR_END.sub(" @ ", question) if (last_day.month, last_day.day) == (12, 31) else question
+
+
 def _without_deadline(title: str, day: date) -> str:
     """The short name without a date that ends on this day, or that the window ends just before."""
 
@@ -268,7 +285,7 @@ def _without_deadline(title: str, day: date) -> str:
         days = dates.period(found[0]).in_year(day.year).days()
         return "" if days and day in (days[1], days[0] - _ONE_DAY) else found[0]
 
-    return dates.ANY_DATE.sub(unless_another, title)
+    return dates.ANY_DATE.sub(unless_another, standard_deadlines(title))
 
 
 def _written(at: datetime) -> str:

@@ -10,6 +10,7 @@ from agents.markets.market import Market
 from agents.relations.amounts import AMOUNT, amount, amounts, pair
 from agents.relations.cancellation import has_fallback
 from agents.relations.claims import Bet, Reader, tie
+from agents.relations.phrasebooks.brackets import PHRASEBOOK
 from agents.relations.ranges import Edge, Range, between, downwards, upwards
 from agents.relations.relation import Kind, Relation
 from agents.relations.text import cached, fingerprint, in_order, plain, sentences
@@ -147,4 +148,4 @@ def _meet(lower: Range, upper: Range, terms: Bracket) -> bool:
     return not (top.nudge or bottom.nudge) and bottom.value - top.value == terms.step
 
 
-READER = Reader("brackets", read, relate)
+READER = Reader("brackets", read, relate, phrasebook=PHRASEBOOK)

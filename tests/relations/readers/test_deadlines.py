@@ -205,3 +205,86 @@ def test_a_reopening_that_is_asked_about_undoes_nothing():
     more, question = "A reopening for walkers will not count.", "Will the bridge reopen by {}?"
     markets = (by(day, day, question=question, more=more) for day in ("March 31", "June 30"))
     assert ties(*markets) == {"implies March 31 June 30"}
+
+
+@pytest.mark.parametrize(
+    ("asked", "ruled"),
+    [
+        ("prior to", "prior to"),
+        ("ahead of", "before"),
+        ("by", "not later than"),
+        ("no later than", "on or prior to"),
+        ("on or before", "at any time up to and including"),
+        ("by", "at any point through"),
+        ("by", "by the"),
+    ],
+)
+def test_a_deadline_can_be_worded_in_many_ways(asked, ruled):
+    window, question = f"{ruled} {{}}, 2026, 11:59 PM ET", f"Will the bridge open {asked} {{}}?"
+    markets = (by(day, day, window=window.format(day), question=question) for day in ("March 31", "June 30"))
+    assert ties(*markets) == {"implies March 31 June 30"}
+
+
+def test_until_alone_is_no_deadline():
+    assert ties(*(by(day, day, window=f"until {day}, 2026") for day in ("March 31", "June 30"))) == set()
+
+
+@pytest.mark.parametrize("words", ["this year", "by the end of the year", "by EOY 2026", "before 2026 ends"])
+def test_the_end_of_the_year_is_december_31(words):
+    year = by("year", "December 31", question=f"Will the bridge open {words}?")
+    assert ties(by("jun", "June 30"), year) == {"implies jun year"}
+
+
+def test_a_short_name_can_hold_the_deadline():
+    markets = (by(day, day, question="When will the bridge open?", title=day) for day in ("May 1", "June 30"))
+    assert ties(*markets) == {"implies May 1 June 30"}
+
+
+@pytest.mark.parametrize(
+    ("question", "tied"),
+    [("Bridge opens by {}?", True), ("The bridge to open by {}?", True), ("Rail bridge opens by {}?", False)],
+)
+def test_a_question_may_differ_in_its_grammar_alone(question, tied):
+    assert bool(ties(by("mar", "March 31", question=question), by("jun", "June 30"))) is tied
+
+
+def test_rules_that_leave_the_parties_to_the_question_need_them_in_one_order():
+    condition = "the first named of Alder and Birch sues the other by {}, 2026"
+    march = yes_if("mar", "Alder sues Birch by March 31?", condition.format("March 31"))
+    assert ties(march, yes_if("jun", "Birch sues Alder by June 30?", condition.format("June 30"))) == set()
+
+
+@pytest.mark.parametrize(("zone", "tied"), [("PT", True), ("ET", False), ("UTC", False)])
+def test_deadlines_in_another_time_zone_compare_only_with_each_other(zone, tied):
+    march = by("mar", "March 31", window="by March 31, 2026, 11:59 PM PT")
+    assert bool(ties(march, by("jun", "June 30", window=f"by June 30, 2026, 11:59 PM {zone}"))) is tied
+
+
+@pytest.mark.parametrize(("opened", "tied"), [("2026-01-10 12:01", True), ("2026-01-13 12:00", False)])
+def test_a_later_deadline_that_opened_for_trading_later_may_have_begun_later(opened, tied):
+    march = by("mar", "March 31", "2026-01-10 10:00", opened_at=at("2026-01-10 12:00"))
+    assert bool(ties(march, by("jun", "June 30", opened_at=at(opened)))) is tied
+
+
+@pytest.mark.parametrize(
+    "fine_print",
+    [
+        "It counts once three trials are passed within 90 days of this market's specified timeframe.",
+        "Only the 30 days before the listed date are looked at.",
+        "Its state at the deadline decides, regardless of any earlier opening.",
+        "Only the last bulletin before that time is considered.",
+        "A lane that is opened and later closed will not count.",
+        'Two or more openings will resolve this market to "No".',
+    ],
+)
+def test_a_rolling_period_or_a_last_look_undoes_the_ladder(fine_print):
+    assert ties(*(by(day, day, more=fine_print) for day in ("March 31", "June 30"))) == set()
+
+
+@pytest.mark.parametrize(("feat", "tied"), [("ceases to govern", True), ("calls an election", False)])
+def test_only_the_end_of_a_current_government_is_the_same_whenever_it_was_listed(feat, tied):
+    def listed(day, created):
+        condition = f"the current council {feat} by {day}, 2026"
+        return yes_if(day, f"Council news by {day}?", condition, event=day, created_at=at(created))
+
+    assert bool(ties(listed("March 31", "2026-02-01"), listed("June 30", "2026-01-01"))) is tied
