@@ -10,7 +10,7 @@ from django.utils.html import format_html, format_html_join
 from agents.admin.base import ReadOnlyAdmin, actor_of, apply_to_each
 from agents.admin.relation_form import RelationForm, preview_address
 from agents.marketdata import trust, wording
-from agents.models import StoredRelation, SuspendedReader
+from agents.models import RelationTemplate, StoredRelation, SuspendedReader
 from agents.models.relations import TRUSTED
 
 
@@ -28,7 +28,7 @@ class TrustFilter(admin.SimpleListFilter):
 
 @admin.register(StoredRelation)
 class RelationAdmin(ReadOnlyAdmin):
-    list_display = ["meaning", "basis", "reader", "is_trusted", "suspension", "feed"]
+    list_display = ["meaning", "basis", "reader", "is_trusted", "is_verified", "suspension", "feed"]
     list_filter = [TrustFilter, "feed", "basis", "kind", "reader", "current"]
     search_fields = ["reason", "markets__question", "=markets__venue_id"]
     fields = [
@@ -44,6 +44,7 @@ class RelationAdmin(ReadOnlyAdmin):
         ),
         *(
             "is_trusted",
+            "is_verified",
             "suspension",
             "confirmed_by",
             "confirmed_at",
@@ -63,6 +64,10 @@ class RelationAdmin(ReadOnlyAdmin):
     @admin.display(boolean=True, description="Trusted")
     def is_trusted(self, row: StoredRelation) -> bool:
         return row.trusted
+
+    @admin.display(boolean=True, description="Verified")
+    def is_verified(self, row: StoredRelation) -> bool:
+        return row.verified
 
     @admin.display(boolean=True)
     def cancellation_differs(self, row: StoredRelation) -> bool:
@@ -109,6 +114,16 @@ class RelationAdmin(ReadOnlyAdmin):
             return redirect(form.preview_address())
         context = {"title": title, "form": form, "submit": "Preview"}
         return render(request, "admin/agents/form.html", self.admin_site.each_context(request) | context)
+
+
+@admin.register(RelationTemplate)
+class RelationTemplateAdmin(ReadOnlyAdmin):
+    list_display = ["example", "feed", "confirmed_by", "confirmed_at", "contradicted_at"]
+    actions = ["forget"]
+
+    @admin.action(description="Forget the selected confirmations and contradictions")
+    def forget(self, request: HttpRequest, templates: QuerySet[RelationTemplate]) -> None:
+        apply_to_each(request, templates, trust.forget_template, "Forgot")
 
 
 @admin.register(SuspendedReader)

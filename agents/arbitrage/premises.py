@@ -53,8 +53,9 @@ def pared(position: Position) -> Position:
     if len(direct) < len(kept) and suffice(direct):
         kept = direct
     effort = 0
-    doubts = [(SUREST_FIRST.index(position.relations[i].basis), i) for i in kept]
-    for _, doubted in sorted(doubts, reverse=True):
+    relations = position.relations
+    doubts = [(not relations[i].verified, SUREST_FIRST.index(relations[i].basis), i) for i in kept]
+    for *_, doubted in sorted(doubts, reverse=True):
         if effort < MOST_OUTCOMES_TRIED and doubted in kept:
             effort += sum([len(ties[i][2]) for i in kept])
             if suffice(rest := _binding([i for i in kept if i != doubted], ties, held)):

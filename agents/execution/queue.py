@@ -8,11 +8,13 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import prefetch_related_objects
 
+from agents import messages
 from agents.errors import Refused
 from agents.execution import routing, statuses, trade_terms
 from agents.execution.trade_terms import Quote
-from agents.marketdata import catalogue, trust
+from agents.marketdata import catalogue, trust, verification
 from agents.marketdata.opportunities import title_of
+from agents.messages.verification import Verification
 from agents.models import Agent, Opportunity, Position, StoredMarket, Trade, TradeStatus
 from agents.models.fields import to_json
 from agents.models.trades import UNFINISHED
@@ -50,20 +52,32 @@ def opening(agent: Agent, quote: Quote, origin: Origin) -> Trade:
 
 
 def after_review(trade: Trade) -> None:
-    """Route again an opening that was queued while the panel was sitting."""
+    """Decide again whether the trade needs approval, now that its review has ended."""
     with locks.trade(trade) as trade:
-        if trade.status != TradeStatus.PENDING or reviews.SITTING not in trade.status_reason:
+        if trade.status == TradeStatus.PENDING and reviews.SITTING in trade.status_reason:
+            _route_again(trade)
+
+
+def after_verification(trade: Trade) -> None:
+    """Decide again whether the trade needs approval, if the relations that it waited for are now verified."""
+    if messages.has(trade.status_reason, Verification.WAITS):
+        with locks.trade(trade) as trade:
+            unverified = verification.why_unverified(trade.agent.feed, trade.basket.relations)
+            if trade.status == TradeStatus.PENDING and not unverified:
+                _route_again(trade)
+
+
+def _route_again(trade: Trade) -> None:
+    terms = Rulebook(trade.agent).terms(row.market for row in trade.markets.all())
+    waits = routing.why_a_person(trade, terms)
+    try:
+        if not waits:
+            grant(trade, None)
             return
-        terms = Rulebook(trade.agent).terms(row.market for row in trade.markets.all())
-        waits = routing.why_a_person(trade, terms)
-        try:
-            if not waits:
-                grant(trade, None)
-                return
-        except Refused as refusal:
-            waits = str(refusal)
-        locks.update(trade, status_reason=waits)
-        events.announce(trade.agent, "trade.reviewed", trade=trade)
+    except Refused as refusal:
+        waits = str(refusal)
+    locks.update(trade, status_reason=waits)
+    events.announce(trade.agent, "trade.reviewed", trade=trade)
 
 
 def closing(position: Position, sale: Sale | None, origin: Origin, kind: str = Trade.Kind.CLOSE) -> Trade:

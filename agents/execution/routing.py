@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from agents import messages
 from agents.execution import trade_terms
+from agents.marketdata import verification
 from agents.models import Agent, Trade
 from agents.money import dollars, plain
 from agents.risk import reviews
@@ -13,9 +15,9 @@ from agents.risk.rulebook import Terms
 def why_a_person(trade: Trade, terms: Terms) -> str:
     """Nothing, where the agent may trade it by itself."""
     doubts = _doubts_of_opening(trade, terms) if trade.is_opening else _doubts_of_sale(trade, terms)
-    doubt = " ".join(filter(None, doubts))
+    doubt = messages.join(*doubts)
     if trade_terms.approvals_needed(terms, trade.amount) > 1:
-        return f"{doubt} At this size, two people must approve it.".strip()
+        return messages.join(doubt, "At this size, two people must approve it.")
     if doubt:
         return doubt
     if trade.agent.mode != Agent.Mode.AUTO:
@@ -36,6 +38,7 @@ def too_good(top_return: Decimal, terms: Terms) -> str:
 
 
 def _doubts_of_opening(trade: Trade, terms: Terms) -> Iterator[str]:
+    yield verification.why_unverified(trade.agent.feed, trade.basket.relations)
     yield too_good(trade.top_return, terms)
     if trade.basket.loses_if_cancelled:
         yield "It loses money if the event is cancelled."

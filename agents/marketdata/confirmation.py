@@ -14,10 +14,11 @@ from agents.arbitrage.solver import best_basket
 from agents.arbitrage.verifier import verify
 from agents.errors import DutchbookError, Refused
 from agents.guard.steps import digest
-from agents.marketdata import catalogue, contradictions, relations, trust
+from agents.marketdata import catalogue, contradictions, relations, trust, verification
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.models import StoredFeed, StoredRelation
+from agents.models.relations import Grounds
 from agents.money import ZERO
 from agents.platform import clock, events, locks, venues
 from agents.relations.groups import groups_of
@@ -80,7 +81,7 @@ def confirm(
     seen: str | None = None,
     replacing: StoredRelation | None = None,
 ) -> StoredRelation:
-    """Trust a new or stored relation on the actor's word, which lifts any distrust or suspension.
+    """Trust and verify a new or stored relation on the actor's word, which lifts any distrust or suspension.
 
     `seen` is the `fingerprint` that a page showed. An edit distrusts the row that it is `replacing`.
     """
@@ -100,8 +101,12 @@ def confirm(
     for old in trust.predecessors(row):
         if old.distrusted_at == row.distrusted_at:
             locks.update(old, distrusted_by=None, distrusted_at=None)
+    # A suspended relation's markets may have been reworded since its template was worked out.
+    if not row.suspension:
+        verification.confirm_template(actor, row)
     locks.update(
         row,
+        verified_by=Grounds.PERSON,
         confirmed_by=actor,
         confirmed_at=clock.now(),
         distrusted_by=None,

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from django.db import transaction
 
 from agents.arbitrage.sections import DESK_LIMIT
 from agents.errors import Refused
-from agents.marketdata import catalogue, trust
-from agents.models import StoredFeed, StoredRelation
+from agents.marketdata import catalogue, trust, verification
+from agents.models import RelationTemplate, StoredFeed, StoredRelation
 from agents.models.fields import to_json
 from agents.models.relations import TRUSTED
 from agents.platform import clock, events
@@ -16,7 +17,7 @@ from agents.relations.groups import Group
 from agents.relations.relation import Basis, Relation
 
 DISCOVERED = (Basis.VENUE, Basis.STRUCTURE)
-_STATED = ("basis", "reader", "reason", "if_cancelled")
+_STATED = ("basis", "reader", "reason", "if_cancelled", "accounted", "unread", "template")
 Member = StoredRelation.markets.through
 
 
@@ -79,21 +80,44 @@ def suggest(feed: StoredFeed, relation: Relation) -> StoredRelation:
 
 def _restate(feed: StoredFeed, found: Mapping[str, Relation]) -> bool:
     """Update what a reader now says differently of a stored relation. People's decisions stay."""
-    stored = feed.relations.filter(current=True, basis__in=DISCOVERED).values_list("key", *_STATED)
-    stale = [key for key, *stated in stored if key in found and stated != _statement(found[key])]
+    rows = feed.relations.filter(current=True, basis__in=DISCOVERED)
+    stored = [
+        row for row in rows.values("key", "confirmed_at", "verified_by", *_STATED) if row["key"] in found
+    ]
+    verification.follow_contradictions(
+        feed, {(row["template"], found[row["key"]].template) for row in stored}
+    )
+    templates, stale = verification.templates_of(feed), {}
+    for row in stored:
+        stated = _statement(found[row["key"]], row["confirmed_at"], templates)
+        if any(row[name] != value for name, value in stated.items()):
+            stale[row["key"]] = stated
     suspended = {each.reader: str(each) for each in feed.suspended_readers.all()}
     for batch in catalogue.batches(stale):
         with transaction.atomic():
             for key in batch:
-                row = feed.relations.filter(key=key)
-                row.update(**dict(zip(_STATED, _statement(found[key]), strict=True)))
+                one = feed.relations.filter(key=key)
+                one.update(**stale[key])
                 if doubt := suspended.get(found[key].reader):
-                    row.filter(suspension="", confirmed_at=None).update(suspension=doubt)
+                    one.filter(suspension="", confirmed_at=None).update(suspension=doubt)
     return bool(stale)
 
 
-def _statement(relation: Relation) -> list[object]:
-    return [relation.basis, relation.reader, relation.reason, to_json(relation.if_cancelled)]
+def _statement(
+    relation: Relation, confirmed_at: datetime | None, templates: Mapping[str, RelationTemplate]
+) -> dict[str, object]:
+    """The columns that follow from what a reader says."""
+    accounted = bool(relation.accounted)
+    return {
+        "basis": relation.basis,
+        "reader": relation.reader,
+        "reason": relation.reason,
+        "if_cancelled": to_json(relation.if_cancelled),
+        "accounted": accounted,
+        "unread": to_json(relation.unread) if relation.unread else [],
+        "template": relation.template,
+        "verified_by": verification.grounds(accounted, confirmed_at, templates.get(relation.template)),
+    }
 
 
 def _doubts(feed: StoredFeed, gone: Sequence[str]) -> dict[tuple[str, str], StoredRelation]:
@@ -111,17 +135,14 @@ def _insert(
     feed: StoredFeed, relations: Sequence[Relation], doubts: Mapping[tuple[str, str], StoredRelation]
 ) -> list[StoredRelation]:
     suspended = {each.reader: str(each) for each in feed.suspended_readers.all()}
-    rows = []
+    templates, rows = verification.templates_of(feed), []
     for relation in relations:
         row = StoredRelation(
             feed=feed,
             key=relation.key,
             kind=relation.kind,
             outcomes=[str(outcome) for outcome in relation.outcomes],
-            basis=relation.basis,
-            reader=relation.reader,
-            reason=relation.reason,
-            if_cancelled=to_json(relation.if_cancelled),
+            **_statement(relation, None, templates),
             suspension=suspended.get(relation.reader, ""),
             created_at=clock.now(),
         )

@@ -9,7 +9,9 @@ from django.db.models import F, QuerySet
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import NotFound
-from agents.models import StoredFeed, StoredMarket, StoredRelation, SuspendedReader
+from agents.marketdata import verification
+from agents.messages.verification import Verification
+from agents.models import RelationTemplate, StoredFeed, StoredMarket, StoredRelation, SuspendedReader
 from agents.models.relations import TRUSTED
 from agents.platform import clock, events, locks, rechecks
 from agents.relations.checking import contradicted
@@ -45,6 +47,7 @@ def distrust(actor: User, row: StoredRelation) -> None:
     now = clock.now()
     for each in (row, *(old for old in predecessors(row) if not old.distrusted_at)):
         locks.update(each, distrusted_by=actor, distrusted_at=now, confirmed_by=None, confirmed_at=None)
+    verification.withdraw_template(row)
     events.record(None, "relation.distrusted", f"{actor} distrusted: {row}", actor=actor)
     changed(row.feed)
 
@@ -68,11 +71,24 @@ def suspend_rewritten(feed: StoredFeed, markets: Iterable[StoredMarket]) -> None
 
 
 def check_settlements(feed: StoredFeed, settled: Sequence[StoredMarket]) -> None:
-    """Raise the alarm on any relation that these new results contradict, and suspend its reader."""
-    rows = feed.relations.filter(TRUSTED, markets__in=settled).distinct().prefetch_related("markets")
-    for row in rows if settled else ():
-        if not contradicted(row.relation, row.markets_by_id()):
+    """Score the readers on new results. A contradiction raises the alarm, and suspends the reader."""
+    if not settled:
+        return
+    # A suspended reader is still scored, so that whoever reinstates it knows of every contradiction.
+    doubts = {each.reader: str(each) for each in feed.suspended_readers.all()}
+    rows = (
+        feed.relations.filter(distrusted_at=None, markets__in=settled).distinct().prefetch_related("markets")
+    )
+    tested = [
+        (row, row.markets_by_id()) for row in rows if row.trusted or row.suspension == doubts.get(row.reader)
+    ]
+    verification.keep_score(feed, tested, {market.venue_id for market in settled})
+    for row, markets in tested:
+        if not contradicted(row.relation, markets):
             continue
+        verification.contradict_template(row)
+        # Its own contradiction must outlast its reader's suspension.
+        feed.relations.filter(pk=row.pk).update(suspension="")
         evidence = f"The results of {', '.join(row.relation.markets)} contradict this: {row}"
         suspend(feed, feed.relations.filter(pk=row.pk), evidence, events.Level.ALARM)
         if row.reader:
@@ -91,6 +107,19 @@ def reinstate(actor: User, reader: SuspendedReader) -> None:
     reader.delete()
     events.record(None, "relation.reinstated", f"{actor} reinstated the {reader.reader} reader.", actor=actor)
     changed(reader.feed)
+
+
+@transaction.atomic
+def forget_template(actor: User, template: RelationTemplate) -> None:
+    """Drop a template's contradiction or confirmation, so that its relations go by their text alone."""
+    permissions.require(actor, Role.ADMIN, "forget a template")
+    permissions.require_verified_if_live(actor, "forget a template", template.feed.agents.all())
+    template.delete()
+    verification.regrade(template.feed, template.key)
+    events.record(
+        None, "relation.reinstated", Verification.FORGOTTEN(actor=actor, relation=template), actor=actor
+    )
+    changed(template.feed)
 
 
 def predecessors(row: StoredRelation) -> list[StoredRelation]:

@@ -11,7 +11,7 @@ from agents.models.orders import Fill, Order
 from agents.models.paper import PaperBalance, PaperOrder, TakenLiquidity
 from agents.models.people import ApiToken, Invitation
 from agents.models.positions import Holding, Position
-from agents.models.relations import StoredRelation, SuspendedReader
+from agents.models.relations import ReaderScore, RelationTemplate, StoredRelation, SuspendedReader
 from agents.models.reviews import Drill, Objection, Review
 from agents.models.rules import Rule
 from agents.models.trades import Approval, Pause, Trade, TradeStatus
@@ -56,6 +56,8 @@ __all__ = [
     "Pause",
     "Position",
     "Posting",
+    "ReaderScore",
+    "RelationTemplate",
     "Review",
     "Rule",
     "StoredFeed",

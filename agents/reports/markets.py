@@ -1,6 +1,7 @@
 from rest_framework import serializers
 
 from agents.models import Opportunity, StoredRelation, Verdict
+from agents.relations.relation import Unread
 from agents.reports.fields import Report
 from agents.reports.trades import BasketReport, EdgeReport
 
@@ -28,10 +29,17 @@ class OpportunityReport(Report[Opportunity]):
         )
 
 
+class UnreadReport(serializers.Serializer[Unread]):
+    market = serializers.CharField()
+    text = serializers.CharField()
+
+
 class RelationReport(Report[StoredRelation]):
     feed = serializers.CharField(source="feed.key")
     outcomes = serializers.ListField(child=serializers.CharField())
     trusted = serializers.BooleanField()
+    verified = serializers.BooleanField(help_text="Whether it may be traded with no person.")
+    unread = UnreadReport(many=True, help_text="The passages that its reader did not understand.")
     confirmed_by = serializers.CharField(allow_null=True)
     distrusted_by = serializers.CharField(allow_null=True)
 
@@ -40,4 +48,5 @@ class RelationReport(Report[StoredRelation]):
         fields = (
             *("id", "feed", "kind", "outcomes", "basis", "trusted", "reason", "reader", "current"),
             *("suspension", "confirmed_by", "confirmed_at", "distrusted_by", "distrusted_at"),
+            *("verified", "unread", "template"),
         )

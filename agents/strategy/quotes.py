@@ -1,6 +1,7 @@
 """Pricing and sizing the basket that an agent may open in a group."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache, cached_property
@@ -46,8 +47,24 @@ class Quoter:
     ) -> Quote:
         """The basket with the best net edge that the rules allow, of any outcomes or only of these.
 
+        In AUTO, one that needs only verified relations comes first, as it need not wait for a person.
         Raises Refused, with the reason, where there is none.
         """
+        if self.agent.mode == Agent.Mode.AUTO and not self.by_person and outcomes is None:
+            verified = tuple(relation for relation in group.relations if relation.verified)
+            if 0 < len(verified) < len(group.relations):
+                with suppress(Refused):
+                    return self._quote(replace(group, relations=verified), markets, books, budget, None)
+        return self._quote(group, markets, books, budget, outcomes)
+
+    def _quote(
+        self,
+        group: Group,
+        markets: Mapping[str, Market],
+        books: Mapping[str, Book],
+        budget: Decimal | None,
+        outcomes: Collection[Outcome] | None,
+    ) -> Quote:
         group, widest = self._widest(group, markets, books if outcomes is None else only(books, outcomes))
         legs = [markets[market] for market in widest.markets]
         terms = self.rules.terms(legs)

@@ -49,6 +49,8 @@ def recheck(agent: Agent) -> None:
     for trade in agent.trades.filter(status=TradeStatus.PENDING, kind=Trade.Kind.OPEN):
         if _needs_new_terms(trade, rules):
             _reprice(trade)
+        else:
+            queue.after_verification(trade)
 
 
 def expire_resolved(agent: Agent) -> None:

@@ -9,7 +9,7 @@ from agents.access import permissions
 from agents.errors import Refused
 from agents.marketdata import confirmation, trust
 from agents.models import StoredRelation
-from agents.models.relations import TRUSTED
+from agents.models.relations import TRUSTED, VERIFIED
 from agents.relations.files import parse_outcome
 from agents.relations.relation import Basis, Kind, Relation
 from agents.reports.markets import RelationReport
@@ -25,9 +25,11 @@ class RelationFilters(FeedFilters):
     market = django_filters.CharFilter("markets__venue_id")
     current = Switch()
     trusted = Switch(method="by_trust")
+    verified = Switch(method="by_trust")
 
     def by_trust(self, rows: QuerySet[StoredRelation], field: str, wanted: bool) -> QuerySet[StoredRelation]:
-        return rows.filter(TRUSTED if wanted else ~TRUSTED)
+        condition = TRUSTED if field == "trusted" else VERIFIED
+        return rows.filter(condition if wanted else ~condition)
 
 
 class RelationInput(Input):
@@ -68,7 +70,7 @@ class Relations(Rows[StoredRelation]):
 
     @post(RelationReport)
     def confirm(self, request: Request, pk: str) -> Response:
-        """Trust it, and lift any distrust or suspension, unless results or relations contradict it."""
+        """Trust and verify it, and verify those worded like it, unless results or relations contradict it."""
         self.read()
         row = self.get_object()
         return Response(RelationReport(confirmation.confirm(self.actor, row.feed, row.relation)).data)

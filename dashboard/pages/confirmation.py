@@ -17,7 +17,7 @@ from agents.relations.files import parse_outcome
 from agents.relations.relation import Kind, Relation
 from agents.research.investigator import critiques
 from agents.text import printable
-from dashboard import suggestions
+from dashboard import suggestions, unread
 from dashboard.actions import action, go_to
 from dashboard.page import Page
 from dashboard.regions import Context
@@ -84,6 +84,7 @@ def preview(visit: Visit) -> Context:
         if basket
         else [],
         "card": suggestions.comparison(relation.outcomes, markets),
+        "passages": unread.passages(relation, markets),
         "automatic": [agent.name for agent in there if agent.mode == Agent.Mode.AUTO],
         "fields": [(name, text) for name, texts in visit.query.lists() if name != "seen" for text in texts],
         "seen": confirmation.fingerprint(relation, markets),

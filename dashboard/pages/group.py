@@ -21,7 +21,7 @@ from agents.markets.market import Market
 from agents.models import StoredMarket, StoredRelation
 from agents.models.relations import TRUSTED
 from agents.relations.relation import Kind, Relation
-from dashboard import clusters, prices
+from dashboard import clusters, prices, unread
 from dashboard.actions import action
 from dashboard.cards import BASES
 from dashboard.charts import ties as metro
@@ -146,6 +146,7 @@ def _described(tie: Tie, markets: dict[str, Market]) -> Context:
         "basis": BASES[tie.relation.basis] if tie.row.basis != "model" else gettext("a model's reading"),
         "outcomes": [(markets[key], markets[key].label(side)) for key, side in named],
         "cancellation_differs": tie.relation.cancellation_differs,
+        "passages": [] if tie.row.verified else unread.passages(tie.relation, markets),
     }
 
 

@@ -58,6 +58,7 @@ def groups(visit: Visit) -> Context:
         "page": page,
         "filtered": filters.has_changed(),
         "filters": filters,
+        "scores": feed.reader_scores.order_by("reader"),
         "rows": [
             {
                 "group": cluster,

@@ -11,7 +11,7 @@ from agents.markets.market import Market, Outcome, Side
 from agents.models import Trade
 from agents.models.trades import WAITING
 from agents.platform import venues
-from dashboard import wording
+from dashboard import unread, wording
 from dashboard.cards import BASES, Card, cards_of
 from dashboard.charts import depth
 from dashboard.page import Page
@@ -65,6 +65,7 @@ def _payouts(card: Card) -> Context:
         "payouts": payouts,
         "outlay_width": f"{basket.outlay / most:.2%}",
         "ties": dict.fromkeys((tie.reason, BASES[tie.basis]) for tie in basket.relations),
+        "unverified": unread.in_proof(card.trade.agent.feed, basket.relations),
     }
 
 
@@ -103,7 +104,7 @@ trade = Page(
     "trade/page.html",
     (
         Region("card", "trade/summary.html", summary, ("trade", "agent", "opportunity")),
-        Region("proof", "trade/proof.html", proof, ("trade.resized",)),
+        Region("proof", "trade/proof.html", proof, ("trade.resized", "relation")),
         Region("log", "parts/events.html", log, ("trade", "rule")),
     ),
     context=rules,

@@ -1,5 +1,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -9,7 +10,7 @@ from agents.management.progress import Progress
 from agents.management.recordings import add_path, counted, loading, report_skipped
 from agents.markets.market import Market
 from agents.markets.recording import read_markets
-from agents.relations.checking import CheckReport, check
+from agents.relations.checking import CheckReport, check, without_contradicted_templates
 from agents.relations.discovery import discover
 from agents.relations.files import relation_to_json
 from agents.relations.relation import Relation
@@ -34,7 +35,7 @@ class Command(base.Command):
         report_skipped(progress, listing.skipped)
         markets = {market.id: market for market in listing.markets}
         with progress.stage("relate", f"Relating {counted(len(markets), 'market')}"):
-            relations = discover(listing.markets)
+            relations = without_contradicted_templates(discover(listing.markets), markets)
         report = check(relations, markets) if options["check"] else None
 
         if options["json"]:
@@ -52,7 +53,8 @@ class Command(base.Command):
         kinds = Counter(relation.kind for relation in relations).most_common()
         by_kind = ", ".join(f"{count:,} {kind}" for kind, count in kinds)
         total = f"{counted(len(relations), 'relation')} among {counted(len(markets), 'market')}"
-        self.stdout.write(f"{total}: {by_kind}." if relations else f"{total}.")
+        verified = f"{sum(relation.verified for relation in relations):,} verified"
+        self.stdout.write(f"{total}: {by_kind}. {verified}." if relations else f"{total}.")
 
     def _print_check(self, report: CheckReport, markets: Mapping[str, Market]) -> None:
         for relation in report.contradicted:
@@ -63,6 +65,12 @@ class Command(base.Command):
                     for outcome in relation.outcomes
                 ],
                 title=f"Contradicted ({relation.kind}): {relation.reason}",
+            )
+            self.stdout.write("")
+        if report.tested:
+            self.emit_table(
+                ["Reader", "Tested", "Could contradict", "Contradicted"],
+                [[reader or "(venue)", *astuple(score)] for reader, score in report.by_reader.items()],
             )
             self.stdout.write("")
         self.stdout.write(
@@ -81,6 +89,8 @@ def _check_json(report: CheckReport) -> dict[str, Any]:
     return {
         "relations": list(map(relation_to_json, report.contradicted)),
         "tested": report.tested,
+        "could_contradict": report.total.could_contradict,
+        "readers": [{"reader": reader, **asdict(score)} for reader, score in report.by_reader.items()],
         "excused": list(map(relation_to_json, report.excused)),
     }
 
@@ -89,6 +99,6 @@ def _relation_row(relation: Relation) -> list[str]:
     outcomes = " ".join(map(str, relation.outcomes[:OUTCOMES_SHOWN]))
     if len(relation.outcomes) > OUTCOMES_SHOWN:
         outcomes += f" +{len(relation.outcomes) - OUTCOMES_SHOWN}"
-    basis = relation.basis if relation.trusted else f"{relation.basis} (not trusted)"
+    basis = relation.basis if relation.verified else f"{relation.basis} (not verified)"
     warning = " A cancellation can break it." if relation.cancellation_differs else ""
     return [relation.kind, outcomes, basis, relation.reason + warning]

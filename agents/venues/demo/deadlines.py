@@ -14,7 +14,7 @@ PROJECTS = ("tram line", "harbour tunnel", "concert hall", "rail station", "floo
 def reopening(slot: Slot) -> Contest:
     """Repairs that are all but done. An earlier date is bid above a later one, and then the news comes."""
     number = slot.seed + slot.index
-    subject = f"the {place(number + PLACES // 2)} {REPAIRS[number % len(REPAIRS)]}"
+    subject = f"the {place(number + PLACES // 2)} {REPAIRS[number % len(REPAIRS)].title()}"
     random = slot.random
     odds = [random.uniform(5, 9), *(random.uniform(0.6, 1) for _ in range(RUNGS - 1)), random.uniform(2, 4)]
     rung = random.randrange(RUNGS - 1)
@@ -38,7 +38,9 @@ def opening(slot: Slot) -> Contest:
     opens_at = deadlines[ending] - timedelta(days=slot.random.uniform(1, 5)) if ending < RUNGS else None
     decided_at = opens_at or deadlines[-1]
     return Contest(
-        questions=_ladder(f"the {place(number)} {PROJECTS[number % len(PROJECTS)]}", "open", deadlines),
+        questions=_ladder(
+            f"the {place(number)} {PROJECTS[number % len(PROJECTS)].title()}", "open", deadlines
+        ),
         odds=odds,
         ending=ending,
         heats_at=decided_at - timedelta(days=1),
@@ -65,7 +67,7 @@ def _ladder(subject: str, verb: str, deadlines: list[datetime]) -> tuple[Questio
             rules=(
                 f'This market will resolve to "Yes" if {subject} {verb}s to the public by {full_date(day)}, '
                 '11:59 PM ET. Otherwise, it will resolve to "No".\n\n'
-                "Trial runs and previews for invited guests do not count. The operator's own notices decide."
+                "Trial runs and previews do not count. The resolution source is the operator's notices."
             ),
             wins=frozenset(range(rung + 1)),
             ends_at=deadlines[rung],

@@ -12,7 +12,7 @@ from agents.venues.demo.schedule import Key
 
 JsonObject = dict[str, object]
 
-DISCLAIMER = "This market is simulated."
+DISCLAIMER = "These markets are simulated."
 # Bits 40 to 103 of a token id are all zero under protocol v2, and under no other.
 V2_MASK = ~((2**64 - 1) << 40)
 
@@ -35,6 +35,7 @@ class ListedContest:
                 "id": f"9{self.key.market_id(members[0])}",
                 "slug": heading.slug,
                 "title": heading.title,
+                "description": DISCLAIMER,
                 "tags": [{"slug": tag, "label": tag.title()} for tag in (heading.tag, "simulated")],
                 "active": True,
                 "closed": all(results[position] is not None for position in members),
@@ -71,7 +72,7 @@ class ListedContest:
             "id": self.key.market_id(position),
             "question": question.text,
             "slug": f"{question.heading.slug}-{slug(question.title)}-{position}",
-            "description": f"{question.rules}\n\n{DISCLAIMER}",
+            "description": question.rules,
             "groupItemTitle": question.title,
             "outcomes": json.dumps(question.labels),
             "conditionId": self._hash("condition", position),
