@@ -20,8 +20,7 @@ from rest_framework.views import APIView
 
 from agents.access import permissions
 from agents.access.permissions import Role
-from agents.marketdata import catalogue, opportunities
-from agents.models import Agent, Duty, Fill, Heartbeat, Trade, TradeStatus
+from agents.models import Agent, Fill, Heartbeat, ScheduledJob, StoredFeed, Trade, TradeStatus
 from agents.ops import health
 from agents.platform import clock
 from agents.portfolio import metrics
@@ -60,16 +59,16 @@ def _processes() -> Iterator[Metric]:
     yield _gauge("halted", "1 while the kill switch is on.", (), {(): bool(halts.why_desk_halted())})
     beats = _ages(Heartbeat.objects.values_list("name", "seen_at"))
     yield _gauge("heartbeat_age_seconds", "Since a process was last seen at work.", ["process"], beats)
-    done = _ages(Duty.objects.values_list("name", "done_at"))
+    done = _ages(ScheduledJob.objects.values_list("name", "done_at"))
     yield _gauge("upkeep_age_seconds", "Since the backup or the pruning last succeeded.", ["duty"], done)
     yield _gauge("queue_depth", "Tasks waiting in Redis.", ["queue"], _queue_depths())
 
 
 def _feeds() -> Iterator[Metric]:
-    feeds = {str(feed): feed for feed in catalogue.feeds_in_use()}
+    feeds = {str(feed): feed for feed in StoredFeed.objects.in_use()}
     ages = _ages((name, feed.books_read_at) for name, feed in feeds.items())
     yield _gauge("feed_age_seconds", "Since the watcher last had a feed's books.", ["feed"], ages)
-    spells: Samples = {(name,): opportunities.current(feed).count() for name, feed in feeds.items()}
+    spells: Samples = {(name,): feed.opportunities.current().count() for name, feed in feeds.items()}
     yield _gauge("opportunities", "Groups whose prices are out of line.", ["feed"], spells)
 
 

@@ -111,8 +111,8 @@ class Bench:
     def watch(self):
         """One slow pass and one fast pass."""
         fast = FastPass(self.stored)
-        for board in SlowPass(self.stored).boards():
-            fast.adopt(board)
+        for index in SlowPass(self.stored).indexes():
+            fast.adopt(index)
         fast.step(0)
 
     def work(self):

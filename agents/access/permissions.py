@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from agents.errors import Forbidden, NotFound, Refused
 from agents.models import Agent, AgentEvent, Position, Trade
+from agents.models.agents import Agents
 
 APPROVERS = "approvers"
 
@@ -48,7 +49,7 @@ def approvers(agent: Agent) -> QuerySet[User]:
     return User.objects.filter(Q(is_superuser=True) | (has_role & sees_it), is_active=True)
 
 
-def standing_approvals(trade: Trade) -> set[int]:
+def valid_approvals(trade: Trade) -> set[int]:
     """The ids of the people whose approval of the trade's present terms still counts."""
     approvals = trade.approvals.filter(version=trade.version, user__in=approvers(trade.agent))
     return set(approvals.values_list("user", flat=True))
@@ -99,9 +100,9 @@ def require_verified(actor: User, action: str) -> None:
         )
 
 
-def require_verified_if_live(actor: User, action: str, agents: QuerySet[Agent]) -> None:
+def require_verified_if_live(actor: User, action: str, agents: Agents) -> None:
     """For a change that reaches several agents, such as a rule or a relation."""
-    if agents.filter(funds=Agent.Funds.LIVE).exclude(lifecycle=Agent.Lifecycle.STOPPED).exists():
+    if agents.filter(funds=Agent.Funds.LIVE).not_stopped().exists():
         require_verified(actor, action)
 
 

@@ -15,7 +15,7 @@ from agents.admin.base import actor_of, apply_to_each
 from agents.errors import DutchbookError
 from agents.models import Agent, Rule
 from agents.platform import edits
-from agents.risk import rule_files, rule_formats, rule_values, rules
+from agents.risk import rule_files, rule_formats, rule_text, rules
 from agents.risk.rulebook import FIELDS
 from agents.strategy import rule_preview
 
@@ -30,11 +30,11 @@ class PercentField(forms.CharField):
         self.column = column
 
     def prepare_value(self, value: Any) -> str:
-        return rule_values.show(self.column, value)
+        return rule_text.show(self.column, value)
 
     def clean(self, value: Any) -> Any:
         try:
-            return rule_values.parse(self.column, super().clean(value))
+            return rule_text.parse(self.column, super().clean(value))
         except DutchbookError as error:
             raise forms.ValidationError(str(error)) from None
 
@@ -47,19 +47,19 @@ class RuleForm(forms.ModelForm[Rule]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for name in self.fields.keys() & rule_values.PERCENTAGES:
+        for name in self.fields.keys() & rule_text.PERCENTAGES:
             self.fields[name] = PercentField(name, help_text=self.fields[name].help_text)
         # Not `instance`, which on the history page is an earlier version.
         self.stored = Rule.objects.filter(pk=self.instance.pk)
         if rule := self.stored.first():
-            self.initial["seen"] = edits.snapshot(rule, rule_values.COLUMNS)
+            self.initial["seen"] = edits.snapshot(rule, rule_text.COLUMNS)
 
     def clean(self) -> dict[str, Any] | None:
         # Inside the admin's own transaction, the row stays locked until it is saved.
         with transaction.atomic():
             for rule in self.stored.select_for_update():
                 try:
-                    edits.require_unchanged(rule, rule_values.COLUMNS, self.cleaned_data.get("seen", ""))
+                    edits.require_unchanged(rule, rule_text.COLUMNS, self.cleaned_data.get("seen", ""))
                 except DutchbookError as error:
                     raise forms.ValidationError(str(error)) from None
         return super().clean()
@@ -97,18 +97,18 @@ class RuleAdmin(SimpleHistoryAdmin):  # type: ignore[misc]
     list_filter = ["scope", "decision", "feed", "agent"]
     search_fields = ["target", "note"]
     fieldsets = [
-        (None, {"fields": [*rule_values.ADDRESS, "decision", "note", "seen"], "description": Rule.__doc__}),
+        (None, {"fields": [*rule_text.ADDRESS, "decision", "note", "seen"], "description": Rule.__doc__}),
         ("Thresholds", {"fields": _between("min_profit", "allowed_bases")}),
         ("Limits", {"fields": _between("max_trade", "trades_per_cycle")}),
         ("Timing, approval and safety", {"fields": _between("proposal_minutes", "trade_near_end")}),
     ]
 
     def sets(self, rule: Rule) -> str:
-        shown = ((name, rule_values.show(name, getattr(rule, name))) for name in FIELDS)
+        shown = ((name, rule_text.show(name, getattr(rule, name))) for name in FIELDS)
         return ", ".join(f"{name.replace('_', ' ')} {text}" for name, text in shown if text)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Rule | None = None) -> Sequence[str]:
-        return rule_values.ADDRESS if obj and (obj.is_root or obj.caused_by_id) else ()
+        return rule_text.ADDRESS if obj and (obj.is_root or obj.caused_by_id) else ()
 
     def has_delete_permission(self, request: HttpRequest, obj: Rule | None = None) -> bool:
         return actor_of(request).is_superuser and not (obj and obj.is_root)

@@ -66,8 +66,8 @@ class _Simulation:
                     # The recorder has already waited for the catalogue, so it is not waited for twice.
                     if catalogue_version != self.feed.catalogue_version:
                         catalogue_version, slow.due_at = self.feed.catalogue_version, self.feed.now()
-                    for board in slow.boards():
-                        fast.adopt(board)
+                    for index in slow.indexes():
+                        fast.adopt(index)
                 fast.step(0)
             if self.queued or self.feed.now() >= desk_at:
                 desk_at = self._work()

@@ -23,7 +23,7 @@ def approve(actor: User, trade: Trade, *, version: int | None = None) -> Trade:
         queue.require_second_person_if_due(trade, rules)
         # Where one is enough, a trade that is still pending has none.
         if actor.pk in (
-            agreed := permissions.standing_approvals(trade) if trade.approvals_needed > 1 else set()
+            agreed := permissions.valid_approvals(trade) if trade.approvals_needed > 1 else set()
         ):
             raise Refused(f"{actor} has already approved {trade}. It needs a second person.")
         Approval.objects.create(trade=trade, user=actor, version=seen, created_at=clock.now())

@@ -14,6 +14,7 @@ from agents.execution import routing, statuses, trade_terms
 from agents.execution.trade_terms import Quote
 from agents.marketdata import catalogue, trust, verification
 from agents.marketdata.opportunities import title_of
+from agents.messages.reviews import Reviewing
 from agents.messages.verification import Verification
 from agents.models import Agent, Opportunity, Position, StoredMarket, Trade, TradeStatus
 from agents.models.fields import to_json
@@ -23,7 +24,7 @@ from agents.platform import clock, events, locks
 from agents.portfolio import ledger
 from agents.portfolio.sales import Sale
 from agents.risk import checks, halts, limits, pauses, reviews
-from agents.risk.rulebook import Rulebook, Terms
+from agents.risk.rulebook import Rulebook, RuleValues
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ def opening(agent: Agent, quote: Quote, origin: Origin) -> Trade:
 def after_review(trade: Trade) -> None:
     """Decide again whether the trade needs approval, now that its review has ended."""
     with locks.trade(trade) as trade:
-        if trade.status == TradeStatus.PENDING and reviews.SITTING in trade.status_reason:
+        if trade.status == TradeStatus.PENDING and messages.has(trade.status_reason, Reviewing.IN_PROGRESS):
             _route_again(trade)
 
 
@@ -68,7 +69,7 @@ def after_verification(trade: Trade) -> None:
 
 
 def _route_again(trade: Trade) -> None:
-    terms = Rulebook(trade.agent).terms(row.market for row in trade.markets.all())
+    terms = Rulebook(trade.agent).in_force(row.market for row in trade.markets.all())
     waits = routing.why_a_person(trade, terms)
     try:
         if not waits:
@@ -91,7 +92,7 @@ def closing(position: Position, sale: Sale | None, origin: Origin, kind: str = T
         if (priced.invested, priced.guaranteed) != (position.invested, position.guaranteed):
             raise Refused(f"Position {position.pk} changed while it was being priced. Ask again.")
         markets = list(StoredMarket.objects.filter(holdings__position=position, holdings__shares__gt=0))
-        terms = Rulebook(agent).terms((row.market for row in markets), held=True)
+        terms = Rulebook(agent).in_force((row.market for row in markets), held=True)
         fields: dict[str, Any] = {"kind": kind, "title": position.title, "position": position}
         trade = _create(
             agent,
@@ -122,7 +123,7 @@ def redemption(
             "expires_at": None,
             "position": position,
         }
-        trade = _create(agent, markets, Rulebook(agent).terms(), origin, fields)
+        trade = _create(agent, markets, Rulebook(agent).in_force(), origin, fields)
         if origin.actor:
             return grant(trade, origin.actor)
         return _route(trade, "" if agent.auto_redeem else "Automatic redemption is off for this agent.")
@@ -142,7 +143,7 @@ def grant(trade: Trade, actor: User | None, rules: Rulebook | None = None) -> Tr
 
 def require_second_person_if_due(trade: Trade, rules: Rulebook) -> None:
     """A two-person amount that was set or lowered after the trade was queued holds for it too."""
-    needed = trade_terms.approvals_needed(rules.terms(), trade.amount)
+    needed = trade_terms.approvals_needed(rules.in_force(), trade.amount)
     if needed > trade.approvals_needed:
         locks.update(trade, approvals_needed=needed)
 
@@ -164,8 +165,8 @@ def check_opening(trade: Trade, rules: Rulebook) -> None:
         raise Refused(obstacle)
     markets = [row.market for row in trade.markets.all()]
     reviews.require_finished(trade)
-    terms = rules.terms(markets)
-    room = limits.account_state(agent, without=trade).room(terms, markets, repair=trade.repair_allowance)
+    terms = rules.in_force(markets)
+    room = limits.account_state(agent, without=trade).headroom(terms, markets, repair=trade.repair_allowance)
     if trade.max_cost > room.amount:
         raise Refused(
             f"{trade} may cost {dollars(trade.max_cost)}, but {room.limit} leaves {dollars(room.amount)}. "
@@ -174,7 +175,7 @@ def check_opening(trade: Trade, rules: Rulebook) -> None:
 
 
 def _create(
-    agent: Agent, markets: Iterable[StoredMarket], terms: Terms, origin: Origin, fields: dict[str, Any]
+    agent: Agent, markets: Iterable[StoredMarket], terms: RuleValues, origin: Origin, fields: dict[str, Any]
 ) -> Trade:
     now = clock.now()
     defaults = {

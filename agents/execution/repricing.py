@@ -111,7 +111,7 @@ def _plan_sale(trade: Trade, markets: Mapping[str, Market]) -> Plan:
 def _plan_opening(trade: Trade, markets: Mapping[str, Market]) -> Plan:
     agent, quoted = trade.agent, trade.basket
     books = venues.fresh_books(agent, markets.values())
-    terms, now = Rulebook(agent).terms(markets.values()), venues.feed_of(agent.feed).now()
+    terms, now = Rulebook(agent).in_force(markets.values()), venues.feed_of(agent.feed).now()
     for key, market in markets.items():
         if unsafe := checks.why_unsafe(market, books.get(key), terms, now):
             raise Refused(unsafe)
@@ -142,7 +142,7 @@ def _why_no_longer_approved(trade: Trade, plan: Plan) -> str:
     if trade.kind == Trade.Kind.REDEEM:
         return ""
     rules = Rulebook(trade.agent)
-    terms = rules.terms((row.market for row in trade.markets.all()), held=not trade.is_opening)
+    terms = rules.in_force((row.market for row in trade.markets.all()), held=not trade.is_opening)
     if trade.is_opening:
         try:
             queue.check_opening(trade, rules)

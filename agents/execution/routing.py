@@ -9,10 +9,10 @@ from agents.marketdata import verification
 from agents.models import Agent, Trade
 from agents.money import dollars, plain
 from agents.risk import reviews
-from agents.risk.rulebook import Terms
+from agents.risk.rulebook import RuleValues
 
 
-def why_a_person(trade: Trade, terms: Terms) -> str:
+def why_a_person(trade: Trade, terms: RuleValues) -> str:
     """Nothing, where the agent may trade it by itself."""
     doubts = _doubts_of_opening(trade, terms) if trade.is_opening else _doubts_of_sale(trade, terms)
     doubt = messages.join(*doubts)
@@ -27,7 +27,7 @@ def why_a_person(trade: Trade, terms: Terms) -> str:
     return ""
 
 
-def too_good(top_return: Decimal, terms: Terms) -> str:
+def too_good(top_return: Decimal, terms: RuleValues) -> str:
     if top_return * 100 <= terms.max_auto_return:
         return ""
     return (
@@ -37,7 +37,7 @@ def too_good(top_return: Decimal, terms: Terms) -> str:
     )
 
 
-def _doubts_of_opening(trade: Trade, terms: Terms) -> Iterator[str]:
+def _doubts_of_opening(trade: Trade, terms: RuleValues) -> Iterator[str]:
     yield verification.why_unverified(trade.agent.feed, trade.basket.relations)
     yield too_good(trade.top_return, terms)
     if trade.basket.loses_if_cancelled:
@@ -45,7 +45,7 @@ def _doubts_of_opening(trade: Trade, terms: Terms) -> Iterator[str]:
     yield reviews.why_a_person(trade)
 
 
-def _doubts_of_sale(trade: Trade, terms: Terms) -> Iterator[str]:
+def _doubts_of_sale(trade: Trade, terms: RuleValues) -> Iterator[str]:
     if not trade.sale or not trade.position:
         return
     if (loss := trade.position.invested * trade.part - trade.amount) > 0:

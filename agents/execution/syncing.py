@@ -1,7 +1,7 @@
 """Brings the ledger up to date with the venue, and acts on what that finds."""
 
 from agents.execution import statuses
-from agents.models import CASH, Agent, Trade, TradeStatus
+from agents.models import CASH, Agent, Holding, Trade, TradeStatus
 from agents.models.trades import WAITING
 from agents.money import ZERO, dollars, total
 from agents.platform import events, locks, venues
@@ -16,7 +16,7 @@ def sync(agent: Agent) -> None:
         reconcile(agent)
     positions.refresh_markets(agent)
     tradable = (market for market in positions.markets_held(agent).values() if market.tradable)
-    valuation.revalue(positions.open_positions(agent), venues.fresh_books(agent, tradable))
+    valuation.revalue(agent.positions.open().with_holdings(), venues.fresh_books(agent, tradable))
     metrics.record_valuation(agent)
 
 
@@ -55,7 +55,7 @@ def _recognise_redemptions(agent: Agent, found: Comparison) -> bool:
             for each in redeemed:
                 pauses.after_closing(payouts.book_redeemed(agent, each))
             for trade in agent.trades.filter(kind=Trade.Kind.REDEEM, status__in=WAITING):
-                if not positions.held(agent).filter(market__trades=trade).exists():
+                if not Holding.objects.held_by(agent).filter(market__trades=trade).exists():
                     statuses.move(trade, TradeStatus.CANCELED, "Its shares have been redeemed already.")
     return True
 

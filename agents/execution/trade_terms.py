@@ -14,7 +14,7 @@ from agents.money import CENT, MILLIONTH
 from agents.portfolio import sales
 from agents.portfolio.sales import Sale
 from agents.risk.checks import Check
-from agents.risk.rulebook import Terms
+from agents.risk.rulebook import RuleValues
 
 # How far the proceeds of a close that gives up profit may slip.
 CLOSING_SLIPPAGE = Decimal("0.01")
@@ -28,7 +28,7 @@ class Quote:
 
     basket: Basket
     markets: tuple[Market, ...]
-    terms: Terms
+    terms: RuleValues
     checks: tuple[Check, ...]
     # The most that limits, and whoever asked, let it cost.
     budget: Decimal
@@ -65,7 +65,7 @@ def of_opening(quote: Quote) -> dict[str, Any]:
     }
 
 
-def of_sale(position: Position, sale: Sale, terms: Terms) -> dict[str, Any]:
+def of_sale(position: Position, sale: Sale, terms: RuleValues) -> dict[str, Any]:
     gain, profit = sales.gain_on(position, sale), sale.proceeds - position.invested * sale.part
     slack = gain * (100 - terms.profit_floor) / 100 if gain > 0 else sale.proceeds * CLOSING_SLIPPAGE
     # A close that was approved as a gain must not slip into a loss.
@@ -82,5 +82,5 @@ def of_sale(position: Position, sale: Sale, terms: Terms) -> dict[str, Any]:
     }
 
 
-def approvals_needed(terms: Terms, amount: Decimal) -> int:
+def approvals_needed(terms: RuleValues, amount: Decimal) -> int:
     return 2 if terms.two_person_amount is not None and amount > terms.two_person_amount else 1

@@ -13,7 +13,7 @@ from agents.errors import NotFound
 from agents.marketdata import trust
 from agents.markets.market import Market, Resolution
 from agents.markets.recording import require_books
-from agents.models import Agent, Position, StoredFeed, StoredMarket, TradeStatus
+from agents.models import Position, StoredFeed, StoredMarket, TradeStatus
 from agents.platform import clock, events, rechecks
 
 # Small enough that SQLite's one writer is never held for long.
@@ -139,8 +139,3 @@ def _warn_holders(market: StoredMarket) -> None:
     for position in holders.distinct():
         Position.objects.filter(pk=position.pk).update(warning=warning)
         events.record(position.agent, "position.disputed", warning, level=events.Level.ALARM)
-
-
-def feeds_in_use() -> list[StoredFeed]:
-    employed = Agent.objects.exclude(lifecycle=Agent.Lifecycle.STOPPED)
-    return list(StoredFeed.objects.filter(pk__in=employed.values("feed")))

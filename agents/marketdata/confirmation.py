@@ -53,7 +53,7 @@ def preview(
     actor: User, feed: StoredFeed, relation: Relation, *, replacing: StoredRelation | None = None
 ) -> Preview:
     """Check the relation and price the basket that would follow. It changes nothing."""
-    trust.require_judge(actor, feed, Role.VIEWER, "read a relation")
+    trust.require_on_feed(actor, feed, Role.VIEWER, "read a relation")
     relation, refusal, others = replace(relation, trusted=True), "", []
     try:
         others = _check(feed, relation, replacing)
@@ -85,7 +85,7 @@ def confirm(
 
     `seen` is the `fingerprint` that a page showed. An edit distrusts the row that it is `replacing`.
     """
-    trust.require_judge(actor, feed, Role.APPROVER, "confirm a relation")
+    trust.require_on_feed(actor, feed, Role.APPROVER, "confirm a relation")
     permissions.require_verified_if_live(actor, "confirm a relation", feed.agents.all())
     # First, because it locks the feed: two relations that contradict each other cannot both pass the check.
     trust.changed(feed)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import ROUND_FLOOR
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F
 
 from agents.arbitrage.basket import Basket
 from agents.arbitrage.edge import Edge
@@ -35,10 +35,6 @@ def title_of(markets: Iterable[Market]) -> str:
     return titles[0] if len(titles) == 1 else f"{titles[0]} (and {len(titles) - 1} more)"
 
 
-def current(feed: StoredFeed) -> QuerySet[Opportunity]:
-    return feed.opportunities.filter(closed_at=None)
-
-
 def record(feed: StoredFeed, sightings: Mapping[str, Sighting | None]) -> None:
     """Open, update or, given None, close each group's spell.
 
@@ -55,13 +51,13 @@ def record(feed: StoredFeed, sightings: Mapping[str, Sighting | None]) -> None:
 def lapse(feed: StoredFeed, keys: Iterable[str]) -> None:
     """Close spells that nobody was watching when they ended. Only the time that was seen counts."""
     for batch in catalogue.batches(keys):
-        current(feed).filter(group_key__in=batch).update(closed_at=F("last_seen_at"))
+        feed.opportunities.current().filter(group_key__in=batch).update(closed_at=F("last_seen_at"))
     events.announce(None, "opportunity.changed")
 
 
 def _record(feed: StoredFeed, key: str, sighting: Sighting | None) -> str | None:
     """Returns the command that the feed's agents are now owed."""
-    spell, now = current(feed).filter(group_key=key), clock.now()
+    spell, now = feed.opportunities.current().filter(group_key=key), clock.now()
     if sighting is None:
         spell.update(closed_at=now, last_seen_at=now)
         return None

@@ -11,7 +11,6 @@ from agents.errors import Refused
 from agents.marketdata import catalogue, trust, verification
 from agents.models import RelationTemplate, StoredFeed, StoredRelation
 from agents.models.fields import to_json
-from agents.models.relations import TRUSTED
 from agents.platform import clock, events
 from agents.relations.groups import Group
 from agents.relations.relation import Basis, Relation
@@ -23,7 +22,7 @@ Member = StoredRelation.markets.through
 
 def tradable(feed: StoredFeed, keys: Iterable[str] | None = None) -> list[Relation]:
     """The feed's trusted relations, or those of them that have these keys."""
-    rows = feed.relations.filter(TRUSTED, current=True).order_by("pk")
+    rows = feed.relations.trusted().filter(current=True).order_by("pk")
     if keys is None:
         return [row.relation for row in rows.iterator()]
     return [row.relation for batch in catalogue.batches(keys) for row in rows.filter(key__in=batch)]
@@ -127,7 +126,7 @@ def _doubts(feed: StoredFeed, gone: Sequence[str]) -> dict[tuple[str, str], Stor
     past the doubt that hung over the old ones.
     """
     replaced = set(gone)
-    doubted = (row for row in feed.relations.filter(current=True).exclude(TRUSTED) if row.key in replaced)
+    doubted = (row for row in feed.relations.filter(current=True).untrusted() if row.key in replaced)
     return {(row.reader, market): row for row in doubted for market in row.relation.markets}
 
 

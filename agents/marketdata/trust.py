@@ -12,7 +12,6 @@ from agents.errors import NotFound
 from agents.marketdata import verification
 from agents.messages.verification import Verification
 from agents.models import RelationTemplate, StoredFeed, StoredMarket, StoredRelation, SuspendedReader
-from agents.models.relations import TRUSTED
 from agents.platform import clock, events, locks, rechecks
 from agents.relations.checking import contradicted
 from agents.relations.relation import Basis, Relation
@@ -27,13 +26,13 @@ def changed(feed: StoredFeed) -> None:
 
 def why_untrusted(feed: StoredFeed, relations: Sequence[Relation]) -> str:
     """What is now wrong with the relations that a proof rests on, or nothing."""
-    rows = feed.relations.filter(TRUSTED, key__in=[relation.key for relation in relations])
+    rows = feed.relations.trusted().filter(key__in=[relation.key for relation in relations])
     trusted = set(rows.values_list("key", flat=True))
     lost = next((relation for relation in relations if relation.key not in trusted), None)
     return f"A relation that it rests on is no longer trusted: {lost.reason}" if lost else ""
 
 
-def require_judge(actor: User, feed: StoredFeed, role: Role, action: str) -> None:
+def require_on_feed(actor: User, feed: StoredFeed, role: Role, action: str) -> None:
     """Relations belong to a feed, so judging one takes an agent on that feed."""
     permissions.require(actor, role, action)
     if not actor.is_superuser and not permissions.visible_agents(actor).filter(feed=feed).exists():
@@ -43,7 +42,7 @@ def require_judge(actor: User, feed: StoredFeed, role: Role, action: str) -> Non
 @transaction.atomic
 def distrust(actor: User, row: StoredRelation) -> None:
     """Stop all trading on a relation. Positions may still rest on those that it replaced, so they go too."""
-    require_judge(actor, row.feed, Role.APPROVER, "distrust a relation")
+    require_on_feed(actor, row.feed, Role.APPROVER, "distrust a relation")
     now = clock.now()
     for each in (row, *(old for old in predecessors(row) if not old.distrusted_at)):
         locks.update(each, distrusted_by=actor, distrusted_at=now, confirmed_by=None, confirmed_at=None)

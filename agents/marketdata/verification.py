@@ -10,7 +10,7 @@ from django.db.models import F
 from agents.markets.market import Market
 from agents.messages.verification import Verification
 from agents.models import RelationTemplate, StoredFeed, StoredRelation
-from agents.models.relations import VERIFIED, Grounds
+from agents.models.relations import Grounds
 from agents.platform import clock, events
 from agents.relations.checking import Score, score_of
 from agents.relations.relation import Relation
@@ -19,7 +19,7 @@ from agents.relations.relation import Relation
 def why_unverified(feed: StoredFeed, relations: Sequence[Relation]) -> str:
     """Why a proof from these relations needs a person, as they are stored now, or nothing."""
     keys = {relation.key for relation in relations}
-    return "" if feed.relations.filter(VERIFIED, key__in=keys).count() == len(keys) else Verification.WAITS()
+    return "" if feed.relations.verified().filter(key__in=keys).count() == len(keys) else Verification.WAITS()
 
 
 def templates_of(feed: StoredFeed) -> dict[str, RelationTemplate]:

@@ -9,13 +9,14 @@ from agents.models.ledger import CASH, Account, Balance, LedgerEntry, Posting, V
 from agents.models.opportunities import Opportunity, Verdict
 from agents.models.orders import Fill, Order
 from agents.models.paper import PaperBalance, PaperOrder, TakenLiquidity
+from agents.models.pauses import Pause
 from agents.models.people import ApiToken, Invitation
 from agents.models.positions import Holding, Position
 from agents.models.relations import ReaderScore, RelationTemplate, StoredRelation, SuspendedReader
 from agents.models.reviews import Drill, Objection, Review
 from agents.models.rules import Rule
-from agents.models.trades import Approval, Pause, Trade, TradeStatus
-from agents.models.upkeep import Duty, Failure, Incident
+from agents.models.trades import Approval, Trade, TradeStatus
+from agents.models.upkeep import Failure, Incident, ScheduledJob
 from agents.models.wallets import Operation, StoredWallet, WalletRequest
 
 __all__ = [
@@ -34,7 +35,6 @@ __all__ = [
     "CandidateSearch",
     "Critique",
     "Drill",
-    "Duty",
     "Failure",
     "Fill",
     "Heartbeat",
@@ -60,6 +60,7 @@ __all__ = [
     "RelationTemplate",
     "Review",
     "Rule",
+    "ScheduledJob",
     "StoredFeed",
     "StoredMarket",
     "StoredRelation",

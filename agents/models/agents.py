@@ -1,5 +1,6 @@
 from datetime import timedelta
 from decimal import Decimal
+from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -7,7 +8,15 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from agents.models.catalogue import StoredFeed
-from agents.models.fields import Leased, MessageField, MillionthsField
+from agents.models.fields import Leased, MessageField, MillionthsField, OneLineMessageField
+
+
+class Agents(models.QuerySet["Agent"]):
+    def running(self) -> Self:
+        return self.filter(lifecycle=Agent.Lifecycle.RUNNING)
+
+    def not_stopped(self) -> Self:
+        return self.exclude(lifecycle=Agent.Lifecycle.STOPPED)
 
 
 class Agent(Leased):
@@ -45,7 +54,7 @@ class Agent(Leased):
     lifecycle = models.CharField(max_length=15, choices=Lifecycle, default=Lifecycle.DISABLED)
     lifecycle_reason = MessageField(blank=True)
     # Not empty while a person, or the desk, has halted this agent.
-    halt_reason = MessageField(blank=True)
+    halt_reason = OneLineMessageField(blank=True)
     # Whether that halt is the desk's own, under which a half-built basket is still hedged.
     halted_itself = models.BooleanField(default=False)
     # Not empty while its wallet cannot trade; clears by itself once it can.
@@ -73,6 +82,8 @@ class Agent(Leased):
     opportunities_found = models.PositiveIntegerField(default=0)
     # The public state that the last run of its graph ended with.
     last_run = models.JSONField(default=dict)
+
+    objects = Agents.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -126,7 +137,7 @@ class KillSwitch(models.Model):
     """While this one row exists, no agent sends an automatic order."""
 
     id = models.PositiveSmallIntegerField(primary_key=True, default=1)
-    reason = MessageField()
+    reason = OneLineMessageField()
     created_at = models.DateTimeField()
 
     class Meta:

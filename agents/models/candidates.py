@@ -1,8 +1,11 @@
+from typing import Self
+
 from django.conf import settings
 from django.db import models
 
 from agents.models.catalogue import StoredFeed, StoredMarket
 from agents.models.fields import Leased, MessageField
+from agents.models.relations import StoredRelation
 
 
 class CandidateSearch(Leased):
@@ -29,6 +32,15 @@ class MarketVector(models.Model):
         return str(self.market)
 
 
+class Candidates(models.QuerySet["Candidate"]):
+    def undecided(self, feed: StoredFeed) -> Self:
+        """The feed's pairs that nobody has related or dismissed, the most similar first."""
+        with_first = StoredRelation.objects.trusted().filter(markets=models.OuterRef("first"))
+        related = models.Exists(with_first.filter(markets=models.OuterRef("second")))
+        pairs = self.filter(first__feed=feed, first__listed=True, second__listed=True, dismissed_by=None)
+        return pairs.filter(~related).select_related("first", "second").order_by("-similarity", "pk")
+
+
 class Candidate(models.Model):
     """Two markets that read alike and that no relation ties. That proves nothing."""
 
@@ -37,6 +49,8 @@ class Candidate(models.Model):
     similarity = models.FloatField()
     created_at = models.DateTimeField()
     dismissed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+
+    objects = Candidates.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["first", "second"], name="one_candidate_per_pair")]

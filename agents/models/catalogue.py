@@ -1,5 +1,6 @@
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 from urllib.parse import urlsplit
 
 import msgspec
@@ -16,6 +17,13 @@ def slug_in(address: str) -> str:
         return urlsplit(address.strip()).path.rstrip("/").rpartition("/")[2].lower()
     except ValueError:
         return ""
+
+
+class Feeds(models.QuerySet["StoredFeed"]):
+    def in_use(self) -> Self:
+        """Those that have an agent which is not stopped."""
+        active = models.Count("agents", filter=~models.Q(agents__lifecycle="stopped"))
+        return self.alias(active=active).filter(active__gt=0)
 
 
 class StoredFeed(models.Model):
@@ -41,6 +49,8 @@ class StoredFeed(models.Model):
     relations_version = models.PositiveIntegerField(default=0)
     # Whether its waiting trades and positions have yet to be checked against a change.
     recheck_due = models.BooleanField(default=False)
+
+    objects = Feeds.as_manager()
 
     class Meta:
         verbose_name = "feed"

@@ -97,6 +97,14 @@ class MessageField(FreeTextField[Set, Get]):
         return value and (messages.load(value) or self.cleaned(value))
 
 
+class OneLineMessageField(MessageField[Set, Get], OneLineField[Set, Get]):
+    """A reason that is shown in a banner. A message that does not fit is cut, and kept as plain text."""
+
+    def get_prep_value(self, value: Any) -> Any:
+        fits = not value or self.cleaned(value) == value
+        return super().get_prep_value(value if fits else messages.in_english(value))
+
+
 @MessageField.register_lookup
 class HasCode(Contains):
     """`reason__code=Halt.KILL_SWITCH` finds the rows whose message has that code, alone or as a part."""

@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -92,6 +94,11 @@ class InvestigationStep(models.Model):
         return f"Step {self.number} of {self.investigation}"
 
 
+class Critiques(models.QuerySet["Critique"]):
+    def waiting(self) -> Self:
+        return self.filter(decision="").select_related("step__investigation__agent__feed", "relation")
+
+
 class Critique(models.Model):
     """A step that waits for a person: a relation to trust, or else a trade to queue."""
 
@@ -113,6 +120,8 @@ class Critique(models.Model):
 
     decision = models.CharField(max_length=9, choices=Decision, blank=True, db_index=True)
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+
+    objects = Critiques.as_manager()
 
     def __str__(self) -> str:
         return f"The critique of {self.step}"

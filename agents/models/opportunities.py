@@ -1,5 +1,6 @@
 from decimal import Decimal
 from functools import cached_property
+from typing import Self
 
 from django.db import models
 from django.db.models import Q
@@ -9,6 +10,11 @@ from agents.arbitrage.edge import Edge
 from agents.models.agents import Agent
 from agents.models.catalogue import StoredFeed
 from agents.models.fields import MessageField, MillionthsField, OneLineField, from_json
+
+
+class Opportunities(models.QuerySet["Opportunity"]):
+    def current(self) -> Self:
+        return self.filter(closed_at=None)
 
 
 class Opportunity(models.Model):
@@ -27,6 +33,8 @@ class Opportunity(models.Model):
     first_seen_at = models.DateTimeField(db_index=True)
     last_seen_at = models.DateTimeField()
     closed_at = models.DateTimeField(null=True)
+
+    objects = Opportunities.as_manager()
 
     class Meta:
         verbose_name_plural = "opportunities"

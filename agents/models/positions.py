@@ -1,4 +1,5 @@
 from decimal import Decimal
+from typing import Self
 
 from django.db import models
 
@@ -9,6 +10,15 @@ from agents.models.fields import MessageField, MillionthsField, OneLineField, fr
 from agents.relations.relation import Relation
 
 SIDES = [(side.value, side.value) for side in Side]
+
+
+class Positions(models.QuerySet["Position"]):
+    def open(self) -> Self:
+        return self.filter(closed_at=None)
+
+    def with_holdings(self) -> Self:
+        """Prefetch the holdings that have shares, and their markets."""
+        return self.prefetch_related(models.Prefetch("holdings", Holding.objects.held()))
 
 
 class Position(models.Model):
@@ -37,6 +47,8 @@ class Position(models.Model):
     returns_at = models.DateTimeField(null=True)
     closed_at = models.DateTimeField(null=True)
 
+    objects = Positions.as_manager()
+
     class Meta:
         indexes = [models.Index(fields=["agent", "closed_at"])]
 
@@ -62,6 +74,15 @@ class Position(models.Model):
         return self.invested + self.unrealised
 
 
+class Holdings(models.QuerySet["Holding"]):
+    def held(self) -> Self:
+        """Those that have shares, with their markets. The leftovers of closed positions count."""
+        return self.filter(shares__gt=0).select_related("market")
+
+    def held_by(self, agent: Agent) -> Self:
+        return self.held().filter(position__agent=agent)
+
+
 class Holding(models.Model):
     """A position's shares of one outcome: a running total that only the ledger writes."""
 
@@ -72,6 +93,8 @@ class Holding(models.Model):
     shares = MillionthsField(default=Decimal(0), db_index=True)
     # What the bids would pay for these shares after fees, as far as they reached when last read.
     sale_value = MillionthsField(default=Decimal(0))
+
+    objects = Holdings.as_manager()
 
     class Meta:
         ordering = ["id"]

@@ -1,4 +1,5 @@
 from decimal import Decimal
+from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -19,6 +20,17 @@ class Grounds(models.TextChoices):
     RULES = "rules", "all of its markets' text is accounted for"
     PERSON = "person", "a person confirmed it"
     TEMPLATE = "template", "a person confirmed one that is worded like it"
+
+
+class Relations(models.QuerySet["StoredRelation"]):
+    def trusted(self) -> Self:
+        return self.filter(TRUSTED)
+
+    def untrusted(self) -> Self:
+        return self.exclude(TRUSTED)
+
+    def verified(self) -> Self:
+        return self.filter(VERIFIED)
 
 
 class StoredRelation(models.Model):
@@ -47,6 +59,8 @@ class StoredRelation(models.Model):
     distrusted_at = models.DateTimeField(null=True)
     # Why the desk has set it aside until a person decides.
     suspension = MessageField(blank=True)
+
+    objects = Relations.as_manager()
 
     class Meta:
         verbose_name = "relation"

@@ -203,17 +203,3 @@ class Approval(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} approved {self.trade}"
-
-
-class Pause(models.Model):
-    """A market that an agent leaves alone: for a cool-down, or, after a loss, until a person clears it."""
-
-    agent = models.ForeignKey(Agent, models.CASCADE, related_name="pauses")
-    market = models.ForeignKey(StoredMarket, models.CASCADE, related_name="+")
-    reason = MessageField()
-    ends_at = models.DateTimeField(null=True)
-    # Every pause stops openings. A cool-down also stops trades like the one that caused it.
-    purpose = models.CharField(max_length=7, choices=Trade.Purpose, default=Trade.Purpose.BUY)
-
-    def __str__(self) -> str:
-        return self.reason

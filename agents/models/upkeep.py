@@ -3,7 +3,7 @@ from django.db import models
 from agents.models.fields import Leased, MessageField
 
 
-class Duty(Leased):
+class ScheduledJob(Leased):
     """Work for one process at a time, however many there are: watching the feeds, pruning, backing up."""
 
     name = models.CharField(max_length=40, primary_key=True)
@@ -11,7 +11,7 @@ class Duty(Leased):
     done_at = models.DateTimeField(null=True)
 
     class Meta:
-        verbose_name_plural = "duties"
+        db_table = "agents_duty"
 
     def __str__(self) -> str:
         return self.name

@@ -11,8 +11,7 @@ from django.db.models import QuerySet
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from agents.marketdata import catalogue
-from agents.models import Agent, Failure, Heartbeat, Trade
+from agents.models import Agent, Failure, Heartbeat, StoredFeed, Trade
 from agents.models.trades import UNFINISHED
 from agents.platform import clock, database
 from agents.platform.failures import Kind
@@ -104,7 +103,7 @@ def _why_unwritable() -> str:
 def _feed_problems() -> Iterator[Problem]:
     lasting = Failure.objects.filter(since__lte=clock.now() - FEED_SILENCE)
     crawls, scans = (_causes(lasting.filter(kind=kind)) for kind in (Kind.CATALOGUE, Kind.SCAN))
-    for feed in catalogue.feeds_in_use():
+    for feed in StoredFeed.objects.in_use():
         key = f"feed {feed.pk}"
         if feed.pk in crawls:
             yield Problem(

@@ -28,7 +28,7 @@ def raise_alarm(problem: Problem) -> None:
             events.record(problem.agent, "desk.unhealthy", message, level=events.Level.ALARM)
 
 
-def stand_down(*, but: Collection[str]) -> None:
+def resolve_all(*, but: Collection[str]) -> None:
     """End every incident but these. That of a process which died lasts until it has stayed up."""
     unsteady = Failure.objects.filter(kind=Kind.PROCESS).values("subject")
     over = Incident.objects.exclude(problem__in=list(but)).exclude(problem__in=unsteady)

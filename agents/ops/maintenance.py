@@ -18,7 +18,7 @@ KEEP_CHECKPOINTS = timedelta(days=7)
 
 def run_due() -> None:
     if settings.HEARTBEAT_URL:
-        periodic.run_if_due("heartbeat", watchdog.call_out, every=timedelta(minutes=1))
+        periodic.run_if_due("heartbeat", watchdog.ping_monitor, every=timedelta(minutes=1))
     if settings.DAILY_BACKUPS:
         periodic.run_if_due("backup", files.take_daily, every=timedelta(days=1), first_after=AT_FIRST)
     periodic.run_if_due("pruning", prune, every=timedelta(hours=1), first_after=AT_FIRST)

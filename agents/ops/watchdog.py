@@ -45,7 +45,7 @@ class Watchdog:
         lasting = [each for each in found if self.rounds_seen[each.key] >= ROUNDS_BEFORE_ALARM]
         for problem in lasting:
             incidents.raise_alarm(problem)
-        incidents.stand_down(but=self.rounds_seen.keys())
+        incidents.resolve_all(but=self.rounds_seen.keys())
         if lasting and not health.is_alive("slow"):
             alerts.send_due()
 
@@ -73,7 +73,7 @@ class Watchdog:
             time.sleep(ROUND_SECONDS)
 
 
-def call_out() -> None:
+def ping_monitor() -> None:
     """Tell an outside monitor that all is well. It is the silence that alarms it."""
     if settings.HEARTBEAT_URL and not health.problems():
         try:

@@ -19,7 +19,7 @@ def request(agent: Agent, name: str) -> None:
 
 def wake_agents(feed: StoredFeed, command: str = "cycle") -> None:
     """A "look" weighs only the opportunities that are new to an agent, and leaves its schedule alone."""
-    scheduled = feed.agents.filter(lifecycle=Agent.Lifecycle.RUNNING, next_cycle_at__isnull=False)
+    scheduled = feed.agents.running().filter(next_cycle_at__isnull=False)
     for agent in scheduled.exclude(mode=Agent.Mode.MANUAL):
         request(agent, command)
 

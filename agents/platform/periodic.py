@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.db.models import Q
 
 from agents.errors import DutchbookError
-from agents.models import Duty
+from agents.models import ScheduledJob
 from agents.platform import clock, events, leases
 
 logger = logging.getLogger(__name__)
@@ -18,11 +18,11 @@ RETRY = timedelta(hours=1)
 def claim(
     name: str, *, first_after: timedelta = timedelta(0), length: timedelta = leases.LENGTH
 ) -> leases.Lease | None:
-    """The duty's lease, if it is due and nobody has it."""
-    duty, _ = Duty.objects.get_or_create(name=name, defaults={"due_at": clock.now() + first_after})
-    if duty.due_at > clock.now():
+    """The job's lease, if it is due and nobody has it."""
+    job, _ = ScheduledJob.objects.get_or_create(name=name, defaults={"due_at": clock.now() + first_after})
+    if job.due_at > clock.now():
         return None
-    return leases.acquire(Duty.objects.filter(name=name), Q(due_at__lte=clock.now()), length=length)
+    return leases.acquire(ScheduledJob.objects.filter(name=name), Q(due_at__lte=clock.now()), length=length)
 
 
 def run_if_due(

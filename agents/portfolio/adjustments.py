@@ -24,7 +24,7 @@ def book(agent: Agent, gaps: Mapping[str, Decimal], memo: str) -> tuple[set[Stor
         if asset == CASH:
             _withdraw_cash(agent, short, memo)
         elif short:
-            sold |= {holding.market for holding in positions.held(agent).filter(token=asset)}
+            sold |= {holding.market for holding in Holding.objects.held_by(agent).filter(token=asset)}
             closed += _withdraw_shares(agent, asset, short, memo)
     capital = -ledger.cash(agent)[Account.CAPITAL]
     locks.update(agent, differences={}, capital=capital if capital > 0 else agent.capital)
@@ -47,7 +47,7 @@ def _withdraw_cash(agent: Agent, amount: Decimal, memo: str) -> None:
 
 def _withdraw_shares(agent: Agent, token: str, amount: Decimal, memo: str) -> Iterator[Position]:
     """They leave at their cost, newest position first. The desk cannot know what they were sold for."""
-    for holding in positions.held(agent).filter(token=token).order_by("-pk"):
+    for holding in Holding.objects.held_by(agent).filter(token=token).order_by("-pk"):
         if shares := min(amount, holding.shares):
             amount -= shares
             position = Position.objects.get(pk=holding.position_id)

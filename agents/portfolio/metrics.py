@@ -32,7 +32,7 @@ class Metrics:
 
 def of(agent: Agent) -> Metrics:
     cash = ledger.cash(agent)
-    held = list(agent.positions.filter(closed_at=None).only("agent", "profit", "realised"))
+    held = list(agent.positions.open().only("agent", "profit", "realised"))
     unrealised = total(position.unrealised for position in held)
     realised = 0 - cash[Account.PROFIT]
     rewards = Posting.objects.filter(entry__agent=agent, entry__kind=ledger.Kind.REWARD, account=Account.FREE)

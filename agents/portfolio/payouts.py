@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
 
 from agents.markets.market import Market
-from agents.models import Account, Agent, LedgerEntry, Position, Trade
+from agents.models import Account, Agent, Holding, LedgerEntry, Position, Trade
 from agents.money import MILLIONTH, ZERO, total
 from agents.platform import venues
 from agents.portfolio import ledger, positions
@@ -29,7 +29,7 @@ class Redeemed:
 
 def own_shares(agent: Agent, market: Market) -> dict[str, Decimal]:
     shares: defaultdict[str, Decimal] = defaultdict(Decimal)
-    for holding in positions.held(agent).filter(token__in=market.tokens):
+    for holding in Holding.objects.held_by(agent).filter(token__in=market.tokens):
         shares[holding.token] += holding.shares
     return dict(shares)
 
@@ -66,7 +66,7 @@ def book(
     closed = []
     for token, rate in rates.items():
         shares, paid = [], ZERO
-        for holding in positions.held(agent).filter(token=token):
+        for holding in Holding.objects.held_by(agent).filter(token=token):
             # The venue rounds the token's total once, so each position gets the step in that total.
             shares.append(holding.shares)
             proceeds = _paid(total(shares), rate) - paid

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from decimal import ROUND_FLOOR, Decimal
 
-from django.db.models import Prefetch, QuerySet
-
 from agents.arbitrage.verifier import worst_payout
 from agents.marketdata import catalogue
 from agents.markets.market import Market, Outcome
@@ -20,24 +18,14 @@ from agents.models import (
     Trade,
 )
 from agents.models.fields import to_json
-from agents.models.relations import TRUSTED
 from agents.money import MILLIONTH, ZERO, dollars
 from agents.platform import clock, events, locks, venues
 from agents.portfolio import ledger, sales, valuation
 from agents.relations.relation import Relation
 
 
-def held(agent: Agent) -> QuerySet[Holding]:
-    """Every holding with shares in it, the leftovers of closed positions too."""
-    return Holding.objects.filter(position__agent=agent, shares__gt=0).select_related("market")
-
-
-def open_positions(agent: Agent) -> QuerySet[Position]:
-    return agent.positions.filter(closed_at=None).prefetch_related(Prefetch("holdings", held(agent)))
-
-
 def markets_held(agent: Agent) -> dict[str, Market]:
-    return sales.markets_of(held(agent))
+    return sales.markets_of(Holding.objects.held_by(agent))
 
 
 def refresh_markets(agent: Agent) -> None:
@@ -48,7 +36,7 @@ def refresh_markets(agent: Agent) -> None:
 
 
 def resolved(agent: Agent, position: Position | None = None) -> set[str]:
-    holdings = held(agent).filter(market__settled=True)
+    holdings = Holding.objects.held_by(agent).filter(market__settled=True)
     return set(
         (holdings.filter(position=position) if position else holdings).values_list(
             "market__venue_id", flat=True
@@ -91,7 +79,7 @@ def recheck_proofs(feed: StoredFeed) -> None:
 
 
 def _recheck_proofs_of(agent: Agent) -> None:
-    held = list(agent.positions.filter(closed_at=None))
+    held = list(agent.positions.open())
     trusted = _trusted_keys(agent.feed_id, (relation for position in held for relation in position.relations))
     for stale in held:
         if any(relation.trusted != (relation.key in trusted) for relation in stale.relations):
@@ -107,7 +95,7 @@ def recheck_proof(position: Position) -> None:
 
 
 def _trusted_keys(feed_id: int, relations: Iterable[Relation]) -> set[str]:
-    rows = StoredRelation.objects.filter(TRUSTED, feed=feed_id).values_list("key", flat=True)
+    rows = StoredRelation.objects.trusted().filter(feed=feed_id).values_list("key", flat=True)
     batches = catalogue.batches({relation.key for relation in relations})
     return {key for batch in batches for key in rows.filter(key__in=batch)}
 

@@ -36,7 +36,7 @@ class Sale:
 
 
 def holdings_of(position: Position) -> list[Holding]:
-    return list(position.holdings.filter(shares__gt=0).select_related("market"))
+    return list(position.holdings.held())
 
 
 def markets_of(holdings: Iterable[Holding]) -> dict[str, Market]:

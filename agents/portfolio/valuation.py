@@ -25,7 +25,7 @@ def revalue(positions: Iterable[Position], books: Mapping[str, Book]) -> None:
     sale_values = {position.pk: sales.price_or_none(position.holdings.all(), books) for position in stale}
     repriced = {position.pk: list(_repriced(position.holdings.all(), books)) for position in stale}
     with locks.account(stale[0].agent):
-        fresh = Position.objects.filter(closed_at=None).in_bulk(sale_values)
+        fresh = Position.objects.open().in_bulk(sale_values)
         for read in stale:
             position, sale = fresh.get(read.pk), sale_values[read.pk]
             # A trade may have changed the position since it was read. Its next sync will value it.
@@ -63,7 +63,7 @@ def trade_under_way(position: Position) -> Trade | None:
 
 def redeemable(agent: Agent) -> Decimal:
     """The part of the positions' value that is in resolved markets."""
-    resolved = Holding.objects.filter(position__agent=agent, shares__gt=0, market__settled=True)
+    resolved = Holding.objects.held_by(agent).filter(market__settled=True)
     payouts: defaultdict[Position, Decimal] = defaultdict(Decimal)
     for holding in resolved.select_related("market", "position"):
         payouts[holding.position] += _payout(holding) or ZERO

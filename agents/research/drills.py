@@ -26,7 +26,7 @@ EVENTS_SAMPLED = 100
 
 
 def start(actor: User, feed: StoredFeed, plan: Plan, mode: Mode, *, bare_words: bool) -> Drill:
-    trust.require_judge(actor, feed, Role.APPROVER, "start a drill")
+    trust.require_on_feed(actor, feed, Role.APPROVER, "start a drill")
     chosen = reviews.panel_settings().in_mode(mode)
     if chosen.uses_model and settings.MODEL_ENDPOINT is None:
         raise Refused(
@@ -66,7 +66,7 @@ def start(actor: User, feed: StoredFeed, plan: Plan, mode: Mode, *, bare_words: 
 @transaction.atomic
 def stop(actor: User, drill: Drill) -> None:
     """The game that is being played is finished."""
-    trust.require_judge(actor, drill.feed, Role.APPROVER, "stop a drill")
+    trust.require_on_feed(actor, drill.feed, Role.APPROVER, "stop a drill")
     drill.games.filter(queued_at=None).delete()
     events.record(None, "review.drill", f"{actor} stopped {drill}.", actor=actor)
 

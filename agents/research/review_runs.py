@@ -7,7 +7,8 @@ from django.db import transaction
 from django.db.models import F, Q
 
 from agents.execution import queue
-from agents.models import Agent, Review, StoredFeed, TradeStatus
+from agents.messages.reviews import Reviewing
+from agents.models import Review, StoredFeed, TradeStatus
 from agents.models.fields import to_json
 from agents.panel.findings import report
 from agents.panel.state import State, Verdict
@@ -88,8 +89,10 @@ def _conclude(review: Review, verdict: str, ending: str) -> None:
 def _wake_agents(feed: StoredFeed) -> None:
     """An agent without a schedule is woken too, where the panel held up the cycle that it was asked for."""
     commands.wake_agents(feed)
-    unscheduled = feed.agents.filter(lifecycle=Agent.Lifecycle.RUNNING, next_cycle_at=None)
-    held_up = unscheduled.filter(verdicts__reason=reviews.SITTING, verdicts__opportunity__closed_at=None)
+    unscheduled = feed.agents.running().filter(next_cycle_at=None)
+    held_up = unscheduled.filter(
+        verdicts__reason__code=Reviewing.IN_PROGRESS, verdicts__opportunity__closed_at=None
+    )
     for agent in held_up.distinct():
         commands.request(agent, "cycle")
 

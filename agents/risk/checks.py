@@ -10,7 +10,7 @@ from agents.markets.book import Book
 from agents.markets.market import Market, Resolution
 from agents.messages.safety import Unsafe
 from agents.money import at_least, dollars
-from agents.risk.rulebook import Decision, Rulebook, Terms
+from agents.risk.rulebook import Decision, Rulebook, RuleValues
 
 STALE_AFTER = timedelta(minutes=2)
 NEAR_END = timedelta(minutes=15)
@@ -27,12 +27,12 @@ class Check:
 
 def why_forbidden(market: Market, rules: Rulebook, by_person: bool) -> str:
     """Which decision basis forbids opening here, or nothing. Only a specific rule binds a person."""
-    decision = rules.specific_decision(market) if by_person else rules.terms([market]).decision
+    decision = rules.specific_decision(market) if by_person else rules.in_force([market]).decision
     forbids = decision in (Decision.WATCH, Decision.NEVER)
     return Unsafe.FORBIDDEN(question=market.question, decision=decision) if forbids else ""
 
 
-def why_unsafe(market: Market, book: Book | None, terms: Terms, feed_now: datetime) -> str:
+def why_unsafe(market: Market, book: Book | None, values: RuleValues, feed_now: datetime) -> str:
     """Why nobody may open in this market now, or nothing. No decision basis skips this."""
     question = market.question
     if market.resolution is not Resolution.OPEN:
@@ -43,35 +43,35 @@ def why_unsafe(market: Market, book: Book | None, terms: Terms, feed_now: dateti
         return Unsafe.NO_BOOK(question=question)
     if feed_now - book.at > STALE_AFTER:
         return Unsafe.STALE_BOOK(question=question)
-    if not terms.trade_in_play and market.game_starts_at and market.game_starts_at <= feed_now:
+    if not values.trade_in_play and market.game_starts_at and market.game_starts_at <= feed_now:
         return Unsafe.IN_PLAY(question=question)
-    if not terms.trade_near_end and market.ends_at and market.ends_at - feed_now <= NEAR_END:
+    if not values.trade_near_end and market.ends_at and market.ends_at - feed_now <= NEAR_END:
         return Unsafe.NEAR_END(question=question)
     return ""
 
 
 def thresholds(
-    basket: Basket, markets: Sequence[Market], terms: Terms, feed_now: datetime
+    basket: Basket, markets: Sequence[Market], values: RuleValues, feed_now: datetime
 ) -> Iterator[Check]:
     floors = (
-        ("Profit", basket.worst_case_profit, terms.min_profit, at_least),
-        ("Return", basket.rate_of_return * 100, terms.min_return, _percent),
+        ("Profit", basket.worst_case_profit, values.min_profit, at_least),
+        ("Return", basket.rate_of_return * 100, values.min_return, _percent),
         (
             "Annualised return",
             basket.annualised_return(feed_now) * 100,
-            terms.min_annualised_return,
+            values.min_annualised_return,
             _percent,
         ),
-        ("Liquidity", min(market.liquidity for market in markets), terms.min_liquidity, dollars),
-        ("Volume", min(market.volume for market in markets), terms.min_volume, dollars),
+        ("Liquidity", min(market.liquidity for market in markets), values.min_liquidity, dollars),
+        ("Volume", min(market.volume for market in markets), values.min_volume, dollars),
     )
     for name, value, least, shown in floors:
         if least is not None:
             yield Check(name, value >= least, f"{name} is {shown(value)}; the rule asks for {shown(least)}.")
-    if (most := terms.max_lock_up_days) is not None:
+    if (most := values.max_lock_up_days) is not None:
         days = basket.days_locked(feed_now)
         yield Check("Lock-up", days <= most, f"Cash is locked for {days:.0f} days; the rule allows {most}.")
-    bases, allowed = sorted({relation.basis for relation in basket.relations}), terms.allowed_bases.split()
+    bases, allowed = sorted({relation.basis for relation in basket.relations}), values.allowed_bases.split()
     detail = (
         f"It rests on: {', '.join(bases) or 'nothing'}. The rule allows: {', '.join(allowed) or 'nothing'}."
     )

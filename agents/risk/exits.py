@@ -6,20 +6,22 @@ from decimal import Decimal
 from agents.models import Position, Trade
 from agents.money import dollars
 from agents.platform import clock
-from agents.risk.rulebook import Decision, Rulebook, Terms
+from agents.risk.rulebook import Decision, Rulebook, RuleValues
 
 Cause = Trade.Cause
 
 
-def causes(position: Position, terms: Terms) -> set[Cause]:
+def causes(position: Position, values: RuleValues) -> set[Cause]:
     """Those that the rules allow now, whatever the prices."""
-    if terms.decision == Decision.WATCH:
+    if values.decision == Decision.WATCH:
         return set()
-    if terms.decision == Decision.NEVER:
+    if values.decision == Decision.NEVER:
         return {Cause.NEVER, Cause.GAIN}
     if position.proof_lost_at:
         return set()  # Whether to sell it or to trust the relation again is for a person to say.
-    is_old = terms.position_days and clock.now() - position.renewed_at >= timedelta(days=terms.position_days)
+    is_old = values.position_days and clock.now() - position.renewed_at >= timedelta(
+        days=values.position_days
+    )
     # A roll would hold up the redemption of a leg that has resolved.
     if is_old and not position.holdings.filter(shares__gt=0, market__settled=True).exists():
         return {Cause.GAIN, Cause.LIFETIME}
@@ -28,11 +30,11 @@ def causes(position: Position, terms: Terms) -> set[Cause]:
 
 def why_withdrawn(trade: Trade, rules: Rulebook) -> str:
     """Why a close or a roll may no longer go, or nothing."""
-    terms = rules.terms((row.market for row in trade.markets.all()), held=True)
+    values = rules.in_force((row.market for row in trade.markets.all()), held=True)
     # A close into thin books may be approved for more than the rule allows, so only a new rule counts.
-    if min(trade.repair_allowance, Decimal(trade.rule_values["repair_allowance"])) > terms.repair_allowance:
-        return f"The repair allowance has been lowered to {dollars(terms.repair_allowance)}."
-    if not trade.cause or trade.position is None or trade.cause in causes(trade.position, terms):
+    if min(trade.repair_allowance, Decimal(trade.rule_values["repair_allowance"])) > values.repair_allowance:
+        return f"The repair allowance has been lowered to {dollars(values.repair_allowance)}."
+    if not trade.cause or trade.position is None or trade.cause in causes(trade.position, values):
         return ""
     if trade.cause == Cause.NEVER:
         return "Its rule no longer says never."

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from django.db.models import F, Sum
 
 from agents.markets.market import Market
-from agents.models import Account, Agent, LedgerEntry, Position, Posting, Trade
+from agents.models import Account, Agent, LedgerEntry, Posting, Trade
 from agents.models.trades import UNFINISHED
 from agents.money import CENT, ZERO, dollars, plain, total
 from agents.platform import clock
 from agents.portfolio import ledger
-from agents.risk.rulebook import Terms
+from agents.risk.rulebook import RuleValues
 
 
 class Headroom(NamedTuple):
@@ -36,25 +36,25 @@ class AccountState:
     # A trade whose own reservation is left out, because the question is whether it still fits.
     without: Trade | None = None
 
-    def room(self, terms: Terms, markets: Iterable[Market], *, repair: Decimal) -> Headroom:
-        amount, limit = min(self._rooms(terms, {market.event.id for market in markets}, repair))
+    def headroom(self, values: RuleValues, markets: Iterable[Market], *, repair: Decimal) -> Headroom:
+        amount, limit = min(self._headrooms(values, {market.event.id for market in markets}, repair))
         return Headroom(max(amount, ZERO).quantize(CENT, ROUND_FLOOR), limit)
 
-    def _rooms(self, terms: Terms, events: set[str], repair: Decimal) -> Iterator[Headroom]:
+    def _headrooms(self, values: RuleValues, events: set[str], repair: Decimal) -> Iterator[Headroom]:
         committed = self.reserved + self.invested
-        yield Headroom(self.free - terms.cash_reserve - repair, "the free cash")
-        if terms.max_trade is not None:
-            yield Headroom(terms.max_trade, f"the limit of {dollars(terms.max_trade)} a trade")
-        if (share := terms.max_portfolio_share) is not None:
+        yield Headroom(self.free - values.cash_reserve - repair, "the free cash")
+        if values.max_trade is not None:
+            yield Headroom(values.max_trade, f"the limit of {dollars(values.max_trade)} a trade")
+        if (share := values.max_portfolio_share) is not None:
             yield Headroom(
                 (self.free + committed) * share / 100, f"the limit of {plain(share)}% of the portfolio"
             )
-        if (most := terms.max_exposure) is not None:
+        if (most := values.max_exposure) is not None:
             yield Headroom(most - committed - repair, f"the exposure limit of {dollars(most)}")
-        if (most := terms.max_event_exposure) is not None:
+        if (most := values.max_event_exposure) is not None:
             fullest = max((self.by_event.get(event, ZERO) for event in events), default=ZERO)
             yield Headroom(most - fullest - repair, f"the limit of {dollars(most)} an event")
-        if (most := terms.max_daily_loss) is not None and self.loss_today > 0 and self.loss_today >= most:
+        if (most := values.max_daily_loss) is not None and self.loss_today > 0 and self.loss_today >= most:
             yield Headroom(ZERO, f"the daily loss limit of {dollars(most)}")
         if self.agent.allowance is not None:
             yield Headroom(self.agent.allowance - self.reserved - repair, "the wallet's allowance")
@@ -77,7 +77,7 @@ def account_state(agent: Agent, *, without: Trade | None = None) -> AccountState
 
 def _by_event(agent: Agent, without: Trade | None) -> dict[str, Decimal]:
     """A basket across two events counts in full against both."""
-    positions = Position.objects.filter(agent=agent, closed_at=None)
+    positions = agent.positions.open()
     trades = Trade.objects.filter(agent=agent, status__in=UNFINISHED, reserved__gt=0)
     trades = trades.exclude(pk=without.pk) if without else trades
     amounts: defaultdict[str, Decimal] = defaultdict(Decimal)
@@ -96,8 +96,6 @@ def _loss_today(agent: Agent) -> Decimal:
         agent=agent, kind=LedgerEntry.Kind.REALISATION, created_at__gte=midnight
     )
     postings = Posting.objects.filter(entry__in=entries, account=Account.PROFIT)
-    losing = agent.positions.filter(closed_at=None, profit__lt=F("realised")).values_list(
-        "realised", "profit"
-    )
+    losing = agent.positions.open().filter(profit__lt=F("realised")).values_list("realised", "profit")
     unrealised = total(realised - profit for realised, profit in losing)
     return (postings.aggregate(loss=Sum("amount"))["loss"] or ZERO) + unrealised

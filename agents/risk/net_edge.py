@@ -7,7 +7,7 @@ from agents.arbitrage.edge import Costs, Edge, Opening
 from agents.errors import Refused
 from agents.models import Agent
 from agents.money import at_least, dollars
-from agents.risk.rulebook import Terms
+from agents.risk.rulebook import RuleValues
 
 
 class RuledOut(Refused):
@@ -18,10 +18,10 @@ class RuledOut(Refused):
         self.edge = edge
 
 
-def costs_of(agent: Agent, terms: Terms, feed_now: datetime, chance: Decimal) -> Costs:
+def costs_of(agent: Agent, values: RuleValues, feed_now: datetime, chance: Decimal) -> Costs:
     # A manual agent does nothing by itself, so none of its cash comes back early.
     merges = agent.mode != Agent.Mode.MANUAL
-    return Costs(feed_now, terms.cost_of_cash / 100, chance, terms.repair_allowance, merges, agent.converts)
+    return Costs(feed_now, values.cost_of_cash / 100, chance, values.repair_allowance, merges, agent.converts)
 
 
 def require_worth_trading(opening: Opening, costs: Costs) -> None:

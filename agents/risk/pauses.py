@@ -5,7 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from django.contrib.auth.models import User
-from django.db.models import F, Q, QuerySet
+from django.db.models import F
 
 from agents.access import permissions
 from agents.access.permissions import Role
@@ -35,15 +35,11 @@ def pause(
     )
 
 
-def in_force(agent: Agent) -> QuerySet[Pause]:
-    return agent.pauses.filter(Q(ends_at=None) | Q(ends_at__gt=clock.now()))
-
-
 def clear(actor: User, agent: Agent, market_ids: Iterable[str] | None = None) -> int:
     """Let the agent back into these markets, or into all. Returns how many were paused."""
     permissions.require(actor, Role.APPROVER, "clear a pause", agent)
     with locks.account(agent):
-        paused = in_force(agent)
+        paused = agent.pauses.in_force(clock.now())
         if market_ids is not None:
             paused = paused.filter(market__venue_id__in=list(market_ids))
         count = paused.values("market").distinct().count()
@@ -55,13 +51,13 @@ def clear(actor: User, agent: Agent, market_ids: Iterable[str] | None = None) ->
 
 def cooling_down(agent: Agent, purpose: Trade.Purpose) -> dict[str, str]:
     """The markets where a trade with this purpose was lately rejected, or failed."""
-    paused = in_force(agent).filter(purpose=purpose).exclude(ends_at=None)
+    paused = agent.pauses.in_force(clock.now()).filter(purpose=purpose).exclude(ends_at=None)
     return dict(paused.values_list("market__venue_id", "reason"))
 
 
 def against_opening(agent: Agent, *, by_person: bool) -> dict[str, str]:
     """A pause after a loss has no end, and binds a person too. Its reason goes before a cool-down's."""
-    paused = agent.pauses.filter(ends_at=None) if by_person else in_force(agent)
+    paused = agent.pauses.filter(ends_at=None) if by_person else agent.pauses.in_force(clock.now())
     return dict(paused.order_by(F("ends_at").asc(nulls_last=True)).values_list("market__venue_id", "reason"))
 
 

@@ -11,6 +11,7 @@ from agents.errors import Refused
 from agents.marketdata import catalogue, trust
 from agents.marketdata.opportunities import title_of
 from agents.markets.market import Market
+from agents.messages.reviews import Reviewing
 from agents.models import Review, StoredFeed, StoredRelation, Trade
 from agents.models.fields import to_json
 from agents.panel import host, tables
@@ -20,8 +21,6 @@ from agents.platform import clock, dispatch, events
 from agents.relations.relation import Basis, Relation
 from agents.risk import objections
 
-SITTING = "The panel is still reviewing its markets' rules."
-UNDECIDED = "The panel could not tell whether its markets' rules agree."
 # The columns that a list of reviews can do without.
 BULKY = ("setup", "settings", "transcript")
 # Each relation of a proof takes a review, and all of them are set up while the agent's other baskets wait.
@@ -64,7 +63,7 @@ def before_opening(feed: StoredFeed, relations: Sequence[Relation], *, may_wait:
         raise Refused(f"Its proof rests on {count} relations. At most {MOST_RELATIONS} can be reviewed.")
     needed = request(feed, relations)
     if not may_wait and any(not review.verdict for review in needed):
-        raise Refused(SITTING)
+        raise Refused(Reviewing.IN_PROGRESS())
     if needed and (obstacle := trust.why_untrusted(feed, relations)):
         raise Refused(obstacle)
     return needed
@@ -72,12 +71,14 @@ def before_opening(feed: StoredFeed, relations: Sequence[Relation], *, may_wait:
 
 def why_a_person(trade: Trade) -> str:
     verdicts = set(trade.reviews.values_list("verdict", flat=True))
-    return SITTING if "" in verdicts else UNDECIDED if Verdict.UNDECIDED in verdicts else ""
+    if "" in verdicts:
+        return Reviewing.IN_PROGRESS()
+    return Reviewing.UNDECIDED() if Verdict.UNDECIDED in verdicts else ""
 
 
 def require_finished(trade: Trade) -> None:
     if trade.reviews.filter(verdict="").exists():
-        raise Refused(f"{SITTING} Approve it once that is done.")
+        raise Refused(Reviewing.APPROVE_LATER(reason=Reviewing.IN_PROGRESS()))
 
 
 def send(review: Review, *, is_urgent: bool = True) -> None:

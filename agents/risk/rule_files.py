@@ -20,9 +20,9 @@ from agents.access.permissions import Role
 from agents.errors import DutchbookError, Refused
 from agents.models import Agent, Rule
 from agents.platform import events, rechecks
-from agents.risk import rule_batches, rule_formats, rule_values, rules
+from agents.risk import rule_batches, rule_formats, rule_text, rules
 from agents.risk.rule_formats import MOST_BYTES, Contents
-from agents.risk.rule_values import ADDRESS, COLUMNS
+from agents.risk.rule_text import ADDRESS, COLUMNS
 from agents.spreadsheets import as_text
 from agents.spreadsheets.numbers import decimal_mark_of, read_number
 
@@ -94,14 +94,14 @@ def _save(actor: User, imported: list[Imported], read_at: int | None) -> None:
 
 def _rows(exported: QuerySet[Rule]) -> Iterator[dict[str, str]]:
     for rule in exported.filter(caused_by=None):
-        row = {column: rule_values.show(column, getattr(rule, column)) for column in COLUMNS}
+        row = {column: rule_text.show(column, getattr(rule, column)) for column in COLUMNS}
         yield row | {"feed": rule.feed.key if rule.feed else ""}
 
 
 def _drop_foreign_columns(contents: Contents) -> str:
     """People keep columns of their own. One that looks like a misspelt field stays, to be refused."""
     headers = dict.fromkeys(header for _, cells in contents.entries for header in cells)
-    foreign = [each for each in headers if not (rule_values.column_for(each) or rule_values.resembles(each))]
+    foreign = [each for each in headers if not (rule_text.column_for(each) or rule_text.resembles(each))]
     for line, cells in contents.entries:
         for header in cells.keys() & foreign:
             del cells[header]
@@ -115,14 +115,14 @@ class _Reader:
 
     def __init__(self, actor: User, contents: Contents) -> None:
         self.entries = contents.entries
-        self.expected = [column for each in contents.headers if (column := rule_values.column_for(each))]
+        self.expected = [column for each in contents.headers if (column := rule_text.column_for(each))]
         self.locate = cache(partial(rules.locate, actor))
         self.stored = {rule.address: rule for rule in Rule.objects.filter(caused_by=None)}
         numbers = (
             text
             for _, cells in self.entries
             for header, text in cells.items()
-            if rule_values.is_numeric(rule_values.column_for(header) or "")
+            if rule_text.is_numeric(rule_text.column_for(header) or "")
         )
         self.mark = decimal_mark_of(numbers, contents.usual_mark)
 
@@ -151,7 +151,7 @@ class _Reader:
         for column, header in headers.items():
             if column not in ADDRESS:
                 with _at(f"{place}, {header}"):
-                    setattr(rule, column, rule_values.parse(header, cells[header], self.mark))
+                    setattr(rule, column, rule_text.parse(header, cells[header], self.mark))
         with _at(place):
             for column in self.expected:
                 if column not in (*headers, *ADDRESS) and getattr(rule, column) not in (None, ""):
@@ -174,7 +174,7 @@ class _Reader:
 def _columns(headers: Iterable[str]) -> dict[str, str]:
     columns: dict[str, str] = {}
     for header in headers:
-        if (first := columns.setdefault(rule_values.require_column(header), header)) != header:
+        if (first := columns.setdefault(rule_text.require_column(header), header)) != header:
             raise Refused(f"{first!r} and {header!r} are the same field.")
     return columns
 

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from agents.errors import Refused
-from agents.risk import rule_values
+from agents.risk import rule_text
 from agents.spreadsheets.tables import HEADER_ROWS, MOST_COLUMNS, read_table
 from agents.text import decode
 
@@ -48,7 +48,7 @@ def read(data: bytes) -> Contents:
     text = _DEBRIS.sub("", decode(data)).replace("\u00a0", " ")
     if _is_yaml(text):
         return Contents(_within_limits(_yaml_entries(text)), ".", [])
-    table = read_table(text, lambda cell: rule_values.column_for(cell) is not None)
+    table = read_table(text, lambda cell: rule_text.column_for(cell) is not None)
     return Contents(_within_limits(table.rows), "." if table.delimiter == "," else None, table.headers)
 
 
@@ -82,7 +82,7 @@ def _is_yaml(text: str) -> bool:
 
 
 def _names_fields(texts: Iterable[str]) -> int:
-    return sum(rule_values.column_for(text) is not None for text in texts)
+    return sum(rule_text.column_for(text) is not None for text in texts)
 
 
 def _yaml_entries(text: str) -> Iterator[Entry]:

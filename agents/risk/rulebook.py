@@ -20,7 +20,7 @@ _NARROW = (Rule.Scope.EVENT, Rule.Scope.MARKET)
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class RuleValues:
     """The values in force. Each default holds where no rule says anything, and None is no bound."""
 
     decision: str = Decision.RULES.value
@@ -51,8 +51,8 @@ class Terms:
     trade_near_end: bool = False
 
 
-FIELDS: tuple[str, ...] = tuple(Terms.__dataclass_fields__)
-_FALLBACK = Terms()
+FIELDS: tuple[str, ...] = tuple(RuleValues.__dataclass_fields__)
+_FALLBACK = RuleValues()
 
 # What the global rule of a new desk says.
 STARTING_VALUES = {name: getattr(_FALLBACK, name) for name in FIELDS} | {
@@ -77,10 +77,10 @@ _STRICTEST: dict[str, Callable[[Sequence[Any]], Any]] = {
 }
 
 
-def tightened(stored: Mapping[str, Any], terms: Terms) -> set[str]:
-    """The fields in which these terms are stricter than the values that a trade has stored."""
-    before = from_json({name: value for name, value in stored.items() if name in FIELDS}, Terms)
-    pairs = {name: (getattr(before, name), getattr(terms, name)) for name in FIELDS}
+def tightened(stored: Mapping[str, Any], values: RuleValues) -> set[str]:
+    """The fields in which these values are stricter than the values that a trade has stored."""
+    before = from_json({name: value for name, value in stored.items() if name in FIELDS}, RuleValues)
+    pairs = {name: (getattr(before, name), getattr(values, name)) for name in FIELDS}
     return {
         name
         for name, (old, new) in pairs.items()
@@ -113,14 +113,14 @@ class Rulebook:
                 rules, self._unread = stored.exclude(narrow), stored.filter(narrow)
         self._add(rules)
 
-    def terms(self, markets: Iterable[Market] = (), *, held: bool = False) -> Terms:
+    def in_force(self, markets: Iterable[Market] = (), *, held: bool = False) -> RuleValues:
         """The strictest values over these markets, or with none, the account's own."""
         each = [self.explain(market, held=held) for market in markets] or [self.explain(None)]
         values: dict[str, Any] = {}
         for name in FIELDS:
             if stated := [sources[name][0] for sources in each if sources[name][0] is not None]:
                 values[name] = _STRICTEST.get(name, min)(stated)
-        return Terms(**values)
+        return RuleValues(**values)
 
     def explain(self, market: Market | None, *, held: bool = False) -> dict[str, tuple[Any, Rule | None]]:
         """Each value, with the rule that it comes from."""

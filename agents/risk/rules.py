@@ -17,7 +17,7 @@ from agents.errors import NotFound, Refused
 from agents.marketdata import addresses, catalogue
 from agents.models import Agent, Rule, StoredFeed
 from agents.platform import events, rechecks
-from agents.risk import rule_values
+from agents.risk import rule_text
 from agents.risk.rulebook import FIELDS, Rulebook
 
 _EMPTY = Rule()
@@ -58,7 +58,7 @@ def warnings(rules: Sequence[Rule]) -> list[str]:
             missing = f"{rule.scope} {rule.target}"
             warning = f"The catalogue of {rule.feed} has no {missing}, so this rule does nothing yet."
         if rule.profit_floor and rule.profit_floor <= 1:
-            floor = rule_values.show("profit_floor", rule.profit_floor)
+            floor = rule_text.show("profit_floor", rule.profit_floor)
             warning += f" With a profit_floor of {floor}, almost all of a quoted profit may slip away."
         found.append(warning.strip())
     return found
@@ -83,7 +83,7 @@ def set_values(actor: User, rule: Rule, values: Mapping[str, Any]) -> Rule:
 def clear(actor: User, rule: Rule, names: Iterable[str]) -> Rule:
     """Make these fields inherit again."""
     _require_stored(rule)
-    return set_values(actor, rule, {name: rule_values.parse(name, "") for name in names})
+    return set_values(actor, rule, {name: rule_text.parse(name, "") for name in names})
 
 
 @transaction.atomic
@@ -144,11 +144,11 @@ def changes(rule: Rule) -> list[str]:
 
 def differences(stored: Rule | None, rule: Rule) -> list[str]:
     said = []
-    for name in rule_values.COLUMNS if stored else (*FIELDS, "note"):
+    for name in rule_text.COLUMNS if stored else (*FIELDS, "note"):
         # Reading `feed` or `agent` itself would be a query.
         attribute = f"{name}_id" if name in ("feed", "agent") else name
         if getattr(stored or _EMPTY, attribute) != getattr(rule, attribute):
-            old, new = (rule_values.show(name, getattr(each, name)) for each in (stored or _EMPTY, rule))
+            old, new = (rule_text.show(name, getattr(each, name)) for each in (stored or _EMPTY, rule))
             said.append(f"{name} from {old or 'empty'} to {new or 'empty'}")
     return said if stored else said or ["added, with every field empty"]
 
@@ -161,7 +161,7 @@ def effective(actor: User, agent: Agent, market: str | None) -> list[Effective]:
         raise Refused(f"{market} names {len(ids)} markets. Choose one of: {', '.join(ids)}.")
     sources = Rulebook(agent).explain(next(iter(catalogue.markets(agent.feed, ids).values()), None))
     return [
-        Effective(name, rule_values.show(name, value) or "no bound", str(rule or "built in"))
+        Effective(name, rule_text.show(name, value) or "no bound", str(rule or "built in"))
         for name, (value, rule) in sources.items()
     ]
 

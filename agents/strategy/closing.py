@@ -12,14 +12,14 @@ from agents.money import CENT, at_least
 from agents.portfolio import sales
 from agents.portfolio.sales import WHOLE, Sale
 from agents.risk import exits
-from agents.risk.rulebook import Rulebook, Terms
+from agents.risk.rulebook import Rulebook, RuleValues
 from agents.strategy import rolls
 
 # An agent that takes a gain sells the first of these parts whose leg risk fits its repair allowance.
 PARTS = tuple(WHOLE / 2**halvings for halvings in range(6))
 
 
-def price_gain(position: Position, books: Mapping[str, Book], terms: Terms) -> Sale | None:
+def price_gain(position: Position, books: Mapping[str, Book], terms: RuleValues) -> Sale | None:
     """The sale that surely brings more than holding, cut until its leg risk fits the repair allowance."""
     least = max(terms.min_profit or CENT, CENT)
     with suppress(Refused):
@@ -37,7 +37,7 @@ def exit_for(
 ) -> tuple[Origin | None, Sale | None]:
     """Why the agent would end a position now, if at all, and the sale. A roll is priced when it is queued."""
     holdings = list(position.holdings.all())
-    terms = rules.terms(sales.markets_of(holdings).values(), held=True)
+    terms = rules.in_force(sales.markets_of(holdings).values(), held=True)
     causes = exits.causes(position, terms)
     if Trade.Cause.NEVER in causes:
         return Origin("Its rule now says never.", cause=Trade.Cause.NEVER), sales.price(holdings, books)

@@ -46,10 +46,10 @@ def observe(agent: Agent, *, only_news: bool = False) -> Cycle:
 
     The news is the opportunities that the agent has not weighed yet, with any holdings in their markets.
     """
-    found = opportunities.current(agent.feed).defer("best").order_by("pk")
+    found = agent.feed.opportunities.current().defer("best").order_by("pk")
     spells = list(found.exclude(verdicts__agent=agent) if only_news else found)
     market_ids = [key for spell in spells for key in spell.market_ids]
-    held = positions.open_positions(agent)
+    held = agent.positions.open().with_holdings()
     if only_news:
         held = held.filter(holdings__market__venue_id__in=market_ids).distinct()
     keys = {key for spell in spells for key in spell.relation_keys}

@@ -21,7 +21,7 @@ from agents.relations.groups import Group
 from agents.risk import checks, failure_chance, limits, net_edge, pauses
 from agents.risk.checks import Check
 from agents.risk.net_edge import RuledOut
-from agents.risk.rulebook import Decision, Rulebook, Terms
+from agents.risk.rulebook import Decision, Rulebook, RuleValues
 
 
 class Quoter:
@@ -67,8 +67,8 @@ class Quoter:
     ) -> Quote:
         group, widest = self._widest(group, markets, books if outcomes is None else only(books, outcomes))
         legs = [markets[market] for market in widest.markets]
-        terms = self.rules.terms(legs)
-        room = self.standing.room(terms, legs, repair=terms.repair_allowance)
+        terms = self.rules.in_force(legs)
+        room = self.standing.headroom(terms, legs, repair=terms.repair_allowance)
         if budget is not None and budget < room.amount:
             room = limits.Headroom(budget, "the size asked for")
         costs = net_edge.costs_of(self.agent, terms, self.feed_now, self._failure_chance)
@@ -121,7 +121,7 @@ class Quoter:
             best = best_basket(group, markets, usable())
             if best is None:
                 raise Refused(obstacle)
-        terms = self.rules.terms(markets[market] for market in best.markets)
+        terms = self.rules.in_force(markets[market] for market in best.markets)
         bases = terms.allowed_bases.split()
         if not self._skips(terms) and any(relation.basis not in bases for relation in best.relations):
             narrower = replace(group, relations=tuple(tie for tie in group.relations if tie.basis in bases))
@@ -133,10 +133,10 @@ class Quoter:
         return (
             self.held_up.get(market.id)
             or checks.why_forbidden(market, self.rules, self.by_person)
-            or checks.why_unsafe(market, book, self.rules.terms([market]), self.feed_now)
+            or checks.why_unsafe(market, book, self.rules.in_force([market]), self.feed_now)
         )
 
-    def _skips(self, terms: Terms) -> bool:
+    def _skips(self, terms: RuleValues) -> bool:
         return self.by_person or terms.decision == Decision.ALWAYS
 
 

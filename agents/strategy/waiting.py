@@ -88,10 +88,10 @@ def _why_too_late(trade: Trade) -> str:
 
 def _needs_new_terms(trade: Trade, rules: Rulebook) -> bool:
     markets = [row.market for row in trade.markets.all()]
-    terms = rules.terms(markets)
+    terms = rules.in_force(markets)
     changed = tightened(trade.rule_values, terms) - _ROUTING
     if changed and changed <= _LIMITS:
-        room = limits.account_state(trade.agent).room(terms, markets, repair=trade.repair_allowance)
+        room = limits.account_state(trade.agent).headroom(terms, markets, repair=trade.repair_allowance)
         return trade.max_cost > room.amount
     return bool(changed)
 

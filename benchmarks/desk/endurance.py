@@ -58,8 +58,8 @@ def run(bench: Bench, cycles: int, report: Report) -> list[Size]:
     for minute in range(1, cycles + 1):
         if minute % RACE_EVERY == 1:
             turn_over(bench, minute // RACE_EVERY)
-            for board in slow.boards():
-                fast.adopt(board)
+            for index in slow.indexes():
+                fast.adopt(index)
             fast.step(0)
         bench.wait(minutes=1)
         if minute % PRUNE_EVERY == 0:

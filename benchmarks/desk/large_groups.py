@@ -38,9 +38,9 @@ def run(priced: Any) -> Seconds:
         list_on(bench, priced)
         bench.race()
         started = process_time()
-        *_, board = SlowPass(bench.stored).boards()
+        *_, index = SlowPass(bench.stored).indexes()
         catalogued, fast = process_time(), FastPass(bench.stored)
-        fast.adopt(board)
+        fast.adopt(index)
         fast.step(0)
         while not bench.agent.trades.filter(markets__venue_id="race-a").exists():
             name, arguments = bench.queued.popleft()

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from agents.access import permissions
 from agents.models import Rule
 from agents.reports.rules import EffectiveReport, PreviewReport, RuleReport
-from agents.risk import rule_values, rules
+from agents.risk import rule_text, rules
 from agents.risk.rulebook import FIELDS
 from agents.spreadsheets.numbers import CellError
 from agents.strategy import rule_preview
@@ -30,7 +30,7 @@ class RuleValue(serializers.CharField):
     def run_validation(self, data: Any = serializers.empty) -> Any:
         text = super().run_validation(str(data) if isinstance(data, bool) else data)
         try:
-            return rule_values.parse(str(self.field_name), text or "")
+            return rule_text.parse(str(self.field_name), text or "")
         except CellError as error:
             raise serializers.ValidationError(str(error)) from None
 
@@ -109,7 +109,7 @@ class Rules(Rows[Rule]):
 
     def _changed(self) -> Rule:
         values = self.read(RuleInput)
-        rule = rules.locate(self.actor, *(values.pop(name) for name in rule_values.ADDRESS))
+        rule = rules.locate(self.actor, *(values.pop(name) for name in rule_text.ADDRESS))
         for name, value in values.items():
             setattr(rule, name, value)
         return rule

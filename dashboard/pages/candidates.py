@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from agents.guard.embeddings import MODEL
 from agents.markets.market import Outcome
-from agents.models import CandidateSearch
+from agents.models import Candidate, CandidateSearch
 from agents.research.investigator import candidates, runs
 from dashboard import suggestions
 from dashboard.actions import action, go_to
@@ -25,7 +25,7 @@ def _listing(visit: Visit, size: int, number: str | None) -> Context:
     feed = visit.agent.feed
     search = CandidateSearch.objects.filter(feed=feed).first()
     return {
-        "page": Paginator(candidates.undecided(feed), size).get_page(number),
+        "page": Paginator(Candidate.objects.undecided(feed), size).get_page(number),
         "search": search,
         "by_meaning": search and search.embedding == MODEL,
     }

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
+from agents.models import Critique
 from agents.research.investigator import critiques
 from dashboard import suggestions
 from dashboard.actions import action, go_to, posted_amount
@@ -15,7 +16,7 @@ MOST_CARDS = 10
 
 
 def waiting(visit: Visit) -> Context:
-    rows = critiques.waiting().filter(step__investigation__agent=visit.agent).order_by("pk")
+    rows = Critique.objects.waiting().filter(step__investigation__agent=visit.agent).order_by("pk")
     return {"suggestions": [suggestions.card(critique) for critique in rows[:MOST_CARDS]]}
 
 

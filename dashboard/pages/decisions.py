@@ -13,6 +13,7 @@ from agents.errors import DutchbookError, NotFound, Refused
 from agents.execution import attention, decisions, orders
 from agents.models import Trade, TradeStatus
 from agents.money import at_least
+from agents.platform import clock
 from agents.risk import overrides, pauses
 from agents.strategy import manual_trades, resizing
 from dashboard.actions import action, go_to, posted_amount
@@ -101,7 +102,7 @@ def undo_rules(request: HttpRequest, user: User, trade_id: int) -> str:
 @action
 def clear_pause(request: HttpRequest, user: User, agent_id: int) -> str:
     agent = permissions.get_agent(user, agent_id)
-    paused = pauses.in_force(agent).values_list("market__venue_id", "reason")
+    paused = agent.pauses.in_force(clock.now()).values_list("market__venue_id", "reason")
     shown = request.POST.get("reason", "")
     count = pauses.clear(user, agent, [market for market, reason in paused if reason == shown])
     return ngettext("Cleared %d market.", "Cleared %d markets.", count) % count

@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from agents.access import permissions
 from agents.arbitrage.screen import violated
 from agents.errors import NotFound
-from agents.marketdata import opportunities, trust
+from agents.marketdata import trust
 from agents.markets.market import Market
 from agents.models import StoredMarket, StoredRelation
 from agents.models.relations import TRUSTED
@@ -61,7 +61,7 @@ def summary(visit: Visit) -> Context:
     row = _market(visit)
     members = list(clusters.markets_around(row).only("venue_id"))
     ids = {member.venue_id for member in members}
-    spells = opportunities.current(visit.agent.feed).order_by("-profit").values_list("pk", "market_ids")
+    spells = visit.agent.feed.opportunities.current().order_by("-profit").values_list("pk", "market_ids")
     return {
         "market": row.market,
         "markets": len(members),

@@ -5,7 +5,7 @@ from django.urls import path
 
 from agents.access import permissions
 from agents.models import Trade, TradeStatus
-from agents.risk import pauses
+from agents.platform import clock
 from dashboard.cards import cards_of
 from dashboard.page import Page
 from dashboard.pages import critiques
@@ -37,7 +37,9 @@ def recent(visit: Visit) -> Context:
 
 def restraints(visit: Visit) -> Context:
     """Where the agent holds back: paused markets, and the rules that a person's trade caused."""
-    paused = pauses.in_force(visit.agent).values("reason", "ends_at").annotate(markets=Count("market"))
+    paused = (
+        visit.agent.pauses.in_force(clock.now()).values("reason", "ends_at").annotate(markets=Count("market"))
+    )
     caused = visit.agent.rules.exclude(caused_by=None).values("caused_by", "caused_by__title", "decision")
     return {
         "paused": paused.annotate(last=Max("pk")).order_by("-last")[:MOST_LISTED],

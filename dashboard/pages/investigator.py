@@ -8,8 +8,8 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
 from agents.access import permissions
-from agents.models import Investigation
-from agents.research.investigator import critiques, runs
+from agents.models import Critique, Investigation
+from agents.research.investigator import runs
 from dashboard import suggestions
 from dashboard.actions import action, go_to
 from dashboard.page import Page
@@ -38,7 +38,7 @@ def _run(visit: Visit) -> Investigation:
 def progress(visit: Visit) -> Context:
     run = _run(visit)
     steps = list(run.steps.select_related("critique"))
-    waiting = critiques.waiting().filter(step__investigation=run)
+    waiting = Critique.objects.waiting().filter(step__investigation=run)
     return {
         "run": run,
         "steps": steps,

@@ -9,8 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agents.errors import DutchbookError
 from agents.marketdata import addresses
-from agents.models import StoredMarket, StoredRelation
-from agents.portfolio import positions
+from agents.models import Holding, StoredMarket, StoredRelation
 from dashboard import prices
 from dashboard.filters import Filters, choice
 from dashboard.page import Page
@@ -29,7 +28,7 @@ def _matching(visit: Visit, filters: Filters) -> QuerySet[StoredMarket]:
     members = StoredRelation.markets.through.objects.filter(storedrelation__current=True)
     shown = {
         "related": Q(listed=True, pk__in=members.values("storedmarket")),
-        "held": Q(pk__in=positions.held(agent).values("market")),
+        "held": Q(pk__in=Holding.objects.held_by(agent).values("market")),
         "settled": Q(settled=True),
     }
     found = filters.words_in("question")

@@ -31,8 +31,12 @@ MOST_ENDED = 8
 
 def baskets(visit: Visit) -> Context:
     agent = visit.agent
-    held = positions.open_positions(agent).order_by(
-        F("proof_lost_at").asc(nulls_last=True), "-warning", F("returns_at").asc(nulls_last=True), "pk"
+    held = (
+        agent.positions.open()
+        .with_holdings()
+        .order_by(
+            F("proof_lost_at").asc(nulls_last=True), "-warning", F("returns_at").asc(nulls_last=True), "pk"
+        )
     )
     page = Paginator(held, PAGE_SIZE).get_page(visit.query.get("page"))
     busy = dict(agent.trades.filter(status__in=UNFINISHED).values_list("position", "pk"))

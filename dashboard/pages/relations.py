@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agents.errors import NotFound
-from agents.marketdata import catalogue, opportunities, trust
+from agents.marketdata import catalogue, trust
 from agents.models import StoredFeed, SuspendedReader
 from agents.relations.relation import Basis
 from dashboard import clusters
@@ -50,7 +50,7 @@ def _matching(feed: StoredFeed, filters: Filters, out_of_line: set[str]) -> list
 def groups(visit: Visit) -> Context:
     feed, filters = visit.agent.feed, GroupFilters(visit.query)
     out_of_line = {
-        key for keys in opportunities.current(feed).values_list("market_ids", flat=True) for key in keys
+        key for keys in feed.opportunities.current().values_list("market_ids", flat=True) for key in keys
     }
     page = Paginator(_matching(feed, filters, out_of_line), PAGE_SIZE).get_page(visit.query.get("page"))
     firsts = catalogue.markets(feed, (cluster.markets[0] for cluster in page))

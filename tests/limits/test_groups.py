@@ -8,7 +8,7 @@ from agents.arbitrage.scan import scan
 from agents.arbitrage.sections import DESK_LIMIT, SCAN_LIMIT, Limit, Sections
 from agents.arbitrage.solver import best_basket
 from agents.arbitrage.verifier import worst_payout
-from agents.marketdata import opportunities, relations
+from agents.marketdata import relations
 from agents.markets.market import Outcome
 from agents.relations import claims
 from agents.relations.claims import Bet, Claim
@@ -43,7 +43,7 @@ def test_a_desk_works_on_one_section_of_a_large_group_and_still_trades_the_rest(
         assert clusters.markets_around(row).count() == len(priced)
         assert len(relations.group_around(bench.stored, [row.venue_id]).markets) == DESK_LIMIT.markets
     assert "Event race" in [trade.title for trade in trades]
-    sizes = sorted(len(each.market_ids) for each in opportunities.current(bench.stored))
+    sizes = sorted(len(each.market_ids) for each in bench.stored.opportunities.current())
     assert sizes == [2, DESK_LIMIT.markets]
 
 

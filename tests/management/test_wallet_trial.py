@@ -8,7 +8,7 @@ from django.core.management import CommandError
 
 from agents import tasks
 from agents.ops.trial import running
-from agents.risk import pauses
+from agents.platform import clock
 from tests.exchange import faults
 from tests.exchange.accounts import CTF_EXCHANGE, NEG_RISK_ADAPTER, NEG_RISK_EXCHANGE, millionths
 from tests.exchange.contracts import CTF, PUSD
@@ -69,7 +69,7 @@ def test_a_deposit_wallet_goes_live_passes_the_trial_and_the_audit_agrees(desk, 
     assert sum(check.endswith(("sell", "merge", "convert")) for check in found) == 8
     assert json.loads(run("audit", "--json"))["ok"]
     assert 0 < millionths(1000) - desk.account.cash <= millionths(5)
-    assert not pauses.in_force(desk.agent).exists()
+    assert not desk.agent.pauses.in_force(clock.now()).exists()
 
     text = path.read_text().lower()
     signatures = [signed["signature"] for _, signed in desk.exchange.posted]

@@ -6,7 +6,7 @@ import pytest
 from agents.errors import Refused
 from agents.execution import sending
 from agents.marketdata.watcher.watch import Watch
-from agents.models import AgentEvent, Duty, Failure, StoredFeed
+from agents.models import AgentEvent, Failure, ScheduledJob, StoredFeed
 from agents.ops import health, incidents, watchdog
 from agents.ops.watchdog import ROUNDS_BEFORE_ALARM, Watchdog
 from agents.platform import heartbeats, periodic
@@ -146,10 +146,10 @@ def test_the_death_of_the_worker_that_sends_alerts_is_still_told(bench, settings
 def test_the_outbound_heartbeat_goes_only_while_all_is_well(bench, settings, exchange):
     settings.HEARTBEAT_URL = f"{exchange.addresses['gamma']}/ping"
     only_silent(bench, "cycles")
-    watchdog.call_out()
+    watchdog.ping_monitor()
     assert not exchange.seen("GET /ping")
     only_silent(bench)
-    watchdog.call_out()
+    watchdog.ping_monitor()
     assert len(exchange.seen("GET /ping")) == 1
 
 
@@ -176,7 +176,7 @@ def test_a_failed_duty_raises_an_alarm_and_is_tried_again_soon(bench, caplog):
 
     periodic.run_if_due("backup", fail, every=timedelta(days=1))
     assert AgentEvent.objects.get(level="alarm").message == "The backup failed. The disk is full."
-    assert Duty.objects.values_list("due_at", "done_at").get() == (bench.time + periodic.RETRY, None)
+    assert ScheduledJob.objects.values_list("due_at", "done_at").get() == (bench.time + periodic.RETRY, None)
     caplog.records.clear()
 
 

@@ -49,7 +49,7 @@ def test_the_demos_catalogue_stops_growing(bench, settings):
     with mock.patch.dict(venues._feeds, {bench.stored: DemoFeed(1, bench.time, lambda: bench.time)}):
         watcher = SlowPass(bench.stored)
         for _ in range(4):
-            list(watcher.boards())
+            list(watcher.indexes())
             pruning.prune()
             gone.append(set(StoredMarket.objects.filter(listed=False).values_list("pk", flat=True)))
             bench.time += timedelta(hours=6)

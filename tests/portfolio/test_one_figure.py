@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from agents.access import credentials
 from agents.errors import Refused
 from agents.execution import attention, kill_switch, syncing
-from agents.models import CASH, Account, PaperBalance, Position, StoredRelation, Trade
+from agents.models import CASH, Account, Holding, PaperBalance, Position, StoredRelation, Trade
 from agents.money import ZERO, total
 from agents.platform import locks
 from agents.portfolio import adjustments, ledger, metrics, positions, statements
@@ -75,7 +75,7 @@ class History:
 
     def convert(self, _):
         agent = hiring.adjust(self.bench.admin, self.bench.agent, converts=True)
-        cycles.free_cash(cycles.Cycle(agent, positions=list(positions.open_positions(agent))))
+        cycles.free_cash(cycles.Cycle(agent, positions=list(agent.positions.open().with_holdings())))
 
     def prices_move(self, number):
         self._quote(RIVALS, Decimal(50 + 9 * number) / 1000, size=Decimal(5 * number + 1))
@@ -106,7 +106,7 @@ class History:
 
     def shares_leave(self, number):
         """As when they are sold elsewhere, and the difference is booked. They leave at cost."""
-        holding = positions.held(self.bench.agent).filter(position=self._position(number)).first()
+        holding = Holding.objects.held_by(self.bench.agent).filter(position=self._position(number)).first()
         if holding is None or self.bench.agent.trades.filter(status="needs_attention").exists():
             return
         shares, capital = min(Decimal(number + 1), holding.shares), self.bench.cash[Account.CAPITAL]

@@ -6,11 +6,11 @@ from agents import tasks
 from agents.errors import Refused
 from agents.execution import decisions
 from agents.marketdata import confirmation
+from agents.messages.reviews import Reviewing
 from agents.models import Agent, Review
 from agents.panel.graph import Panel
 from agents.platform import commands, leases
 from agents.research import review_runs
-from agents.risk import reviews
 from agents.strategy import manual_trades
 from tests.panel.ladders import ladder, reworded
 
@@ -41,13 +41,13 @@ def with_odd_source(markets, *ids):
 def test_a_first_proposal_waits_for_the_panel_and_a_later_one_does_not(bench):
     list_ladder(bench, ladder())
     cycle_only(bench)
-    assert (bench.verdict, bench.agent.trades.count()) == (reviews.SITTING, 0)
+    assert (bench.verdict, bench.agent.trades.count()) == (Reviewing.IN_PROGRESS(), 0)
     bench.work()
     trade = bench.agent.trades.get()
     assert [review.verdict for review in trade.reviews.all()] == ["sound"]
     decisions.reject(bench.admin, trade)
     again = manual_trades.open_markets(bench.admin, bench.agent, ["1", "2"])
-    assert reviews.SITTING not in again.status_reason
+    assert Reviewing.IN_PROGRESS() not in again.status_reason
     assert Review.objects.count() == 1
 
 
@@ -61,7 +61,7 @@ def test_a_persons_trade_cannot_start_until_the_review_ends(bench):
     list_ladder(bench, ladder())
     bench.watch()
     trade = manual_trades.open_markets(bench.admin, bench.agent, ["1", "2"])
-    assert (trade.status, trade.status_reason) == ("pending", reviews.SITTING)
+    assert (trade.status, trade.status_reason) == ("pending", Reviewing.IN_PROGRESS())
     with pytest.raises(Refused, match="still reviewing"):
         decisions.approve(bench.admin, trade)
     bench.work()
@@ -93,7 +93,7 @@ def test_an_undecided_review_sends_the_trade_to_a_person_even_in_auto(bench):
     go_auto(bench)
     list_ladder(bench, with_odd_source(ladder(4), "3", "4"))
     [trade] = bench.cycle()
-    assert (trade.status, trade.status_reason) == ("pending", reviews.UNDECIDED)
+    assert (trade.status, trade.status_reason) == ("pending", Reviewing.UNDECIDED())
     assert bench.approve(trade).status == "filled"
 
 
@@ -126,7 +126,7 @@ def test_a_review_that_keeps_crashing_goes_to_a_person(bench, monkeypatch):
         with pytest.raises(ZeroDivisionError):
             tasks.run_review(review_id=Review.objects.get().pk)
     bench.work()
-    assert bench.agent.trades.get().status_reason == reviews.UNDECIDED
+    assert bench.agent.trades.get().status_reason == Reviewing.UNDECIDED()
 
 
 def test_a_review_with_a_model_takes_the_slow_queue_and_says_when_it_fell_back(bench, settings, tmp_path):

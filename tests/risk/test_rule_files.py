@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from agents.errors import DutchbookError
 from agents.markets.market import Event
 from agents.models import AgentEvent, Rule
-from agents.risk import rule_files, rule_values, rules
+from agents.risk import rule_files, rule_text, rules
 from agents.risk.rulebook import FIELDS
 
 PLAIN = "scope,target,max_trade,min_return,min_profit,decision\ntag,sports,1000,5,0.25,watch\n"
@@ -151,14 +151,14 @@ def test_exported_text_cannot_become_a_formula(bench):
     ],
 )
 def test_typed_values(column, text, value):
-    assert rule_values.parse(column, text) == value
+    assert rule_text.parse(column, text) == value
 
 
 @pytest.mark.parametrize("column", ["max_trade", "trade_in_play", "allowed_bases", "decision"])
 @pytest.mark.parametrize("text", ["n/a", "#N/A", "-", "None", "null", "/"])
 def test_only_an_empty_value_inherits(column, text):
     with pytest.raises(DutchbookError, match="leave it empty"):
-        rule_values.parse(column, text)
+        rule_text.parse(column, text)
 
 
 def test_yamls_null_inherits_as_an_empty_cell_does(bench):

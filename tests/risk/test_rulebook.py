@@ -9,7 +9,7 @@ HOME, AWAY = market("home", event=EVENT), market("away", event=EVENT)
 
 
 def test_the_most_specific_rule_wins_field_by_field(bench):
-    book = lambda: Rulebook(bench.agent).terms([HOME])  # noqa: E731
+    book = lambda: Rulebook(bench.agent).in_force([HOME])  # noqa: E731
     scopes = [("global", ""), ("tag", "Sports"), ("event", "cup-final"), ("market", "home")]
     for number, (scope, target) in enumerate(scopes):
         for offset, agent in enumerate([None, bench.agent]):
@@ -22,7 +22,7 @@ def test_the_strictest_applies_across_a_baskets_legs(bench):
         "market", "home", max_trade=9000, min_profit=1, decision="always", allowed_bases="venue person"
     )
     bench.rule("market", "away", min_profit=3, trade_in_play=True, allowed_bases="structure venue")
-    terms = Rulebook(bench.agent).terms([HOME, AWAY])
+    terms = Rulebook(bench.agent).in_force([HOME, AWAY])
     assert (terms.max_trade, terms.min_profit, terms.decision) == (2000, 3, "rules")
     assert (terms.allowed_bases, terms.trade_in_play) == ("venue", False)
 
@@ -36,7 +36,7 @@ def test_of_two_tags_the_stricter_applies_and_is_named_as_the_source(bench):
 def test_another_agents_rule_does_not_apply(bench):
     first = bench.agent
     bench.rule("market", "home", bench.hire("second"), max_trade=1)
-    assert Rulebook(first).terms([HOME]).max_trade == 2000
+    assert Rulebook(first).in_force([HOME]).max_trade == 2000
 
 
 def test_many_rules_give_the_same_terms_and_are_read_only_as_needed(bench, monkeypatch):
@@ -49,6 +49,6 @@ def test_many_rules_give_the_same_terms_and_are_read_only_as_needed(bench, monke
     monkeypatch.setattr(Rule, "from_db", lambda *row, real=Rule.from_db: read.append(row) or real(*row))
     rules = Rulebook(bench.agent)
     read.clear()
-    assert (rules.terms(markets[:1]).max_trade, len(read)) == (10, 2)
-    limits = [rules.terms([each]).max_trade for each in markets]
+    assert (rules.in_force(markets[:1]).max_trade, len(read)) == (10, 2)
+    limits = [rules.in_force([each]).max_trade for each in markets]
     assert limits == [limit + number for number in range(6) for limit in (10, 100)]

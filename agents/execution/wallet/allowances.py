@@ -159,7 +159,7 @@ def _keep_request(agent: Agent, permissions: "Permissions") -> None:
 
 def _low(agent: Agent, bound: Decimal) -> Decimal:
     """Every basket sets a repair allowance aside, so a small bound is of no use long before it runs out."""
-    return min(bound, max(bound * LOW, 2 * Rulebook(agent).terms().repair_allowance))
+    return min(bound, max(bound * LOW, 2 * Rulebook(agent).in_force().repair_allowance))
 
 
 def _ask(agent: Agent, grants: Iterable[Grant], actor: User | None = None) -> WalletRequest:

@@ -104,7 +104,7 @@ def _move_capital(agent: Agent, amount: Decimal, memo: str) -> None:
 
 def _start_small(agent: Agent) -> dict[str, Decimal]:
     """An agent's own rule outranks the global one, so it must not loosen what that already says."""
-    terms, limits = Rulebook(agent).terms(), {}
+    terms, limits = Rulebook(agent).in_force(), {}
     for name, start in STARTING_LIMITS.items():
         limits[name] = start if getattr(terms, name) is None else min(start, getattr(terms, name))
     note = {"note": "The limits that a live agent starts with."}

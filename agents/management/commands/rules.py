@@ -7,8 +7,8 @@ from agents.management.base import Options, argument, verb
 from agents.management.output import printable
 from agents.models import Rule
 from agents.reports.rules import RuleReport
-from agents.risk import rule_files, rule_values, rules
-from agents.risk.rule_values import ADDRESS
+from agents.risk import rule_files, rule_text, rules
+from agents.risk.rule_text import ADDRESS
 from agents.strategy import rule_preview
 
 AGENT = argument("--agent", default="", help="a name or an id (default: all agents)")
@@ -54,7 +54,7 @@ class Command(base.Command):
             name, equals, text = pair.partition("=")
             if not equals:
                 raise Refused(f"Write {pair!r} as FIELD=VALUE, such as max_trade=500.")
-            setattr(rule, _settable(name), rule_values.parse(name, text))
+            setattr(rule, _settable(name), rule_text.parse(name, text))
         for warning in filter(None, rules.warnings([rule])):
             self.stderr.write(printable(warning))
         if not options["dry_run"]:
@@ -140,7 +140,7 @@ class Command(base.Command):
 
 
 def _settable(name: str) -> str:
-    column = rule_values.require_column(name)
+    column = rule_text.require_column(name)
     if column in ADDRESS:
         raise Refused(f"{column} says which rule is meant. Use --tag, --event, --market, --feed or --agent.")
     return column

@@ -7,7 +7,7 @@ from datetime import timedelta
 from agents.arbitrage.solver import ImpossibleRelations
 from agents.marketdata import coverage, opportunities, trust
 from agents.marketdata.opportunities import Sighting
-from agents.marketdata.watcher.board import Board
+from agents.marketdata.watcher.index import GroupIndex
 from agents.marketdata.watcher.misses import Misses
 from agents.markets.book import Book
 from agents.models import StoredFeed
@@ -26,63 +26,63 @@ RANK_EVERY = timedelta(minutes=1)
 class FastPass:
     def __init__(self, stored: StoredFeed) -> None:
         self.stored = stored
-        self.board: Board | None = None
+        self.index: GroupIndex | None = None
         self.books: dict[str, Book] = {}
         # The open spells as last stored. Those of an earlier run are None until they are seen again.
-        keys = opportunities.current(stored).values_list("group_key", flat=True)
+        keys = stored.opportunities.current().values_list("group_key", flat=True)
         self._open: dict[str, Sighting | None] = dict.fromkeys(keys)
         self._unjudged: dict[str, Group] = {}
         self._misses = Misses()
         self._report_at = self._rank_at = clock.now()
         self.stream = venues.feed_of(stored).stream()
 
-    def adopt(self, board: Board) -> None:
-        """Follow a new board's markets, and have its new or changed groups judged."""
-        old = self.board
+    def adopt(self, index: GroupIndex) -> None:
+        """Follow a new index's markets, and have its new or changed groups judged."""
+        old = self.index
         unjudged = {
             key: group
-            for key, group in board.groups.items()
-            if old is None or key in self._open or key in self._unjudged or not board.same_as(old, key)
+            for key, group in index.groups.items()
+            if old is None or key in self._open or key in self._unjudged or not index.same_as(old, key)
         }
-        unjudged |= board.groups_around(key for key, book in self.books.items() if book.crossed)
-        # First, so that a database error leaves the old board whole.
+        unjudged |= index.groups_around(key for key, book in self.books.items() if book.crossed)
+        # First, so that a database error leaves the old index whole.
         self._record(dict.fromkeys(self._open.keys() - unjudged.keys()))
-        self.board, self._unjudged = board, unjudged
-        self.books = {key: book for key, book in self.books.items() if key in board.markets}
-        self._misses.keep_only(board)
-        self._rank(board)
+        self.index, self._unjudged = index, unjudged
+        self.books = {key: book for key, book in self.books.items() if key in index.markets}
+        self._misses.keep_only(index)
+        self._rank(index)
 
     def step(self, timeout: float) -> None:
         """Wait up to `timeout` seconds for books to change, and judge their groups."""
-        if (board := self.board) is None:
+        if (index := self.index) is None:
             return
         try:
             changed = self.stream.changes(0 if self._unjudged else timeout)
         except FeedError:
             self._lose_sight()
             raise
-        self._take(board, changed)
-        sightings = {key: self._judge(board, key, group) for key, group in self._unjudged.items()}
+        self._take(index, changed)
+        sightings = {key: self._judge(index, key, group) for key, group in self._unjudged.items()}
         self._record(sightings)
         self._unjudged = {}
         for key, sighting in sightings.items():
-            self._misses.note(key, None if sighting else board.gap(key, self.books))
+            self._misses.note(key, None if sighting else index.gap(key, self.books))
         if clock.now() >= self._report_at:
-            self._report(board)
+            self._report(index)
         if clock.now() >= self._rank_at:
-            self._rank(board)
+            self._rank(index)
 
-    def _take(self, board: Board, changed: list[Book]) -> None:
+    def _take(self, index: GroupIndex, changed: list[Book]) -> None:
         for book in changed:
-            if book.market in board.markets and (book.bids or book.asks):
+            if book.market in index.markets and (book.bids or book.asks):
                 self.books[book.market] = book
             else:
                 self.books.pop(book.market, None)
-        self._unjudged |= board.groups_around(book.market for book in changed)
+        self._unjudged |= index.groups_around(book.market for book in changed)
 
-    def _judge(self, board: Board, key: str, group: Group) -> Sighting | None:
+    def _judge(self, index: GroupIndex, key: str, group: Group) -> Sighting | None:
         try:
-            return board.judge(key, group, self.books)
+            return index.judge(key, group, self.books)
         except ImpossibleRelations as error:
             keys = [relation.key for relation in error.relations if relation.basis is not Basis.VENUE]
             trust.suspend(
@@ -116,20 +116,20 @@ class FastPass:
             for key in lapsed:
                 del self._open[key]
 
-    def _rank(self, board: Board) -> None:
-        self.stream.follow(board.likeliest_first(self._open, self._misses.near()))
+    def _rank(self, index: GroupIndex) -> None:
+        self.stream.follow(index.likeliest_first(self._open, self._misses.near()))
         self._rank_at = clock.now() + RANK_EVERY
 
-    def _report(self, board: Board) -> None:
+    def _report(self, index: GroupIndex) -> None:
         now = clock.now()
-        opportunities.current(self.stored).update(last_seen_at=now)
+        self.stored.opportunities.current().update(last_seen_at=now)
         facts = {
-            "markets": len(board.markets),
+            "markets": len(index.markets),
             "books": len(self.books),
             "streamed": self.stream.streamed(),
-            "relations": board.relation_count,
-            "groups": len(board.groups),
-            "nearest": self._misses.nearest(board),
+            "relations": index.relation_count,
+            "groups": len(index.groups),
+            "nearest": self._misses.nearest(index),
         }
         coverage.report(self.stored, facts, **({"books_read_at": now} if self.books else {}))
         self._report_at = now + REPORT_EVERY

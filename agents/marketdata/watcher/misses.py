@@ -1,7 +1,7 @@
 from heapq import nlargest
 from typing import Any
 
-from agents.marketdata.watcher.board import Board
+from agents.marketdata.watcher.index import GroupIndex
 
 SHOWN = 10
 # In dollars a share. A group this near to a sure profit is likelier to get a socket.
@@ -23,16 +23,16 @@ class Misses:
         else:
             self._gaps[key] = gap
 
-    def keep_only(self, board: Board) -> None:
-        self._gaps = {key: gap for key, gap in self._gaps.items() if key in board.groups}
+    def keep_only(self, index: GroupIndex) -> None:
+        self._gaps = {key: gap for key, gap in self._gaps.items() if key in index.groups}
 
     def near(self) -> set[str]:
         return {key for key, gap in self._gaps.items() if gap >= NEAR}
 
-    def nearest(self, board: Board) -> list[dict[str, Any]]:
+    def nearest(self, index: GroupIndex) -> list[dict[str, Any]]:
         return [
             {
-                "title": board.title(markets := board.groups[key].markets),
+                "title": index.title(markets := index.groups[key].markets),
                 "market": markets[0],
                 "gap": round(self._gaps[key], 4),
             }

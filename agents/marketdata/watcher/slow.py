@@ -8,9 +8,9 @@ from decimal import Decimal
 from django.db.models import Min
 
 from agents.marketdata import catalogue, contradictions, coverage, relations
-from agents.marketdata.watcher.board import Board
+from agents.marketdata.watcher.index import GroupIndex
 from agents.markets.market import Market
-from agents.models import Agent, StoredFeed
+from agents.models import StoredFeed
 from agents.platform import clock, venues
 from agents.relations.discovery import Discovery
 from agents.relations.relation import Basis, Relation
@@ -39,7 +39,7 @@ class SlowPass:
         self.markets = catalogue.listed(stored)
         self.due_at = clock.now()
         self._stopwatch = stopwatch
-        self._last: Board | None = None
+        self._last: GroupIndex | None = None
         self._trusted: list[Relation] = []
         self._version: int | None = None
         # Whether the readers have yet to see the markets as they now are.
@@ -47,13 +47,13 @@ class SlowPass:
         self._failure = ""
         self._last_straggler = 0
 
-    def boards(self) -> Iterator[Board]:
-        """Do what is due, and give a new board whenever the groups may have changed.
+    def indexes(self) -> Iterator[GroupIndex]:
+        """Do what is due, and give a new index whenever the groups may have changed.
 
         Raises FeedError for as long as the latest crawl is one that failed.
         """
         if self.markets and self._version != self._stored_version():
-            yield self._board()
+            yield self._index()
         if clock.now() >= self.due_at:
             try:
                 yield from self._crawl()
@@ -67,7 +67,7 @@ class SlowPass:
         if self._failure:
             raise FeedError(self._failure)
 
-    def _crawl(self) -> Iterator[Board]:
+    def _crawl(self) -> Iterator[GroupIndex]:
         seen: set[str] = set()
         related, reported_at = len(self.markets), self._stopwatch()
         self._report(seen)
@@ -82,7 +82,7 @@ class SlowPass:
                 related = len(self.markets)
                 yield self._relate()
             elif self._last and self._version != self._stored_version():
-                yield self._board()
+                yield self._index()
         if gone := self.markets.keys() - seen:
             catalogue.set_listed(self.stored, gone, False)
             self.markets = {key: market for key, market in self.markets.items() if key in seen}
@@ -114,19 +114,19 @@ class SlowPass:
         columns = {"catalogue_read_at": clock.now()} if done else {}
         coverage.report(self.stored, {"crawl": {"markets": len(seen), "done": done}}, **columns)
 
-    def _relate(self) -> Board:
+    def _relate(self) -> GroupIndex:
         relations.store_discovered(self.stored, self.discovery.relations(self.markets.values()))
-        board = self._board()
+        index = self._index()
         self._unrelated = False
-        return board
+        return index
 
-    def _board(self) -> Board:
+    def _index(self) -> GroupIndex:
         version = self._stored_version()
         if version != self._version:
             self._trusted = relations.tradable(self.stored)
             if contradictions.suspend_contradicted(self.stored, self._trusted):
-                return self._board()
-        self._last = Board(self.markets, self._trusted, self._last)
+                return self._index()
+        self._last = GroupIndex(self.markets, self._trusted, self._last)
         self._version = version
         return self._last
 
@@ -148,7 +148,7 @@ class SlowPass:
         return StoredFeed.objects.values_list("relations_version", flat=True).get(pk=self.stored.pk)
 
     def _period(self) -> timedelta:
-        agents = self.stored.agents.exclude(lifecycle=Agent.Lifecycle.STOPPED)
+        agents = self.stored.agents.not_stopped()
         interval: timedelta | None = agents.aggregate(shortest=Min("interval"))["shortest"]
         period = INTERVALS * (interval or timedelta(minutes=1))
         return max(period, LIVE_PERIOD) if self.stored.kind == StoredFeed.Kind.POLYMARKET else period

@@ -10,9 +10,8 @@ from threading import Event, Thread
 from django.db import DatabaseError, connection
 
 from agents.errors import DutchbookError
-from agents.marketdata import catalogue
-from agents.marketdata.watcher.board import Board
 from agents.marketdata.watcher.fast import FastPass
+from agents.marketdata.watcher.index import GroupIndex
 from agents.marketdata.watcher.slow import SlowPass
 from agents.models import StoredFeed
 from agents.platform import events, failures, heartbeats, periodic
@@ -35,7 +34,7 @@ class Watch:
     def __init__(self, stored: StoredFeed) -> None:
         self.stored = stored
         self.stopped = Event()
-        self._newest: Board | None = None
+        self._newest: GroupIndex | None = None
         self._problems: dict[failures.Kind, str] = {}
         self._noted: dict[failures.Kind, str] = {}
         self._said: str | None = None
@@ -51,17 +50,17 @@ class Watch:
 
     def _slow_step(self) -> None:
         self._slow = self._slow or SlowPass(self.stored)
-        for board in self._slow.boards():
-            self._newest = board
+        for index in self._slow.indexes():
+            self._newest = index
             if self.stopped.is_set():
                 return
         self.stopped.wait(2 * TICK)
 
     def _fast_step(self) -> None:
         fast = self._fast = self._fast or FastPass(self.stored)
-        if (board := self._newest) and board is not fast.board:
-            fast.adopt(board)
-        if fast.board:
+        if (index := self._newest) and index is not fast.index:
+            fast.adopt(index)
+        if fast.index:
             fast.step(TICK)
         else:
             self.stopped.wait(TICK)
@@ -110,7 +109,7 @@ def watch_feeds(stop: Event) -> None:
         try:
             if lease := lease or periodic.claim("watcher", length=LEASE):
                 lease.renew()
-                _follow(watches, set(catalogue.feeds_in_use()))
+                _follow(watches, set(StoredFeed.objects.in_use()))
                 heartbeats.beat("watcher")
         except LeaseLost:
             lease = None

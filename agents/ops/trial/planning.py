@@ -90,7 +90,7 @@ def _candidates(agent: Agent) -> defaultdict[str, list[Market]]:
         if len(found[kind]) == CANDIDATES or market.id in held_up or tokens.intersection(market.tokens):
             continue
         any_book = Book(market.id, (), (), now)
-        unsafe = checks.why_unsafe(market, any_book, rules.terms([market]), now)
+        unsafe = checks.why_unsafe(market, any_book, rules.in_force([market]), now)
         if not unsafe and not checks.why_forbidden(market, rules, by_person=True):
             found[kind].append(market)
     return found
@@ -117,7 +117,7 @@ def _price(agent: Agent, wanted: Round, markets: Sequence[Market], books: Mappin
     if None in least:
         return wanted
     shares = max(filter(None, least)).to_integral_value(ROUND_CEILING)
-    terms, now = Rulebook(agent).terms(markets), venues.feed_of(agent.feed).now()
+    terms, now = Rulebook(agent).in_force(markets), venues.feed_of(agent.feed).now()
     terms = replace(terms, repair_allowance=min(terms.repair_allowance, LARGEST_BASKET))
     group = relations.group_around(agent.feed, by_id).relations if len(markets) > 1 else ()
     costs = net_edge.costs_of(agent, terms, now, ZERO)

@@ -1,26 +1,13 @@
 """Pairs of markets that read alike, for the model or a person to relate."""
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, QuerySet
 
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import NotFound
 from agents.marketdata import trust
-from agents.models import Candidate, StoredFeed, StoredRelation
-from agents.models.relations import TRUSTED
+from agents.models import Candidate
 from agents.platform import events, locks
-
-
-def undecided(feed: StoredFeed) -> QuerySet[Candidate]:
-    """Those that nobody has related or dismissed, the most similar first."""
-    tying = StoredRelation.objects.filter(TRUSTED, markets=OuterRef("first")).filter(
-        markets=OuterRef("second")
-    )
-    pairs = Candidate.objects.filter(
-        first__feed=feed, first__listed=True, second__listed=True, dismissed_by=None
-    )
-    return pairs.filter(~Exists(tying)).select_related("first", "second").order_by("-similarity", "pk")
 
 
 def get(actor: User, candidate_id: int) -> Candidate:
@@ -31,6 +18,6 @@ def get(actor: User, candidate_id: int) -> Candidate:
 
 
 def dismiss(actor: User, candidate: Candidate) -> None:
-    trust.require_judge(actor, candidate.first.feed, Role.APPROVER, "dismiss a candidate")
+    trust.require_on_feed(actor, candidate.first.feed, Role.APPROVER, "dismiss a candidate")
     locks.update(candidate, dismissed_by=actor)
     events.announce(None, "candidate.dismissed")

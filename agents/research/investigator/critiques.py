@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from decimal import Decimal
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
 
 from agents.access import permissions
 from agents.access.permissions import Role
@@ -22,10 +21,6 @@ from agents.strategy import manual_trades
 
 Decision = Critique.Decision
 LONGEST_NOTE = 2_000
-
-
-def waiting() -> QuerySet[Critique]:
-    return Critique.objects.filter(decision="").select_related("step__investigation__agent__feed", "relation")
 
 
 def get(actor: User, critique_id: int) -> Critique:

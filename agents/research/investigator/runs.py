@@ -73,8 +73,8 @@ def start_from_candidates() -> None:
     ):
         return
     # Paper agents first. Relations belong to the feed, so it matters little whose run it is.
-    for agent in Agent.objects.filter(lifecycle=Agent.Lifecycle.RUNNING).order_by("-funds", "-pk"):
-        if candidate := candidates.undecided(agent.feed).filter(investigations=None).first():
+    for agent in Agent.objects.running().order_by("-funds", "-pk"):
+        if candidate := Candidate.objects.undecided(agent.feed).filter(investigations=None).first():
             _start(agent, _question_about(candidate), None, candidate)
             return
 

@@ -13,7 +13,7 @@ from agents.models import Agent, Candidate, CandidateSearch, MarketVector, Store
 from agents.platform import clock, events, leases
 from agents.platform.leases import Lease, LeaseLost
 from agents.relations.groups import groups_of
-from agents.research.investigator import candidates, similarity
+from agents.research.investigator import similarity
 
 # Markets to a round, so that a first catalogue is taken in over several, and a restart loses little.
 ROUND = 2_000
@@ -55,7 +55,7 @@ def _search(feed: StoredFeed, lease: Lease) -> None:
     with transaction.atomic():
         lease.renew()
         Candidate.objects.bulk_create(found, ignore_conflicts=True)
-        surplus = candidates.undecided(feed).filter(investigations=None).values_list("pk", flat=True)
+        surplus = Candidate.objects.undecided(feed).filter(investigations=None).values_list("pk", flat=True)
         Candidate.objects.filter(pk__in=list(surplus[MOST_CANDIDATES:])).delete()
     for batch in catalogue.batches(vectors):
         MarketVector.objects.bulk_create(batch, ignore_conflicts=True)

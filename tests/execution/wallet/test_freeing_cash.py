@@ -4,8 +4,8 @@ import pytest
 
 from agents.errors import Refused
 from agents.markets.clob import TokenBook
-from agents.models import Account, Operation
-from agents.portfolio import metrics, positions
+from agents.models import Account, Holding, Operation
+from agents.portfolio import metrics
 from agents.strategy import converting, manual_trades
 from agents.venues.polymarket.signer import Signer
 from tests.exchange.accounts import millionths
@@ -52,7 +52,9 @@ def test_converting_can_be_switched_off_and_frees_the_guaranteed_payout_at_once(
     [trade] = live.cycle()
     assert live.finish(trade).status_reason == "It paid $100.00."
     assert list(Operation.objects.values_list("kind", flat=True)) == kinds
-    assert [(held.token, held.shares) for held in positions.held(live.agent)] == [(outsider.tokens[0], 50)]
+    assert [(held.token, held.shares) for held in Holding.objects.held_by(live.agent)] == [
+        (outsider.tokens[0], 50)
+    ]
     assert (live.cash[Account.FREE], metrics.of(live.agent).total_profit, live.audit()) == (610, 10, [])
 
 

@@ -37,7 +37,7 @@ def test_going_live_is_logged_takes_opening_balances_and_starts_small(live_bench
 
 def test_the_starting_limits_never_loosen_the_global_rule(live_bench):
     live_bench.rule(max_trade=20)
-    terms = rulebook.Rulebook(live_bench.go_live()).terms()
+    terms = rulebook.Rulebook(live_bench.go_live()).in_force()
     assert (terms.max_trade, terms.max_exposure) == (20, 500)
 
 

@@ -1,6 +1,5 @@
 import pytest
 
-from agents.marketdata import opportunities
 from agents.marketdata.watcher.fast import FastPass
 from agents.marketdata.watcher.slow import SlowPass
 
@@ -15,17 +14,17 @@ class Watcher:
         self.fast = FastPass(bench.stored)
 
     def crawl(self):
-        """Crawl now, judge the books, and return the boards that the crawl gave."""
+        """Crawl now, judge the books, and return the indexes that the crawl gave."""
         self.slow.due_at = self.bench.time
-        boards = list(self.slow.boards())
-        for board in boards:
-            self.fast.adopt(board)
+        indexes = list(self.slow.indexes())
+        for index in indexes:
+            self.fast.adopt(index)
         self.fast.step(0)
-        return boards
+        return indexes
 
     @property
     def spells(self):
-        return list(opportunities.current(self.bench.stored))
+        return list(self.bench.stored.opportunities.current())
 
     @property
     def coverage(self):

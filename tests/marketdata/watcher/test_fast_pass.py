@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from agents.marketdata import confirmation, trust
-from agents.marketdata.watcher import board
+from agents.marketdata.watcher import index
 from agents.models import Opportunity
 from agents.venues.feed import FeedError
 from tests.factories import NOW
@@ -91,9 +91,9 @@ def test_a_spell_follows_the_trust_in_its_relation(bench, watcher):
 
 
 def test_one_group_that_breaks_the_solver_does_not_hide_the_others(bench, watcher, monkeypatch, caplog):
-    solve = board.best_basket
+    solve = index.best_basket
     monkeypatch.setattr(
-        board, "best_basket", lambda g, *rest: 1 / 0 if "odd-a" in g.markets else solve(g, *rest)
+        index, "best_basket", lambda g, *rest: 1 / 0 if "odd-a" in g.markets else solve(g, *rest)
     )
     bench.race("odd")
     bench.race("sound")

@@ -33,13 +33,13 @@ def races(bench):
 
 def test_a_recording_is_related_once_however_long_it_takes_to_load(bench, watcher, races):
     serve_in_pages(bench, watcher, first=20)
-    assert [len(board.markets) for board in watcher.crawl()] == [16]
+    assert [len(index.markets) for index in watcher.crawl()] == [16]
 
 
 def test_a_slow_feed_is_scanned_from_its_first_pages_and_shows_progress(bench, watcher, races):
     progress = []
     serve_in_pages(bench, watcher, each=1, before=lambda _: progress.append(watcher.coverage["crawl"]))
-    assert [len(board.markets) for board in watcher.crawl()] == [4, 10, 16]
+    assert [len(index.markets) for index in watcher.crawl()] == [4, 10, 16]
     assert progress[3] == {"markets": 6, "done": False}
     assert watcher.coverage["crawl"] == {"markets": 16, "done": True}
 
@@ -50,15 +50,15 @@ def test_a_crawl_that_fails_keeps_what_it_read_and_is_tried_again_later(bench, w
             raise FeedError("Gamma is down.")
 
     serve_in_pages(bench, watcher, before=fail)
-    boards = watcher.slow.boards()
-    assert len(next(boards).groups) == 3
+    indexes = watcher.slow.indexes()
+    assert len(next(indexes).groups) == 3
     with pytest.raises(FeedError):
-        next(boards)
+        next(indexes)
     serve_in_pages(bench, watcher)
     with pytest.raises(FeedError, match="Gamma is down"):
-        next(watcher.slow.boards())
+        next(watcher.slow.indexes())
     bench.time += timedelta(seconds=30)
-    assert [len(board.groups) for board in watcher.slow.boards()] == [8]
+    assert [len(index.groups) for index in watcher.slow.indexes()] == [8]
 
 
 def test_a_crawl_that_fails_delists_nothing(bench, watcher, races):
@@ -84,7 +84,7 @@ def test_distrust_does_not_wait_for_a_crawl_to_end(bench, watcher, races):
 
     serve_in_pages(bench, watcher, before=distrust)
     watcher.slow.due_at = bench.time
-    assert len(next(watcher.slow.boards()).groups) == 7
+    assert len(next(watcher.slow.indexes()).groups) == 7
     assert pages == [0, 1]
 
 

@@ -5,7 +5,7 @@ import threading
 import pytest
 from django.db import connection
 
-from agents.marketdata import catalogue, opportunities
+from agents.marketdata import catalogue
 from agents.marketdata.watcher.watch import watch_feeds
 from agents.models import AgentEvent
 from agents.platform import venues
@@ -37,7 +37,7 @@ def stored(bench, boats):
 
 
 def test_an_opportunity_comes_with_the_prices_goes_with_the_feed_and_returns_with_it(exchange, boats, stored):
-    spells = opportunities.current(stored)
+    spells = stored.opportunities.current()
     problems = AgentEvent.objects.filter(kind="feed.problem")
     eventually(lambda: exchange.market_channel.subscribers)
     exchange.markets.reprice(boats[0], bids={"0.45": 100}, asks={"0.47": 100})

@@ -50,7 +50,7 @@ def carry_on(bench, run):
 
 
 def waiting():
-    return critiques.waiting().get()
+    return Critique.objects.waiting().get()
 
 
 def seen(relation):

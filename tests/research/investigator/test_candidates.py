@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from agents import tasks
 from agents.guard import embeddings
-from agents.models import CandidateSearch, Investigation, MarketVector
+from agents.models import Candidate, CandidateSearch, Investigation, MarketVector
 from agents.research.investigator import candidates, searching
 from tests import embedding_model
 from tests.research.investigator.moves import ANSWER, accept, propose, read
@@ -11,7 +11,7 @@ from tests.research.investigator.moves import ANSWER, accept, propose, read
 def search(bench):
     bench.watch()
     tasks.search_candidates()
-    return [{row.venue_id for row in each.markets} for each in candidates.undecided(bench.stored)]
+    return [{row.venue_id for row in each.markets} for each in Candidate.objects.undecided(bench.stored)]
 
 
 def list_a_pair(bench, name, subject):
@@ -44,7 +44,7 @@ def test_a_new_market_is_compared_with_those_of_earlier_rounds(election, monkeyp
 
 def test_a_dismissal_lasts_until_the_text_changes(election):
     search(election)
-    candidates.dismiss(election.admin, candidates.undecided(election.stored).get())
+    candidates.dismiss(election.admin, Candidate.objects.undecided(election.stored).get())
     assert search(election) == []
     election.change("nominee", rules="Only a nomination by July counts.")
     assert search(election) == [{"president", "nominee"}]
@@ -54,7 +54,7 @@ def test_a_market_that_has_left_is_forgotten(election):
     search(election)
     election.stored.markets.filter(venue_id="nominee").update(listed=False)
     tasks.search_candidates()
-    assert (MarketVector.objects.count(), candidates.undecided(election.stored).count()) == (1, 0)
+    assert (MarketVector.objects.count(), Candidate.objects.undecided(election.stored).count()) == (1, 0)
 
 
 def test_the_sentence_model_takes_over_and_finds_what_shares_no_words(bench, settings, sentence_model):

@@ -7,7 +7,7 @@ from agents.execution import kill_switch
 from agents.graphs import investigation
 from agents.marketdata import catalogue, confirmation, relations
 from agents.markets.market import Outcome
-from agents.models import Trade
+from agents.models import Critique, Trade
 from agents.platform import checkpoints
 from agents.relations.relation import Kind, Relation
 from agents.research.investigator import critiques, runs
@@ -117,7 +117,7 @@ def test_a_suggestion_is_answered_once_and_only_by_an_approver(election, model):
 def test_canceling_withdraws_the_suggestion(election, model):
     run = investigate(election, model, propose())
     runs.cancel(election.admin, run)
-    assert (critiques.waiting().count(), paused_at(carry_on(election, run))) == (0, ())
+    assert (Critique.objects.waiting().count(), paused_at(carry_on(election, run))) == (0, ())
 
 
 def test_accepting_binds_the_rules_that_were_read(election, model):

@@ -16,14 +16,17 @@ logger = logging.getLogger(__name__)
 NEARNESS = 10
 
 
-class Board:
+class GroupIndex:
     """A feed's groups at one moment, ready to be judged. The slow pass makes it for the fast pass.
 
-    A group that is as it was on the `previous` board keeps its screen.
+    A group that is as it was on the `previous` index keeps its screen.
     """
 
     def __init__(
-        self, markets: Mapping[str, Market], relations: Sequence[Relation], previous: "Board | None" = None
+        self,
+        markets: Mapping[str, Market],
+        relations: Sequence[Relation],
+        previous: "GroupIndex | None" = None,
     ) -> None:
         self.markets = {key: market for key, market in markets.items() if market.tradable}
         self.groups = {
@@ -53,8 +56,8 @@ class Board:
         keys = sorted(self.groups, key=likelihood, reverse=True)
         return [market for key in keys for market in self._traded[key]] + self._alone
 
-    def same_as(self, other: "Board", key: str) -> bool:
-        """Whether a group would be judged alike on both boards."""
+    def same_as(self, other: "GroupIndex", key: str) -> bool:
+        """Whether a group would be judged alike on both indexes."""
         return self._screens[key] is other._screens.get(key)
 
     def groups_around(self, market_ids: Iterable[str]) -> dict[str, Group]:
@@ -98,7 +101,7 @@ class Board:
     def _members(self, market_ids: Iterable[str]) -> list[Market]:
         return [self.markets[key] for key in market_ids if key in self.markets]
 
-    def _is_as_on(self, other: "Board", key: str) -> bool:
+    def _is_as_on(self, other: "GroupIndex", key: str) -> bool:
         group = self.groups[key]
         if group != other.groups.get(key):
             return False
