@@ -1,4 +1,4 @@
-"""Over/under and handicap ladders on anything within one game: rounds, sets, a half, a player."""
+"""Over/under and handicap ladders on anything in a game besides its score: kills, corners, a player."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from agents.markets.market import Market
 from agents.relations.claims import Bet, Claim, Reader, ladder
+from agents.relations.phrasebooks.lines import PHRASEBOOK
 from agents.relations.ranges import upwards
 from agents.relations.relation import Relation
 from agents.relations.text import condition_for, fingerprint, is_yes_no, plain, sentences, words_only_in_title
@@ -76,4 +77,4 @@ def _explain(narrow: Claim, wide: Claim) -> str:
     return f"Their rules differ only in the line, and a count {narrow.possibly} is {wide.possibly}."
 
 
-READER = Reader("lines", read, relate)
+READER = Reader("lines", read, relate, phrasebook=PHRASEBOOK)

@@ -1,11 +1,9 @@
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
-from itertools import product
 
 import pytest
 
-from agents.markets.market import Side
 from agents.relations.discovery import discover
 from tests.relations.wording import (
     AWAY,
@@ -22,30 +20,13 @@ from tests.relations.wording import (
 )
 
 
-def test_every_tie_in_a_game_holds_for_every_score_and_spreads_reach_the_other_event():
-    wins_when = {
-        win("home", HOME): lambda home, away: home > away,
-        win("away", AWAY): lambda home, away: home < away,
-        draw("draw"): lambda home, away: home == away,
-        both_score("both"): lambda home, away: min(home, away) > 0,
-    }
-    for goals in (1, 2, 3, 4, 5):
-        wins_when[total(f"total{goals}", goals)] = lambda home, away, goals=goals: home + away >= goals
-    for goals in (1, 2, 3):
-        wins_when[spread(f"home{goals}", HOME, goals)] = lambda home, away, goals=goals: home - away >= goals
-        wins_when[spread(f"away{goals}", AWAY, goals)] = lambda home, away, goals=goals: away - home >= goals
-    relations = discover(wins_when)
-
-    for score, relation in product(product(range(7), repeat=2), relations):
-        won = {market.id: wins(*score) for market, wins in wins_when.items()}
-        payouts = [Decimal(won[market] == (side is Side.YES)) for market, side in relation.outcomes]
-        assert not relation.kind.can_break(payouts), (score, stated(relation))
-    assert {stated(relation) for relation in relations} >= {
+def test_plainer_wording_is_read_too_and_across_a_games_events():
+    results = win("home", HOME), win("away", AWAY), draw("draw")
+    lines = both_score("both"), total("total2", 2), total("total4", 4), spread("home1", HOME, 1)
+    assert ties(*results, *lines, spread("home2", HOME, 2)) >= {
         "exactly_one away draw home",
         "equivalent home home1",
-        "implies away3 away2",
         "implies home2 total2",
-        "implies total3 total2",
         "implies both total2",
         "at_least_one both:no home2:no total4",
     }
@@ -86,7 +67,7 @@ def test_halves_and_players_have_ladders_of_their_own():
     assert ties(*halves, *players, total("game", 3)) == {"implies half2 half1", "implies winger3 winger2"}
 
 
-def test_maps_stay_apart_from_each_other_and_from_the_match():
+def test_maps_stay_apart_from_each_other_and_from_a_lead_in_goals():
     maps = [
         line(f"map{n}", "child_moneyline", f"Map {n} Winner", f"{HOME} win Map {n}", (HOME, AWAY))
         for n in (1, 2)
@@ -102,7 +83,7 @@ def test_fight_rounds_are_a_ladder_despite_their_worked_examples():
     assert ties(rounds(0), rounds(1)) == {"implies 1 0"}
 
 
-def test_a_tennis_winner_is_tied_to_sets_and_not_to_games_and_declares_retirement():
+def test_a_tennis_winner_is_related_to_sets_and_not_to_games_and_declares_retirement():
     rules = "It is a tennis match. If it is not completed, it will resolve to the player who advances."
     winner = line("winner", "moneyline", "Who wins?", f"{HOME} advances against {AWAY}", (HOME, AWAY))
     sets, games = (

@@ -1,0 +1,56 @@
+"""The venue's wording for over/under ladders on a player's figures and on kills."""
+
+from agents.markets.market import Market
+from agents.relations.phrasebook import NAME, Phrasebook, Slots
+from agents.relations.phrasebooks import sports
+from agents.relations.phrasebooks.sports import COUNT, DELAYED, EVEN, LINE, RESOLVES, resolves
+
+_PLAYER = rf"(?P<stated_player_name>{NAME})"
+_FIGURE = r"(?P<stated_figure>points|rebounds|assists)"
+_GAME = r"(?:game|map) (?P<stated_game>[1-9])"
+
+
+def _bears_out(market: Market, slots: Slots) -> bool:
+    is_on_a_player = market.labels[0].lower() == "yes"
+    return (
+        ("stated_player_name" in slots, "stated_game" in slots) == (is_on_a_player, not is_on_a_player)
+        and sports.line_agrees(slots)
+        and sports.dates_agree(market, slots)
+    )
+
+
+PHRASEBOOK = Phrasebook(
+    questions=(rf"{_PLAYER}: {_FIGURE} o/u {LINE}", rf"total kills over/under {LINE} in {_GAME}"),
+    titles=(rf"total kills over/under {LINE} in {_GAME}",),
+    labels=(sports.YES_NO, sports.OVER_UNDER),
+    conditions=(
+        resolves(
+            "yes", rf"{_PLAYER} (?:scores|records) more than {LINE} (?:total )?{_FIGURE} during the game"
+        ),
+        resolves("over", rf"the total kills in {_GAME} is {COUNT} or more"),
+    ),
+    harmless=(
+        *sports.INTRODUCTIONS,
+        *sports.SOURCES,
+        resolves("no", rf"{_PLAYER} (?:scores|records) {LINE} {_FIGURE} or fewer during the game"),
+        sports.OTHERWISE_UNDER,
+        rf"this market is about the total kills in {_GAME}",
+        r"the resolution source will be the official nba box score as published on nba\.com",
+    ),
+    # Each of these settles every rung alike, or changes the count for all of them.
+    shared=(
+        sports.REMAINS_OPEN,
+        sports.CANCELLED,
+        *sports.NAME_MATCHING,
+        "the entire game including all overtime periods will be considered",
+        "if the player is listed as inactive or otherwise does not (?:take the court at any point|play)"
+        rf" {RESOLVES} no",
+        rf"if the match is canceled \(not played at all\) or is {DELAYED} {EVEN}",
+        rf"if {_GAME} (?:is never played due to forfeit disqualification or walkover"
+        rf"|begins but is not completed) {EVEN}",
+        rf"if {_GAME} is remade resolution will be based on the total kills in the remade game only",
+    ),
+    sources=sports.SOURCE_FIELD,
+    names=sports.names,
+    bears_out=_bears_out,
+)
