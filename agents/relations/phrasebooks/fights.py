@@ -6,6 +6,7 @@ from agents.relations.phrasebooks.sports import (
     COUNT,
     EVEN,
     LINE,
+    MATCH_QUESTION,
     OTHERWISE_NO,
     OVER_UNDER,
     RESOLVES,
@@ -41,6 +42,7 @@ TEMPLATES = (
             resolves("<second>", "<second> is officially declared the winner"),
             rf"if the fight is declared a draw or technical draw {_VOID}",
         ),
+        title=MATCH_QUESTION,
     ),
     Template(
         rf"o/u {LINE} rounds",

@@ -68,9 +68,9 @@ PHRASEBOOK = Phrasebook(
     labels=_tagged(lambda template: [template.labels]),
     conditions=_tagged(lambda template: [template.condition]),
     harmless=(
+        *_tagged(lambda template: template.sentences),
         *sports.INTRODUCTIONS,
         *sports.SOURCES,
-        *_tagged(lambda template: template.sentences),
         *sports.NAME_MATCHING,
     ),
     sources=sports.SOURCE_FIELD,

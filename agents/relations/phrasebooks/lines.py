@@ -49,6 +49,18 @@ PHRASEBOOK = Phrasebook(
         rf"if {_GAME} (?:is never played due to forfeit disqualification or walkover"
         rf"|begins but is not completed) {EVEN}",
         rf"if {_GAME} is remade resolution will be based on the total kills in the remade game only",
+        r"in (?:dota 2|<competition>) a kill for markets like team total kills kill handicap and interval"
+        r" kills is counted when an enemy hero dies and the game awards a hero kill event to the opposing"
+        r" team's score which is the number shown on the in-game scoreboard and tracked in scoreboard feeds"
+        r" as team kills",
+        r"in practical terms this includes any enemy hero death that increments a team's kill score"
+        r" regardless of who got the last hit including situations where the victim dies to creeps a tower or"
+        r" neutrals as long as the kill is still credited to the enemy team",
+        r"it does not include denies such as killing your own allied units and it also does not include"
+        r" building or objective destructions like towers barracks or roshan since those are tracked"
+        r" separately from kills",
+        r"assists also do not count as kills because they are recorded as a separate player stat and multiple"
+        r" players can assist on a single kill",
     ),
     sources=sports.SOURCE_FIELD,
     names=sports.names,
