@@ -1,4 +1,4 @@
-"""How much discovery finds, whether settled markets bear it out, and how its cost grows."""
+"""How much discovery finds and verifies, whether settled markets bear it out, and how its cost grows."""
 
 import gc
 import json
@@ -9,14 +9,18 @@ from functools import partial
 from pathlib import Path
 
 from agents.markets.market import Market
-from agents.markets.recording import read_recording
-from agents.relations.checking import check
+from agents.markets.recording import read_markets
+from agents.relations.checking import Score, check
 from agents.relations.discovery import Discovery, discover
+from agents.relations.files import parse_outcome
 from agents.relations.relation import Kind, Relation
-from benchmarks.measuring import Report, cpu_seconds, recording_path
+from benchmarks.measuring import DATA, Report, cpu_seconds, recording_path
+from benchmarks.series import held_out_events
+from benchmarks.traps import traps_from, written_cases
 
 COPIES = 10
-TARGET_SHARE = 0.98
+TRAPS_OF_EACH_KIND = 12
+SETTLED = ("settled-2024", "gamma-2025-26", "census-with-results")
 
 
 def known_ladders(census: Path) -> list[list[str]]:
@@ -45,22 +49,66 @@ def ladders_entailed(known: Iterable[Sequence[str]], relations: Iterable[Relatio
     return sum(follows(*pair) for pair in known)
 
 
-def report_coverage(report: Report, census: Mapping[str, Market], known: list[list[str]]) -> None:
-    found = discover(census.values())
-    across = Counter(tie.reader for tie in found if len({census[id].event.id for id in tie.markets}) > 1)
-    for reader, count in Counter(tie.reader for tie in found).most_common():
-        report.note(f"Census: {reader or 'neg-risk'}", f"{count:,} ({across[reader]:,} across events)")
+def share(part: float, whole: float) -> str:
+    return f"{part:,} of {whole:,} ({part / whole:.1%})"
+
+
+def report_traps(
+    report: Report, census: Mapping[str, Market], found: list[Relation], held_out: set[str]
+) -> None:
+    cases = written_cases(DATA / "traps.json")
+    false, true = ([case for case in cases if case.holds is holds] for holds in (False, True))
+    verified = sum(case.follows(verified=True) for case in false)
+    result = f"{verified} of {len(false)} ({sum(case.follows() for case in false)} found)"
+    report.check("Written traps that are verified", result, target="none", met=not verified)
+    unusual = sum(case.follows() for case in true)
+    report.check(
+        "Unusual wordings found", share(unusual, len(true)), target="80%", met=unusual >= 0.8 * len(true)
+    )
+    unseen = [each for each in found if held_out.issuperset(each.markets)]
+    for name, relations in (("Changed rules that are verified", found), ("  held out", unseen)):
+        tried = [trap.found() for trap in traps_from(relations, census, TRAPS_OF_EACH_KIND)]
+        verified = sum(each.verified for each in tried if each)
+        result = f"{verified} of {len(tried):,} ({sum(map(bool, tried))} found)"
+        report.check(name, result, target="none", met=not verified)
+
+
+def report_ladders(report: Report, found: list[Relation], known: list[list[str]], held_out: set[str]) -> None:
     entailed = ladders_entailed(known, found)
-    met = entailed >= TARGET_SHARE * len(known)
-    report.check("Known ladders", f"{entailed:,} of {len(known):,}", target=f"{TARGET_SHARE:.0%}", met=met)
+    report.check(
+        "Known ladders found", share(entailed, len(known)), target="98%", met=entailed >= 0.98 * len(known)
+    )
+    unseen = [pair for pair in known if parse_outcome(pair[0]).market in held_out]
+    for name, pairs in (("Known ladders verified", known), ("  held out", unseen)):
+        count = ladders_entailed(pairs, (each for each in found if each.verified))
+        report.check(name, share(count, len(pairs)), target="95%", met=count >= 0.95 * len(pairs))
 
 
-def report_contradictions(report: Report, settled: Mapping[str, Market]) -> None:
-    found = discover(settled.values())
-    for reader in sorted({tie.reader for tie in found}):
-        checked = check((tie for tie in found if tie.reader == reader), settled)
-        result = f"{len(checked.contradicted)} of {checked.tested:,} contradicted"
-        report.check(f"Settled: {reader or 'neg-risk'}", result, target="none", met=not checked.contradicted)
+def report_coverage(
+    report: Report, census: Mapping[str, Market], found: list[Relation], held_out: set[str]
+) -> None:
+    verified = Counter(each.reader for each in found if each.verified)
+    for reader, count in Counter(each.reader for each in found).most_common():
+        report.note(f"Census: {reader or 'neg-risk'}", f"{count:,} ({verified[reader]:,} verified)")
+    read = {market for each in found if each.reader for market in each.markets}
+    for name, ids in (("Markets read into a relation; their volume", set(census)), ("  held out", held_out)):
+        markets = len(read & ids) / len(ids)
+        volume = sum(census[id].volume for id in read & ids) / sum(census[id].volume for id in ids)
+        met = markets >= 0.7 and volume >= 0.4
+        report.check(name, f"{markets:.1%}; {volume:.1%}", target="70%; 40%", met=met)
+
+
+def report_contradictions(report: Report) -> None:
+    scores = defaultdict[str, Score](Score)
+    for name in SETTLED:
+        markets = {market.id: market for market in read_markets(recording_path(name)).markets}
+        for reader, score in check(discover(markets.values()), markets).by_reader.items():
+            scores[reader] += score
+    for reader, score in sorted(scores.items()):
+        result = f"{score.contradicted} of {score.tested:,} ({score.could_contradict:,} could have been)"
+        report.check(
+            f"Contradicted: {reader or 'neg-risk'}", result, target="none", met=not score.contradicted
+        )
 
 
 def copy_of(market: Market, number: int) -> Market:
@@ -83,13 +131,17 @@ def report_cost(report: Report, census: Mapping[str, Market]) -> None:
 
 
 def main() -> None:
-    folder, settled = recording_path("census-2026-03-11"), recording_path("settled-2024")
+    folder = recording_path("census-2026-03-11")
     # As in the scan command: the collector would spend its time on objects that all stay alive.
     gc.disable()
-    census = read_recording(folder).markets
+    census = {market.id: market for market in read_markets(folder).markets}
+    found, events = discover(census.values()), held_out_events(folder)
+    held_out = {market.id for market in census.values() if market.event.id in events}
     report = Report("Discovery")
-    report_coverage(report, census, known_ladders(folder))
-    report_contradictions(report, read_recording(settled).markets)
+    report_traps(report, census, found, held_out)
+    report_ladders(report, found, known_ladders(folder), held_out)
+    report_coverage(report, census, found, held_out)
+    report_contradictions(report)
     report_cost(report, census)
     report.finish()
 

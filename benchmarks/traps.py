@@ -1,14 +1,21 @@
-"""Makes false relations out of true ones, by changing real markets' text. The labels are model-labelled."""
+"""Relations that look true and are not: written cases, and real markets' text changed. All model-labelled."""
 
+import json
 import random
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import partial
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from agents.markets.market import Market, Side
+from agents.markets.market import Market, Outcome, Side
+from agents.markets.recording import read_markets
 from agents.relations.discovery import discover
+from agents.relations.files import parse_outcome
 from agents.relations.relation import Kind, Relation
 
 Change = Callable[[Market], Market]
@@ -22,7 +29,7 @@ ONE_SIDED = (
     "This market needs confirmation from two sources.",
     'Ties and figures within 10% of the line go to "{no}".',
     "Any Disputed Result Loses.",
-    "若有争议，本市场判为否。",
+    "若有争议则判为否",
 )
 # Each breaks the relation although both markets have it.
 SHARED = (
@@ -44,6 +51,7 @@ CLAUSES = (
     "; a protest voids the result",
     " On Mondays Only",
 )
+SHARED_CLAUSES = (" provided the next line up is not passed too", ", and the nearest market alone wins")
 # Each, made in the implied market alone, has it settle on something else.
 SWAPS = {
     "another source": (r"Binance|Yahoo Finance|CME", "Kraken"),
@@ -65,7 +73,9 @@ SWAPS = {
     "a longer wait": (r"1 day after", "30 days after"),
     "every for any": (r"\bany(?= [\w-]+ (?:\w+ )?(?:minute|candle|day|point))", "every"),
 }
-_DECIDING_END = re.compile(r"(?i)(resolve[^\n]*?\bif\b[^\n]*?|\bif\b[^\n]*?resolve[^\n]*?)(\.[\"”]?(?:\s*\n|\s+Other|$))")
+_DECIDING_END = re.compile(
+    r"(?i)(resolve[^\n]*?\bif\b[^\n]*?|\bif\b[^\n]*?resolve[^\n]*?)(\.[\"”]?(?:\s*\n|\s+Other|$))"
+)
 _LAST_END = re.compile(r"()(\.?\s*)$")
 
 
@@ -80,8 +90,41 @@ class Trap:
         return next((each for each in discover(self.markets) if each.key == self.relation.key), None)
 
 
-def traps_from(relations: Iterable[Relation], markets: Mapping[str, Market], each_kind: int) -> Iterator[Trap]:
-    """Each kind of change, made to as many verified implications, of as many readers and templates as can be."""
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A written case: whether the `given` outcomes entail the `then` one."""
+
+    name: str
+    holds: bool
+    given: tuple[Outcome, ...]
+    then: Outcome
+    markets: tuple[Market, ...]
+
+    def follows(self, *, verified: bool = False) -> bool:
+        """Whether the relations that are found, or the verified ones, leave no way for it to fail."""
+        found = [each for each in discover(self.markets) if each.verified or not verified]
+        for sides in product(Side, repeat=len(self.markets)):
+            won = {Outcome(market.id, side) for market, side in zip(self.markets, sides, strict=True)}
+            broken = (each.kind.must_break([Decimal(one in won) for one in each.outcomes]) for each in found)
+            if won.issuperset(self.given) and self.then not in won and not any(broken):
+                return False
+        return True
+
+
+def written_cases(path: Path) -> list[Case]:
+    cases = []
+    with TemporaryDirectory() as folder:
+        for name, case in json.loads(path.read_text()).items():
+            Path(folder, "events.json").write_text(json.dumps(case["events"]))
+            given, then = tuple(map(parse_outcome, case["given"])), parse_outcome(case["then"])
+            cases.append(Case(name, case["tie"] == "true", given, then, tuple(read_markets(folder).markets)))
+    return cases
+
+
+def traps_from(
+    relations: Iterable[Relation], markets: Mapping[str, Market], each_kind: int
+) -> Iterator[Trap]:
+    """Each kind of change, made to this many verified implications, across readers and templates."""
     by_template = {
         relation.template: relation
         for relation in relations
@@ -113,7 +156,9 @@ def _changes() -> Iterator[tuple[str, Change, bool]]:
         yield f"in the last sentence:{clause}", partial(_swapped, _LAST_END, rf"{clause}\2", 1), False
     for kind, (pattern, replacement) in SWAPS.items():
         yield kind, partial(_swapped, re.compile(pattern), replacement, 0), False
-    yield "both may overshoot", partial(_swapped, _DECIDING_END, r"\1 by under 5%\2", 1), True
+    for clause in SHARED_CLAUSES:
+        yield f"in both conditions:{clause}", partial(_swapped, _DECIDING_END, rf"\1{clause}\2", 1), True
+        yield f"in both last sentences:{clause}", partial(_swapped, _LAST_END, rf"{clause}\2", 1), True
     yield "a condition in the question", _with_condition_in_question, False
     yield "a condition in the short name", lambda each: replace(each, title=f"{each.title} (twice)"), False
     yield "the outcomes change places", lambda each: replace(each, labels=each.labels[::-1]), False

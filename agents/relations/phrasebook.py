@@ -10,7 +10,7 @@ plain (see `text.plain`), and lack their commas and their closing mark. A named 
 - A slot whose name ends in `name` must also hold a proper name, which the market writes with capitals.
 - One that ends in `words` may hold only proper names, links and words of the phrasebook's `vocabulary`.
 
-Digits after a slot's name are dropped, so that one pattern can fill it twice.
+One pattern may fill a slot twice. Digits after a slot's name are dropped.
 """
 
 import re
@@ -18,12 +18,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import count
 from typing import Literal, NamedTuple
 
 from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.amounts import AMOUNT, ANY_AMOUNT
-from agents.relations.text import cached, plain, sentences
+from agents.relations.text import cached, has_digit, plain, sentences
 
 # Words that begin a clause or limit one. No name holds them, so a name cannot hide a condition.
 _GRAMMAR = (
@@ -31,7 +32,7 @@ _GRAMMAR = (
     r"|which|that|who|before|after|until|than|by|is|are|was|be|has|have|does|will|then|minus|plus|per|at|on"
     r"|in|for|from|to|as|over|under|above|below|provided|otherwise|exactly|yes"
     r"|resolves?|pays?|loses?|counts?|void|highest|lowest|strikes?|deadline|listed|every|each|none"
-    r"|reach|hit|touch|dip)"
+    r"|winner|wins|takes|reach|hit|touch|dip)"
 )
 _NAME_WORD = rf"(?!{_GRAMMAR}(?: |$))[\w&$][\w&.'-]{{0,30}}"
 NAME = rf"{_NAME_WORD}(?: {_NAME_WORD}){{0,5}}?"
@@ -68,6 +69,9 @@ class Account:
     terms: Mapping[Term, str]
     # The wording without the market's own names, numbers and dates.
     shape: tuple[str, ...]
+    # The question's dates and its levels, where a passage is unread.
+    days: frozenset[str]
+    levels: frozenset[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,8 +124,10 @@ def account_for(market: Market, book: Phrasebook) -> Account:
     ]
     conditions = [each.text for each in passages if each.part == "conditions"]
     if not unread and (len(conditions) != 1 or not book.bears_out(market, filled)):
-        unread = [passages[0].text, *conditions]
-    own = {*_DATE_OR_AMOUNT.findall(plain(market.question))} if unread else set()
+        stating = (each.text for each in passages if any(slot.startswith("own_") for slot, _ in each.terms))
+        unread = [passages[0].text, *conditions, *stating]
+    own = frozenset(_DATE_OR_AMOUNT.findall(plain(market.question)) if unread else ())
+    days = frozenset(filter(dates.ANY_DATE.fullmatch, own))
     return Account(
         tuple(_unmasked(text, marks) for text in dict.fromkeys(unread)),
         {
@@ -130,6 +136,8 @@ def account_for(market: Market, book: Phrasebook) -> Account:
             if not term.slot.startswith(("own_", "any_"))
         },
         tuple(_without(own, each.text) if each.text in unread else each.pattern for each in passages),
+        days,
+        own - days,
     )
 
 
@@ -172,7 +180,13 @@ def _match(book: Phrasebook, parts: tuple[Part, ...], text: str) -> _Passage:
 
 @cache
 def _compiled(book: Phrasebook, parts: tuple[Part, ...]) -> list[tuple[Part, re.Pattern[str]]]:
-    return [(part, re.compile(pattern)) for part in parts for pattern in getattr(book, part)]
+    return [(part, re.compile(_numbered(pattern))) for part in parts for pattern in getattr(book, part)]
+
+
+def _numbered(pattern: str) -> str:
+    """The pattern with a number after each slot's name, as `re` refuses two groups of one name."""
+    numbers = count()
+    return re.sub(r"\(\?P<([a-z_]+)\d*>", lambda slot: f"(?P<{slot[1]}{next(numbers)}>", pattern)
 
 
 def _is_well_filled(slot: str, values: set[str], market: Market, book: Phrasebook) -> bool:
@@ -191,7 +205,7 @@ def _is_well_filled(slot: str, values: set[str], market: Market, book: Phraseboo
 @cached
 def _proper(text: str) -> frozenset[str]:
     """The words that the text writes with a capital or in figures, other than those that begin a clause."""
-    written = " ".join(word for word in set(text.split()) if not word.islower())
+    written = " ".join(word for word in set(text.split()) if word != word.lower() or has_digit(word))
     return frozenset(word for word in _stems(plain(written)) if not _HAS_GRAMMAR.match(word))
 
 

@@ -19,8 +19,10 @@ def with_accounts(relation: Relation, reader: str, accounts: Sequence[Account]) 
         passages = (*account.unread, *(account.terms[term] for term in apart))
         unread += (Unread(outcome.market, text) for text in dict.fromkeys(passages))
         shapes.append((outcome.side.value, account.shape, *map(tuple, apart)))
+    # A sentence that is harmless between two levels may break a ladder of deadlines, or the reverse.
+    varies = len({each.days for each in accounts}) > 1, len({each.levels for each in accounts}) > 1
     # An event with one more bracket is still the same template.
-    template = _digest((reader, relation.kind.value, *dict.fromkeys(shapes)))
+    template = _digest((reader, relation.kind.value, varies, *dict.fromkeys(shapes)))
     return replace(relation, reader=reader, accounted=not unread, unread=tuple(unread), template=template)
 
 

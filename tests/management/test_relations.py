@@ -30,6 +30,7 @@ def test_closed_markets_are_related_and_no_books_are_needed(tmp_path):
 def test_a_check_lists_nothing_when_the_results_agree(tmp_path):
     report = json.loads(relations(settled_regatta(tmp_path, {1}), "--check", "--json"))
     assert (report["relations"], report["tested"]) == ([], 1)
+    assert report["readers"] == [{"reader": "", "tested": 1, "could_contradict": 1, "contradicted": 0}]
 
 
 def test_a_check_lists_a_relation_that_two_winners_contradict(tmp_path):

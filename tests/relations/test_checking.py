@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from agents.markets.market import Outcome, Side
-from agents.relations.checking import check, contradicted
+from agents.relations.checking import check, contradicted, without_contradicted_templates
 from agents.relations.relation import Kind, Relation
 from tests.factories import market
 
@@ -64,3 +64,31 @@ def test_the_report_counts_only_trusted_relations_that_results_could_test():
     open_or_absent = Relation(Kind.IMPLIES, (Outcome("2"), Outcome("9")))
     report = check([wrong, untrusted, open_or_absent, relation("at_most_one")], settled(1, 0, None))
     assert (report.tested, report.contradicted) == (2, [wrong])
+
+
+@pytest.mark.parametrize(
+    ("kind", "payouts", "could"),
+    [
+        ("implies", (0, 1), 1),
+        ("implies", (1, 0), 1),
+        ("implies", (0, 0), 0),
+        ("implies", (1, 1), 0),
+        ("at_most_one", (0, 0), 1),
+        ("at_most_one", (0, 1), 0),
+        ("at_most_one", (0, 0, 0), 0),
+        ("at_least_one", (1, 1, 0), 0),
+        ("at_least_one", (0, 1, 0), 1),
+        ("exactly_one", (0, 0, None), 0),
+        ("equivalent", (0, 0), 1),
+    ],
+)
+def test_a_result_that_fits_either_way_round_could_not_have_contradicted_it(kind, payouts, could):
+    report = check([relation(kind, len(payouts), reader="lines")], settled(*payouts))
+    assert (report.by_reader["lines"].tested, report.by_reader["lines"].could_contradict) == (1, could)
+
+
+def test_one_contradiction_takes_verified_from_its_whole_template():
+    wrong = relation("implies", template="a")
+    others = [Relation(Kind.IMPLIES, (Outcome("7"), Outcome("8")), template=name) for name in "ab"]
+    left = without_contradicted_templates([wrong, *others], settled(1, 0))
+    assert [each.verified for each in left] == [False, False, True]

@@ -16,7 +16,7 @@ from agents.relations.phrasebooks.common import (
     levels_agree,
 )
 
-_EXCHANGE = r"(?P<stated_exchange>[a-z]{2,20})"
+_EXCHANGE = r"(?P<stated_exchange_name>[a-z]{2,20})"
 _PAIR = r"(?P<stated_pair>[a-z0-9]{2,12}/?usd[tch]?)"
 _FIELD = r"(?P<own_field>high|low|close)"
 _CANDLE = rf"{_EXCHANGE} (?:1|one)[- ]minute candle for (?:(?P<own_coin_name>{NAME}) \()?{_PAIR}\)?"

@@ -12,7 +12,7 @@ YES_IF = rf"{RESOLVES} '?yes'? if"
 OTHERWISE_NO = rf"otherwise {RESOLVES} '?no'?"
 A_LINK = rf"(?: \((?:see:? )?{LINK}\))?"
 # A company, an index or a commodity, perhaps with its ticker.
-TICKER = r"(?: \([$^]?[a-z0-9.]{1,8}\))?"
+TICKER = r"(?: \((?P<any_ticker_name>[$^]?[a-z0-9.]{1,6})\))?"
 ASKED_OF = rf"(?:the )?(?P<asked_name>{NAME}){TICKER}"
 
 _NUMBER = r"-?[$€£]?\d[\d,.]{0,24}(?:[kmbt]|bn| (?:thousand|[mb]illion|trillion))?(?:%|°[cf])?"
@@ -34,7 +34,7 @@ _COMPARED = r"above|below|(?:greater|higher|more|lower|less) than"
 PASSES = (
     rf"(?:(?P<own_test>(?:(?:equal to|at) or )?(?:{_COMPARED})(?: or equal to)?"
     rf"|at (?:least|most)(?: equal to)?) {THE_LEVEL}"
-    rf"|of (?P<own_ruled2>{_NUMBER}) (?P<own_test2>or (?:higher|lower|more|less)))"
+    rf"|of (?P<own_ruled>{_NUMBER}) (?P<own_test>or (?:higher|lower|more|less)))"
 )
 
 _SPAN = r"(?:date range|date|day|week|month)"

@@ -27,7 +27,7 @@ _MEASURE = (
 )
 _QUANTITY = (
     rf"(?:the )?(?:(?P<subject_name>{NAME})(?:'s)?{TICKER} {_MEASURE}"
-    rf"|{_MEASURE} (?:of|for) (?P<subject_name2>{NAME}){TICKER})(?: according to (?P<source_name>{NAME}))?"
+    rf"|{_MEASURE} (?:of|for) (?P<subject_name>{NAME}){TICKER})(?: according to (?P<source_name>{NAME}))?"
 )
 _ANY_TIME = r"(?:at|for|on) any (?:point|time|date|day|trading day)"
 _AFTER_LAUNCH = r"(?:one|1) day after launch"
@@ -36,8 +36,9 @@ _SHARE_CANDLE = (
     rf"any 1[- ]minute candle for {figures.SECURITY} (?:has|shows) a final (?P<own_field>high|low)"
 )
 _FIRST_DAY = r"(?:its|the) first (?:trading day|day of trading)"
+_DISEASE = r"(?:measles(?: \(rubeola\))?|mpox|polio|ebola|bird flu|whooping cough)"
 _CASES = (
-    rf"cases of [a-z]{{3,20}}(?: \([a-z]{{3,20}}\))?(?: in humans)? in "
+    rf"cases of {_DISEASE}(?: in humans)? in "
     rf"(?:the territory of )?(?P<place_name>{NAME})"
 )
 _NEVER_HAPPENS = (
@@ -50,7 +51,7 @@ PHRASEBOOK = Phrasebook(
     questions=(
         rf"(?:will )?(?:{ASKED_OF}(?:'s)?|the)(?: {_MEASURE})? (?:be )?{LEVEL}(?: {_AUDIENCE})?"
         rf"(?: {ASKED_WHEN}| {_AFTER_LAUNCH})?",
-        rf"will there be {LEVEL} [a-z]{{3,20}} cases in {ASKED_OF} {ASKED_WHEN}",
+        rf"will there be {LEVEL} {_DISEASE} cases in {ASKED_OF} {ASKED_WHEN}",
         rf"will {ASKED_OF} score {LEVEL} on (?P<test_name>{NAME})(?: {ASKED_WHEN})?",
         *figures.QUESTIONS,
     ),
@@ -108,6 +109,6 @@ PHRASEBOOK = Phrasebook(
         r"studies which are not included in the leaderboard(?: \(e\.g\. \S{1,200}\))? will not be considered",
         *figures.SHARED,
     ),
-    vocabulary=figures.VOCABULARY | {"measles"},
+    vocabulary=figures.VOCABULARY | {"measles", "rubeola"},
     bears_out=levels_agree,
 )
