@@ -27,7 +27,7 @@ _THREE_SET_TOUR = re.compile(r"\bofficial (?:information from the )?(?:wta|atp|c
 _FIVE_SET_EVENT = re.compile(r"australian open|roland.garros|french open|wimbledon|u\.?s\.? open|next ?gen")
 
 _ABOUT_PLAY = re.compile(
-    r"minutes|regulation|overtime|extra (?:time|innings)|shoot-?out|penalt|exclud|halftime"
+    r"minutes|regulation|overtime|extra (?:time|innings)|shoot-?out|penalt|exclud|halftime|stoppage time"
     r"|aggregate|\blegs?\b|head start"
 )
 _NINETY_MINUTES = "the first 90 minutes"
@@ -43,6 +43,7 @@ _PLAY_COUNTED = {
         r"|this market will resolve based on the final score of the [^;]+ match(?: originally scheduled for"
         r" [^;]+)?, (?:considering only the result at the end of|counting only) 90 minutes of regulation"
         r" plus stoppage time(?:; extra time and penalty shoot-outs are excluded)?"
+        r"|extra time and penalty shoot-outs are excluded"
     ): _NINETY_MINUTES,
     re.compile(
         r"the result will be determined based on the final score including any overtime periods"
@@ -50,12 +51,19 @@ _PLAY_COUNTED = {
         r"|overtime (?:is included|counts)(?: if played)?"
     ): "",
 }
-_FIRST_HALF_ONLY = re.compile(
-    r"this market refers only to the outcome within the first 45 minutes of regular play plus stoppage time"
-    r"(?:\.the primary resolution source .*)?"
-    r"|the result will be determined based on the score at halftime only"
-    r"|if the score is tied at halftime, this market will resolve 50-50"
-)
+# Sentences that only say again which half a market is on.
+_HALF_ONLY = {
+    1: re.compile(
+        r"this market refers only to the outcome within the first 45 minutes of regular play plus stoppage"
+        r" time(?:\.the primary resolution source .*)?"
+        r"|the result will be determined based on the score at halftime only"
+        r"|if the score is tied at halftime, this market will resolve 50-50"
+    ),
+    2: re.compile(
+        r"this market refers only to the outcome within the second half of regular play plus second-half"
+        r" stoppage time|first-half goals, extra time, and penalty shoot-outs are excluded"
+    ),
+}
 
 
 class Billing(NamedTuple):
@@ -133,8 +141,13 @@ def play_counted(rules: str, condition: str, *, margin_only: bool) -> frozenset[
     return frozenset(terms - {_SHOOTOUT_GOAL} if margin_only else terms)
 
 
-def is_first_half_only(terms: frozenset[str]) -> bool:
-    return all(map(_FIRST_HALF_ONLY.fullmatch, terms))
+def half_of(terms: frozenset[str], half: int) -> frozenset[str] | None:
+    """The terms of the games that this half is a part of. None for a first half, which is part of any."""
+    others = frozenset(term for term in terms if not _HALF_ONLY[half].fullmatch(term))
+    if half == 1:
+        return others - {_NINETY_MINUTES} or None
+    # Unless the rules say, overtime may or may not belong to a second half.
+    return others | {_NINETY_MINUTES if others < terms else "an unspecified second half"}
 
 
 @cached

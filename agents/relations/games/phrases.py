@@ -23,7 +23,8 @@ _SLOTS = {
     "game": r"(?: (?:in|during) (?:this|the) (?:game|match|series))?",
     "half": (
         r"(?: (?:(?P<first>at halftime|(?:in|during) the first half|within the first 45 minutes of regular"
-        r" play plus stoppage time)|(?P<second>(?:in|during) the second half)))?"
+        r" play plus stoppage time)|(?P<second>(?:in|during) the second half"
+        r"(?: of regular play plus second-half stoppage time)?)))?"
     ),
     "map": r"(?:map|game) (?P<number>[1-9])",
     "stage": r"(?: in [^,]{1,100}, scheduled for [\w: ]{1,40})?",

@@ -141,12 +141,11 @@ def _pick(market: Market, game: Game, condition: Condition, scoring: Scoring | N
     terms = fixtures.play_counted(market.rules, text, margin_only=margin_only)
     if scoring is None and condition[:2] != (Call.WINNER, WHOLE_GAME):
         scoring = Scoring.POINTS
-    is_first_half = scoring is Scoring.POINTS and condition.period == 1 and fixtures.is_first_half_only(terms)
+    is_half = scoring is Scoring.POINTS and condition.period != WHOLE_GAME
+    counted = fixtures.half_of(terms, condition.period) if is_half else terms
     best_of = _BEST_OF[scoring](market) if scoring in _BEST_OF else 0
     retirement = condition[:2] == (Call.WINNER, WHOLE_GAME) and pays_a_winner_if_abandoned(market)
-    return Pick(
-        Bet.on(market), game, condition, scoring, None if is_first_half else terms, best_of, retirement
-    )
+    return Pick(Bet.on(market), game, condition, scoring, counted, best_of, retirement)
 
 
 def _exact_score(market: Market, game: Game) -> list[Pick]:

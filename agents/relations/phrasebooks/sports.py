@@ -42,7 +42,7 @@ COMPETITION = (
 )
 _ROUND = (
     r"(?:(?:upper|lower) bracket )?"
-    r"(?:(?:grand |quarter|semi)?finals?|round|(?:winners|elimination|decider|initial) match|3rd place match)"
+    r"(?:(?:grand |quarter|semi)?finals?|round(?: of)?|winners|elimination|decider|initial|3rd place)"
     r"(?: \d\d?)?"
 )
 _SPORT = rf"(?P<stated_sport><competition>|(?:table )?tennis|baseball|(?P<own_sport_name>{NAME}))"

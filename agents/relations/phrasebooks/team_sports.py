@@ -31,6 +31,7 @@ _POINTS = r"(?P<stated_unit>goals|runs|points)"
 _LEAGUE = rf"(?P<stated_sport>college football|(?P<own_sport_name>{NAME}))"
 _SCORE = r"(?P<own_goals>\d\d?) ?- ?(?P<own_against>\d\d?)"
 _FIRST_45 = "within the first 45 minutes of regular play plus stoppage time"
+_SECOND_45 = "the second half of regular play plus second-half stoppage time"
 # Some rules have no line break after their introduction.
 _RUN_ON = rf"(?:in the upcoming game {SCHEDULED} )?"
 _LONG_RUN_ON = rf"(?:in the upcoming {_LEAGUE} game between {BOTH} {SCHEDULED.replace('>', '2>')}: )?"
@@ -48,6 +49,7 @@ _WHOLE_GAME = (
     *_NOT_PLAYED,
     r"this market refers only to the outcome (?:within the first 90 minutes of regular play plus stoppage"
     r" time|when the ball becomes dead after 80 minutes of regular play)",
+    "extra time and penalty shoot-outs are excluded",
     r"the result will be determined based on the final score including any overtime periods"
     r"(?: and shootouts)?",
     r"in the event of a shootout one goal will be added to the winning team's score for the purpose of"
@@ -147,6 +149,21 @@ TEMPLATES = (
         rf"{_RUN_ON}if the game ends in a draw {_FIRST_45} {RESOLVES} yes",
         (OTHERWISE_NO, *_FIRST_HALF),
         title=_DRAW_TITLE,
+    ),
+    Template(
+        rf"{VERSUS}: both teams to score in second half",
+        YES_NO,
+        resolves("yes", rf"both {BOTH} each score at least one goal during {_SECOND_45}"),
+        (
+            resolves(
+                "no",
+                r"either team fails to score in the second half \(i\.e\. if one or both teams finish the"
+                r" second half with zero goals\)",
+            ),
+            rf"this market refers only to the outcome within {_SECOND_45}",
+            "first-half goals extra time and penalty shoot-outs are excluded",
+            *_NOT_PLAYED,
+        ),
     ),
     Template(
         rf"{VERSUS}: 1h moneyline",

@@ -131,6 +131,20 @@ class Football(Listing):
         question, both = f"{self.title}: Both Teams to Score", lambda result: min(result[1]) > 0
         return self.line("both", "both_teams_to_score", question, "Yes", condition, both, ("Yes", "No"))
 
+    def both_score_later(self):
+        half = "the second half of regular play plus second-half stoppage time"
+        rules = (
+            resolves("Yes", f"both {self.both} each score at least one goal during {half}"),
+            cancelled(),
+            f"This market refers only to the outcome within {half}.",
+        )
+
+        def both(result):
+            return all(final > before for before, final in zip(*result, strict=True))
+
+        question = f"{self.title}: Both Teams to Score in Second Half"
+        return self.add("bothlater", "both_teams_to_score_second_half", question, rules, both)
+
     def half_total(self, count):
         condition = f"{self.both} combine to score {count} or more {self.unit} in the first half"
         question, over = f"{self.title}: 1H O/U {count - HALF}", lambda result: sum(result[0]) >= count

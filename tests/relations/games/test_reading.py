@@ -102,3 +102,17 @@ def test_a_tennis_winner_is_related_to_sets_and_not_to_games_and_declares_retire
 def test_a_win_with_a_further_condition_is_not_a_win(more, tied):
     won = on_game("won", "moneyline", f"Will {HOME} do it?", f"{HOME} wins against {AWAY}{more}", 'to "No"')
     assert bool(ties(won, spread("2", HOME, 2))) is tied
+
+
+@pytest.mark.parametrize(("more", "verified"), [("", True), ("Only the highest line pays.", False)])
+def test_a_players_ladder_is_verified_in_the_venues_wording_only(more, verified):
+    def points(line):
+        rules = (
+            f'This market will resolve to "Yes" if Ola Brandt scores more than {line} points during the '
+            f"game. The entire game including all overtime periods will be considered. {more}"
+        )
+        question = f"Ola Brandt: Points O/U {line}"
+        return replace(on_game(line, "points", question, "", ""), rules=rules)
+
+    [relation] = discover([points("11.5"), points("14.5")])
+    assert (stated(relation), relation.reader, relation.verified) == ("implies 14.5 11.5", "lines", verified)

@@ -103,9 +103,9 @@ def test_so_does_any_choice_of_markets_however_high_the_score(seed):
     assert_exact(game, final_scores(25))
 
 
-def test_the_first_half_is_part_of_the_final_score():
+def test_the_halves_add_up_to_the_final_score():
     game = Football().results().results(half=True).half_total(1).half_total(2)
-    game.total(2).total(3).both_score().spread(0, 2).exact(1, 0)
+    game.total(2).total(3).both_score().both_score_later().spread(0, 2).exact(1, 0)
     assert_exact(game, scores_by_half(8))
 
 

@@ -51,6 +51,7 @@ def test_lines_on_one_set_are_void_together():
     "game",
     [
         Football().results().results(half=True).spread(0, 2).total(3).both_score().exact(2, 1).half_total(1),
+        Football().both_score().both_score_later(),
         Basketball().winner().spread(1, 4).total(200).team_total(0, 200),
         Series(5).winner().map_winner(1).handicap(0, 3).total(4),
         Tennis().winner().first_set().handicap(1).sets(3).games(22).first_set_games(9),
