@@ -7,12 +7,20 @@ from agents.relations.readers import (
     brackets,
     candles,
     deadlines,
+    directions,
     duplicates,
+    elections,
     figures,
+    futures,
     games,
     lines,
     neg_risk,
+    origins,
+    places,
+    posts,
+    rates,
     stages,
+    three_ways,
     thresholds,
 )
 
@@ -21,7 +29,8 @@ READERS: tuple[tuple[Reader[Any], ...], ...] = (
     (neg_risk.READER,),
     (brackets.READER,),
     (games.READER, lines.READER, candles.READER, figures.READER, thresholds.READER, deadlines.READER),
-    (stages.READER,),
+    (directions.READER, futures.READER, posts.READER, rates.READER, elections.READER, stages.READER),
+    (three_ways.READER, origins.READER, places.READER),
     (duplicates.READER,),
 )
 

@@ -67,3 +67,42 @@ def test_an_event_that_can_gain_markets_leaves_the_winner_open():
 )
 def test_a_proviso_must_still_end_in_a_figure(proviso, tied):
     assert bool(ties(*event(f"{RAIN} {proviso}", "<2", "2-3", ">3"))) is tied
+
+
+def test_a_fallback_to_one_of_the_brackets_leaves_a_winner():
+    rules = f"{RAIN} If no figure is published, it will resolve to the lowest bracket."
+    assert ties(*event(rules, "<2", "2-3", ">3")) == {"exactly_one 0 1 2"}
+
+
+@pytest.mark.parametrize(
+    ("listed", "tied"),
+    [(("No reading",), True), ((), False), (("No rain",), False), (("No reading", "Hail"), False)],
+)
+def test_a_way_out_that_has_its_own_market_leaves_a_winner(listed, tied):
+    rules = f'{RAIN} If the gauge breaks, it will resolve to "No reading".'
+    assert bool(ties(*event(rules, "<2", "2+", *listed))) is tied
+
+
+@pytest.mark.parametrize(
+    ("rules", "tied"),
+    [
+        (f"{COUNT} A launch counts after 5 minutes.", True),
+        ("This market will resolve according to the number of minutes of applause.", False),
+    ],
+)
+def test_only_what_is_counted_decides_whether_it_is_a_whole_number(rules, tied):
+    assert bool(ties(*event(rules, "<5", "5-9", "10+"))) is tied
+
+
+def side_bet(titles, cancelled="Draw"):
+    rules = (
+        'If both teams hit the same number of sixes, the market will resolve to "Draw". '
+        f'If the match is canceled, the market will resolve "{cancelled}".'
+    )
+    return event(rules, *titles, sports_type="cricket_most_sixes")
+
+
+def test_a_draw_that_takes_every_other_case_completes_a_side_bet():
+    assert ties(*side_bet(("ALD", "Draw", "BIR"))) == {"exactly_one 0 1 2"}
+    assert ties(*side_bet(("ALD", "Draw"))) == set()
+    assert ties(*side_bet(("ALD", "Draw", "BIR"), cancelled="No")) == set()

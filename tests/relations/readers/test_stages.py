@@ -1,6 +1,7 @@
 import pytest
 
 from agents.relations.discovery import discover
+from tests.factories import market
 from tests.relations.wording import at, ties, yes_if
 
 
@@ -76,3 +77,120 @@ def test_a_winner_implies_only_a_stage_that_it_had_to_play(contest, stage, tied)
 def test_rules_that_name_another_competition_keep_it_apart(name, tied):
     final = entry("final", "reach the 2026 Coast Cup final", f"they reach the final of the 2026 {name}")
     assert bool(ties(WINNER, final)) is tied
+
+
+def in_the_table(id, feat, condition, who="Arsenal", league="Premier League"):
+    return entry(id, f"{feat} the 2025-26 {league}", f"it {condition} the 2025-26 {league} table", who=who)
+
+
+CHAMPION = entry("champion", "win the 2025-26 English Premier League", who="Arsenal")
+
+
+def test_a_club_has_one_place_in_a_leagues_table():
+    four = in_the_table("four", "finish in the top four of", "ends in the top 4 of")
+    third = in_the_table("third", "finish in 3rd place in", "ends third in")
+    last = in_the_table("last", "finish last in", "ends last in")
+    assert ties(CHAMPION, four, third, last) == {
+        "implies champion four",
+        "implies third four",
+        "at_most_one champion last third",
+        "at_most_one four last",
+    }
+
+
+@pytest.mark.parametrize("condition", ["ends 3rd or better in", "ends 2nd in", "is 3rd at any point in"])
+def test_a_place_needs_rules_that_ask_for_that_final_place_alone(condition):
+    assert ties(CHAMPION, in_the_table("third", "finish in 3rd place in", condition)) == set()
+
+
+def test_a_champion_can_be_relegated_as_a_punishment():
+    assert (
+        ties(CHAMPION, entry("down", "be relegated from the 2025-26 Premier League", who="Arsenal")) == set()
+    )
+
+
+def test_a_title_that_may_be_won_in_playoffs_says_nothing_of_the_table():
+    four = in_the_table("four", "finish in the top 4 of", "ends in the top 4 of", league="Coast League")
+    assert ties(entry("champion", "win the 2025-26 Coast League", who="Arsenal"), four) == set()
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "tied"),
+    [
+        ("PSG", "Paris Saint-Germain (PSG)", True),
+        ("Bodo Glimt", "Bodø/Glimt", True),
+        ("Alder Town FC", "Alder Town", True),
+        ("Man City", "Manchester United", False),
+        ("Spain", "Spain (U21)", False),
+    ],
+)
+def test_an_entrant_may_go_by_another_name(one, other, tied):
+    winner = entry("win", "win the 2026 Coast Cup", who=one)
+    assert bool(ties(winner, entry("final", "reach the 2026 Coast Cup final", who=other))) is tied
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("lift the 2026 Coast Cup", "make it to the last four of the 2026 Coast Cup"),
+        ("be crowned 2026 Coast Cup champions", "be a finalist at the 2026 Coast Cup"),
+        ("play in the 2026 Coast Cup final", "progress to the quarter-finals of the 2026 Coast Cup"),
+        ("win the 2026 World Cup", "advance to the knockout stage of the 2026 World Cup"),
+        ("win the 2026 World Cup", "qualify for the 2026 FIFA World Cup"),
+        ("win the 2026 Super Bowl", "win the 2026 NFC Championship"),
+        ("win the 2026 World Series", "win the 2026 AL pennant"),
+        ("win the 2025-26 NHL Presidents' Trophy", "win the 2025-26 NHL Pacific Division"),
+        ("win the 2026 NFL AFC North", "make the 2026 NFL postseason"),
+        ("finish with the best record in the 2025-26 NBA", "make the 2026 NBA playoffs"),
+    ],
+)
+def test_feats_that_imply_others(first, then):
+    rules = first.replace("lift", "win")
+    assert ties(entry("a", first, f"they {rules}"), entry("b", then)) == {"implies a b"}
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("win the 2025-26 NBA Pacific Division", "make the 2026 NBA playoffs"),
+        ("win the 2026 Stanley Cup", "win the 2025-26 NHL Pacific Division"),
+        ("win the 2026 Super Bowl", "win the 2026 AFC Championship"),
+        ("win the 2026 Coast Cup", "reach the 2026 Coast Cup round of 32"),
+        ("win the 2025-26 Coast Cup", "reach the 2026-27 Coast Cup final"),
+    ],
+)
+def test_feats_that_imply_nothing(first, then):
+    assert ties(entry("a", first), entry("b", then)) == set()
+
+
+@pytest.mark.parametrize(
+    ("result", "tied"), [("The Final Classification counts.", True), ("The podium ceremony is final.", False)]
+)
+def test_a_win_is_a_podium_only_in_the_same_version_of_the_result(result, tied):
+    race = "the 2026 Coast Grand Prix"
+    condition = "they are in the top three of the Final Classification"
+    podium = entry("podium", f"finish on the podium at {race}", condition)
+    assert bool(ties(entry("win", f"win {race}", more=result), podium)) is tied
+
+
+def origin(place, figure="continent of the country that wins the 2026 FIFA World Cup", more=""):
+    rules = f"This market will resolve to the {figure}. {more}"
+    return market(place, f"Will {place} win the 2026 World Cup?", rules=rules, neg_risk_group="where")
+
+
+def test_a_world_cup_winner_is_from_its_continent():
+    teams = (entry(who, "win the 2026 World Cup", who=who) for who in ("Spain", "Australia", "Turkey"))
+    found = ties(*teams, origin("Europe"), origin("Asia"), origin("Oceania"))
+    assert found == {"implies Spain Europe", "implies Australia Oceania"}
+
+
+def test_a_confederation_is_no_continent():
+    team = entry("team", "win the 2026 World Cup", who="Australia")
+    assert ties(team, origin("Oceania", more="A team goes by its confederation.")) == set()
+
+
+@pytest.mark.parametrize(("season", "tied"), [("2025-26", True), ("2026-27", False)])
+def test_a_club_that_wins_is_from_its_country(season, tied):
+    rules = "This market will resolve according to the home nation of the 2026 Champions League winner."
+    home = market("home", "Will a team from Germany be the 2026 Champions League winner?", rules=rules)
+    assert bool(ties(entry("club", f"win the {season} Champions League", who="Bayern München"), home)) is tied
