@@ -1,10 +1,11 @@
 """Which game a market is on, who plays in it, and what play counts."""
 
 import re
+from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from agents.markets.market import Event, Market
+from agents.markets.market import Market
 from agents.relations.games.picks import Game
 from agents.relations.text import cached, plain, sentences
 
@@ -76,17 +77,17 @@ class Billing(NamedTuple):
 
 def game_of(market: Market) -> Game | None:
     """The same for all of a game's events. Its teams are in alphabetical order."""
-    billed = billing(market.event.title)
-    first, second = sorted(billed.teams if billed else market.labels, key=plain)
-    teams = plain(first), plain(second)
-    if teams[0] == teams[1] or teams in (("no", "yes"), ("over", "under")):
-        return None
-    return Game((_fixture(market.event), market.game_starts_at), teams, (first, second))
+    event, billed = market.event, billing(market.event.title)
+    return _game(event.slug, event.id, market.game_starts_at, billed.teams if billed else market.labels)
 
 
 @cached
-def _fixture(event: Event) -> str:
-    return _SIDE_EVENT.sub("", event.slug) or event.id
+def _game(slug: str, event: str, starts_at: datetime | None, names: tuple[str, str]) -> Game | None:
+    first, second = sorted(names, key=plain)
+    teams = plain(first), plain(second)
+    if teams[0] == teams[1] or teams in (("no", "yes"), ("over", "under")):
+        return None
+    return Game((_SIDE_EVENT.sub("", slug) or event, starts_at), teams, (first, second))
 
 
 @cached
@@ -136,8 +137,8 @@ def play_counted(rules: str, condition: str, *, margin_only: bool) -> frozenset[
 
     A shootout's goal changes the total, but no winner and no lead of two.
     """
-    terms = {term for sentence in sentences(rules) if (term := _term(sentence))}
-    terms = {term for term in terms if not condition or condition not in term}
+    stated = filter(None, map(_term, sentences(rules)))
+    terms = {term for term in stated if not condition or condition not in term}
     return frozenset(terms - {_SHOOTOUT_GOAL} if margin_only else terms)
 
 

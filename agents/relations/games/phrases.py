@@ -74,7 +74,6 @@ PHRASES = (
         Scoring.FIGHT,
         (Call.WINNER, "{team} is officially declared the winner of the fight against {rival}{card}?"),
         (Call.TEAM_KNOCKOUT, "{team} defeats {rival}{card} {knockout}"),
-        (Call.TEAM_SUBMISSION, "{team} defeats {rival}{card} {submission}"),
         (Call.KNOCKOUT, "the fight between {both}{card} ends {knockout}"),
         (Call.SUBMISSION, "the fight between {both}{card} ends {submission}"),
         (Call.ROUNDS, "the fight between {both}{card} lasts beyond the listed round threshold"),

@@ -38,7 +38,6 @@ class Call(IntEnum):
     KNOCKOUT = auto()
     TEAM_KNOCKOUT = auto()
     SUBMISSION = auto()
-    TEAM_SUBMISSION = auto()
     DISTANCE = auto()
     # The fight lasts beyond the middle of round `count`.
     ROUNDS = auto()

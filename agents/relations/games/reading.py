@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from agents.markets.market import Market
-from agents.relations.cancellation import HALF, pays_a_winner_if_abandoned
+from agents.relations.cancellation import pays_a_winner_if_abandoned
 from agents.relations.claims import Bet
 from agents.relations.games import fixtures
 from agents.relations.games.fixtures import team_named
@@ -18,7 +18,7 @@ from agents.relations.games.scores import (
     HIGHEST_TOTAL,
     LONGEST_FIGHT,
 )
-from agents.relations.text import condition_for, is_yes_no, plain
+from agents.relations.text import cached, condition_for, is_yes_no, plain
 
 # The venue's types of market that are on the score, and the period that each names. None stands for a map.
 _PERIOD_BY_TYPE = {
@@ -29,10 +29,14 @@ _PERIOD_BY_TYPE = {
     **dict.fromkeys(("ufc_go_the_distance", "ufc_method_of_victory"), WHOLE_GAME),
     **dict.fromkeys(("first_half_moneyline", "first_half_spreads", "first_half_totals"), 1),
     **dict.fromkeys(("soccer_halftime_result", "both_teams_to_score_first_half"), 1),
+    **dict.fromkeys(("first_half_team_totals", "soccer_first_half_team_totals"), 1),
     **dict.fromkeys(("tennis_first_set_winner", "tennis_first_set_totals"), 1),
     **dict.fromkeys(("second_half_totals", "both_teams_to_score_second_half"), 2),
+    **dict.fromkeys(("soccer_second_half_result", "soccer_second_half_team_totals"), 2),
     "child_moneyline": None,
 }
+_COUNTS = frozenset({Call.TOTAL, Call.TEAM_TOTAL, Call.GAMES, Call.ROUNDS})
+_LINES = frozenset({Call.LEAD, Call.TOTAL, Call.GAMES, Call.ROUNDS})
 _HIGHEST = {Call.LEAD: HIGHEST_LEAD, Call.GAMES: HIGHEST_GAMES_LINE, Call.ROUNDS: LONGEST_FIGHT}
 _BEST_OF = {Scoring.MAPS: fixtures.maps_at_most, Scoring.SETS: fixtures.sets_at_most}
 _NAMES_A_PERIOD = re.compile(
@@ -40,7 +44,8 @@ _NAMES_A_PERIOD = re.compile(
     r"|(?:map|game|set) (?P<number>\d)"
     r"|half|quarter|[1-4]q|period|innings?|round \d|corners?|(?<!main )cards?|toss|aggregate|the series)\b"
 )
-_LINE = re.compile(r"(?:o/u |over/under |\(-)(\d{1,3}(?:\.\d+)?)")
+# A whole line can end in a push.
+_HALF_LINE = re.compile(r"(?:o/u |over/under |\(-)(\d{1,3})\.5(?!\d)")
 _EXACT_SCORE = re.compile(r"exact score: (.+) (\d\d?) ?- ?(\d\d?) (.+?)\??")
 _ON_THE_FINAL_SCORE = "this market will resolve based on the final score of "
 _CANCELLED_AS_GOALLESS = re.compile(r"canceled with no make-up game, the market resolves to 0-0\b")
@@ -66,54 +71,55 @@ def read(market: Market) -> list[Pick]:
 
 def _condition_text(market: Market) -> str:
     """What must happen for the first outcome to win, in the rules' words."""
-    label = "over" if _is_over_under(market) else plain(market.labels[0])
+    label = "over" if _are_over_under(market.labels) else plain(market.labels[0])
     return condition_for(label, market.rules) or condition_for(
         label, _RUN_ON_CONDITION.sub("\n", market.rules)
     )
 
 
-def _is_over_under(market: Market) -> bool:
-    first, second = (label.lower().partition(" ")[0] for label in market.labels)
-    return (first, second) == ("over", "under")
+@cached
+def _are_over_under(labels: tuple[str, str]) -> bool:
+    return [label.lower().partition(" ")[0] for label in labels] == ["over", "under"]
 
 
 def _condition(market: Market, game: Game, call: Call, slots: Mapping[str, str | None]) -> Condition | None:
     """None unless the rules, the question and the labels agree on the teams and the line."""
     team = team_named(written, game.teams) if (written := slots.get("team")) else 0
-    if team is None or not _names_the_rest(slots, team, game):
+    if team is None or not _names_the_rest(slots.get("rival"), slots.get("both"), team, game.teams):
         return None
     count = int(slots.get("count") or 0)
-    is_line = call in (Call.LEAD, Call.TOTAL, Call.GAMES, Call.ROUNDS) or _is_over_under(market)
-    if is_line:
-        line = _LINE.search(plain(market.question))
-        # A whole line can end in a push.
-        if line is None or Decimal(line[1]) % 1 != HALF or count not in (0, Decimal(line[1]) + HALF):
+    if call in _LINES or _are_over_under(market.labels):
+        line = _HALF_LINE.search(plain(market.question))
+        if line is None or count not in (0, int(line[1]) + 1):
             return None
-        count = int(Decimal(line[1]) + HALF)
-    if _is_over_under(market):
-        labelled = call in (Call.TOTAL, Call.TEAM_TOTAL, Call.GAMES, Call.ROUNDS)
-    elif is_yes_no(market):
-        labelled = True
-    else:
-        sides = [team_named(plain(label), game.teams) for label in market.labels]
-        labelled = call in (Call.WINNER, Call.LEAD) and sides == [team, 1 - team]
-    if not labelled or count > _HIGHEST.get(call, HIGHEST_TOTAL):
+        count = int(line[1]) + 1
+    if count > _HIGHEST.get(call, HIGHEST_TOTAL) or not _is_first_outcome(market, game, call, team):
         return None
     if call is Call.WINNER and is_yes_no(market):
         call, count = Call.LEAD, 1
     return Condition(call, _period(slots), team, count)
 
 
-def _names_the_rest(slots: Mapping[str, str | None], team: int, game: Game) -> bool:
+def _is_first_outcome(market: Market, game: Game, call: Call, team: int) -> bool:
+    """Whether the labels suit this call."""
+    if _are_over_under(market.labels):
+        return call in _COUNTS
+    if is_yes_no(market):
+        return True
+    sides = [team_named(plain(label), game.teams) for label in market.labels]
+    return call in (Call.WINNER, Call.LEAD) and sides == [team, 1 - team]
+
+
+@cached
+def _names_the_rest(rival: str | None, both: str | None, team: int, teams: tuple[str, str]) -> bool:
     """Whether all else in the phrase is the teams' names, with no condition such as "without conceding"."""
-    if (rival := slots.get("rival")) and team_named(rival, game.teams) != 1 - team:
+    if rival and team_named(rival, teams) != 1 - team:
         return False
-    both = slots.get("both")
     if both is None or both in ("teams", "both teams", "the two teams"):
         return True
     # A team's own name can hold an "and".
     splits = ((both[: found.start()], both[found.end() :]) for found in re.finditer(" and ", both))
-    return any({team_named(name, game.teams) for name in names} == {0, 1} for names in splits)
+    return any({team_named(name, teams) for name in names} == {0, 1} for names in splits)
 
 
 def _fits(market: Market, game: Game, condition: Condition, scoring: Scoring | None, text: str) -> bool:
@@ -128,8 +134,13 @@ def _fits(market: Market, game: Game, condition: Condition, scoring: Scoring | N
     question = plain(market.question).partition(" (bo")[0]
     for team in game.teams:
         question = question.replace(team, "")
-    named = (_period(found.groupdict()) for found in _NAMES_A_PERIOD.finditer(question))
-    return all(period == condition.period != WHOLE_GAME for period in named)
+    return all(period == condition.period for period in _periods_named(question))
+
+
+@cached
+def _periods_named(question: str) -> list[int | None]:
+    """Each part of a game that the question names. None stands for one that no score is listed by."""
+    return [_period(found.groupdict()) or None for found in _NAMES_A_PERIOD.finditer(question)]
 
 
 def _period(slots: Mapping[str, str | None]) -> int:

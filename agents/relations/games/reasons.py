@@ -1,11 +1,9 @@
 """Says in words why a relation among a game's markets holds."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
-from agents.markets.market import Side
-from agents.relations.claims import Bet
-from agents.relations.games.picks import Call, Condition, Pick, Scoring
+from agents.relations.clauses import Clause
+from agents.relations.games.picks import Call, Condition, Scoring
 from agents.relations.relation import Kind
 
 _STATEMENTS = {
@@ -21,16 +19,17 @@ _STATEMENTS = {
     Call.KNOCKOUT: "it ends by knockout",
     Call.TEAM_KNOCKOUT: "{team} wins by knockout",
     Call.SUBMISSION: "it ends by submission",
-    Call.TEAM_SUBMISSION: "{team} wins by submission",
     Call.DISTANCE: "it goes the distance",
     Call.ROUNDS: "it lasts beyond the middle of round {count}",
 }
+_TEAMS = ("{0}", "{1}")
 _UNITS = {Scoring.MAPS: " maps", Scoring.SETS: " sets"}
 _PERIODS = {Scoring.MAPS: "map", Scoring.SETS: "set"}
 
 
-def explain(kind: Kind, picks: Sequence[Pick], bets: Sequence[Bet], scoring: Scoring) -> str:
-    said = [_statement(pick.condition, picks[0].subject.names, scoring) for pick in picks]
+def explain(kind: Kind, literals: Clause, conditions: Sequence[Condition], scoring: Scoring) -> str:
+    """The reason, with {0} and {1} in place of the teams' names."""
+    said = [_statement(conditions[literal >> 1], scoring) for literal in literals]
     match kind:
         case Kind.IMPLIES:
             logic = f"if {said[0]}, then {said[1]}"
@@ -39,8 +38,8 @@ def explain(kind: Kind, picks: Sequence[Pick], bets: Sequence[Bet], scoring: Sco
         case Kind.AT_MOST_ONE:
             logic = f"it cannot be both that {said[0]} and that {said[1]}"
         case _:
-            given = [text for text, bet in zip(said, bets, strict=True) if bet.outcome.side is Side.NO]
-            then = " or ".join(t for t, bet in zip(said, bets, strict=True) if bet.outcome.side is Side.YES)
+            given = [text for text, literal in zip(said, literals, strict=True) if literal & 1]
+            then = " or ".join(text for text, literal in zip(said, literals, strict=True) if not literal & 1)
             if not then:
                 logic = f"it cannot be that {' and '.join(given)}"
             else:
@@ -48,11 +47,10 @@ def explain(kind: Kind, picks: Sequence[Pick], bets: Sequence[Bet], scoring: Sco
     return f"They settle on the same {'fight' if scoring is Scoring.FIGHT else 'score'}: {logic}."
 
 
-@lru_cache(maxsize=256)
-def _statement(condition: Condition, names: tuple[str, str], scoring: Scoring) -> str:
+def _statement(condition: Condition, scoring: Scoring) -> str:
     call, period, team, count, against = condition
     text = _STATEMENTS[Call.WINNER if call is Call.LEAD and count == 1 else call].format(
-        team=names[team], rival=names[1 - team], count=count, against=against, unit=_UNITS.get(scoring, "")
+        team=_TEAMS[team], rival=_TEAMS[1 - team], count=count, against=against, unit=_UNITS.get(scoring, "")
     )
     if not period:
         return text

@@ -39,27 +39,29 @@ def _relate(picks: Sequence[Pick], scoring: Scoring) -> Iterator[Relation]:
         (pick.condition, groups.setdefault(pick.bet.neg_risk_group, len(groups))) for pick in picks
     )
     stated = {pick.best_of for pick in picks if pick.scoring}
-    for kind, literals in _logic(scoring, stated.pop() if len(stated) == 1 else 0, entries):
-        named = [picks[literal >> 1] for literal in literals]
-        sides = zip(_if_abandoned(named), literals, strict=True)
-        bets = [bet.opposite if literal & 1 else bet for bet, literal in sides]
-        relation = tie(kind, bets, explain(kind, named, bets, scoring))
+    first, second = picks[0].subject.names
+    sides = [bet for pick in picks for bet in (pick.bet, pick.bet.opposite)]
+    stages = [0 if pick.pays_on_retirement else _settled_after(pick.condition) for pick in picks]
+    for kind, literals, reason in _logic(scoring, stated.pop() if len(stated) == 1 else 0, entries):
+        bets = [sides[literal] for literal in literals]
+        if min(stages) != max(stages) or not stages[0]:
+            bets = _if_abandoned(bets, [stages[literal >> 1] for literal in literals])
+        relation = tie(kind, bets, reason.format(first, second))
         # Unless the rules name a winner for a cancellation, every market of a neg-risk event may lose.
         is_whole_event = kind is Kind.EXACTLY_ONE and len(bets) > 2
         if not is_whole_event or (relation.if_cancelled and not relation.cancellation_differs):
             yield relation
 
 
-def _if_abandoned(picks: Sequence[Pick]) -> list[Bet]:
-    """The picks' bets, if play stops for good before the last of them is settled.
+def _if_abandoned(bets: Sequence[Bet], stages: Sequence[int]) -> list[Bet]:
+    """The bets, if play stops for good before the last of these stages is over.
 
-    The payout is unknown for one that may have been settled by then, or that a retirement settles.
+    The payout is unknown for one that may have been settled by then, or at stage 0, by a retirement.
     """
-    stages = [0 if pick.pays_on_retirement else _settled_after(pick.condition) for pick in picks]
     last = max(*stages, 1)
     return [
-        pick.bet if stage == last else replace(pick.bet, if_cancelled=None)
-        for pick, stage in zip(picks, stages, strict=True)
+        bet if stage == last else replace(bet, if_cancelled=None)
+        for bet, stage in zip(bets, stages, strict=True)
     ]
 
 
@@ -69,13 +71,16 @@ def _settled_after(condition: Condition) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _logic(scoring: Scoring, best_of: int, entries: tuple[Entry, ...]) -> list[tuple[Kind, Clause]]:
-    """Each relation's kind and literals. Most games list the same lines, and so share this work."""
+def _logic(scoring: Scoring, best_of: int, entries: tuple[Entry, ...]) -> list[tuple[Kind, Clause, str]]:
+    """Each relation's kind, literals and reason. Most games list the same lines, and so share this work."""
     clauses = _clauses(scoring, best_of, dict(enumerate(entries)))
     pairs = {clause for clause in clauses if len(clause) == 2}
     most = len(pairs) + LONG_RELATIONS_A_MARKET * len(entries)
     stated = (_as_relation(clause, pairs, entries) for clause in sorted(clauses, key=len)[:most])
-    return list(dict.fromkeys(stated))
+    conditions = [condition for condition, _ in entries]
+    return [
+        (kind, clause, explain(kind, clause, conditions, scoring)) for kind, clause in dict.fromkeys(stated)
+    ]
 
 
 def _clauses(scoring: Scoring, best_of: int, entries: dict[int, Entry]) -> list[Clause]:

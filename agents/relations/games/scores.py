@@ -79,8 +79,8 @@ class Scores:
                 wins = self.games[period] >= count
             case Call.KNOCKOUT | Call.TEAM_KNOCKOUT:
                 wins = (self.finish == Finish.KNOCKOUT) & ((ours > 0) | (call is Call.KNOCKOUT))
-            case Call.SUBMISSION | Call.TEAM_SUBMISSION:
-                wins = (self.finish == Finish.SUBMISSION) & ((ours > 0) | (call is Call.SUBMISSION))
+            case Call.SUBMISSION:
+                wins = np.asarray(self.finish == Finish.SUBMISSION)
             case Call.DISTANCE:
                 wins = np.asarray(self.finish == Finish.DECISION)
             case Call.ROUNDS:

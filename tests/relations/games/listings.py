@@ -241,6 +241,17 @@ class Series(Listing):
 
         return self.on_maps(f"lead{team}by{lead}", "map_handicap", question, rules, covers, (first, second))
 
+    def wins_exactly(self, team, count):
+        name = self.teams[team]
+        rules = (
+            f'If {name} wins exactly {count} maps in this series, this market will resolve to "Yes".',
+            cancelled(),
+        )
+        question, kind = f"{name} to win {count} maps?", "map_participant_win_total"
+        return self.add(
+            f"team{team}wins{count}", kind, question, rules, lambda maps: maps.count(team) == count
+        )
+
     def total(self, count):
         rules = [resolves("Over", f"{' and '.join(self.teams)} play {count} or more maps in this series")]
         question, over = f"Games Total: O/U {count - HALF}", lambda maps: len(maps) >= count

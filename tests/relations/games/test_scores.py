@@ -124,7 +124,14 @@ def test_a_high_scoring_game_relates_each_period_on_its_own():
 
 @pytest.mark.parametrize("best_of", [3, 5])
 def test_a_series_allows_each_order_of_its_maps_and_no_other(best_of):
-    game = Series(best_of).winner().handicap(0, 2).handicap(1, best_of // 2 + 1).total(best_of)
+    game = (
+        Series(best_of)
+        .winner()
+        .handicap(0, 2)
+        .handicap(1, best_of // 2 + 1)
+        .total(best_of)
+        .wins_exactly(1, 1)
+    )
     for number in range(1, best_of + 1):
         game.map_winner(number)
     assert_exact(game, first_to(best_of // 2 + 1))
