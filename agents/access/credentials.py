@@ -15,6 +15,7 @@ from django.db.models import QuerySet
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import NotFound, Refused
+from agents.messages.access import Credential, Lookup
 from agents.models import ApiToken, Invitation
 from agents.platform import clock, database, events, locks
 
@@ -37,7 +38,7 @@ def new_link(user: User) -> str:
 def invited_by(secret: str) -> User:
     invitation = Invitation.objects.filter(digest=digest(secret), expires_at__gt=clock.now()).first()
     if invitation is None or not invitation.user.is_active:
-        raise NotFound("This link has been used, or has expired. Ask an admin for a new one.")
+        raise NotFound(Credential.LINK_EXPIRED())
     return invitation.user
 
 
@@ -47,10 +48,10 @@ def accept(secret: str, password: str) -> User:
     # Of two people who send the form at once, only one deletes the row.
     deleted, _ = Invitation.objects.filter(digest=digest(secret)).delete()
     if not deleted:
-        raise NotFound("This link has just been used.")
+        raise NotFound(Credential.LINK_JUST_USED())
     user.set_password(password)
     user.save(update_fields=["password"])
-    events.record(None, "people.joined", f"{user} chose a password.", actor=user)
+    events.record(None, "people.joined", Credential.JOINED(user=user), actor=user)
     return user
 
 
@@ -58,17 +59,19 @@ def accept(secret: str, password: str) -> User:
 def issue_token(
     actor: User, user: User, name: str, scope: str = ApiToken.Scope.WRITE
 ) -> tuple[ApiToken, str]:
-    """The new token, and its secret, which cannot be shown again."""
+    """Create a token, and return it with its secret, which cannot be shown again."""
     permissions.require(actor, Role.ADMIN, "issue a token")
     if scope == ApiToken.Scope.LIVE:
         permissions.require_verified(actor, "issue a token with the live scope")
     if scope not in ApiToken.Scope.values:
-        raise Refused(f"A token's scope is one of {', '.join(ApiToken.Scope.values)}.")
+        raise Refused(Credential.UNKNOWN_SCOPE(scopes=", ".join(ApiToken.Scope.values)))
     if not 0 < len(name := name.strip()) <= LONGEST_NAME or not name.isprintable():
-        raise Refused(f"Name the token after what will use it, in at most {LONGEST_NAME} characters.")
+        raise Refused(Credential.BAD_NAME(most=LONGEST_NAME))
     secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
     token = user.api_tokens.create(name=name, scope=scope, digest=digest(secret), created_at=clock.now())
-    events.record(None, "people.token", f"{actor} issued {user} the {scope} token {name}.", actor=actor)
+    events.record(
+        None, "people.token", Credential.ISSUED(actor=actor, user=user, scope=scope, name=name), actor=actor
+    )
     return token, secret
 
 
@@ -79,13 +82,15 @@ def visible_tokens(actor: User) -> QuerySet[ApiToken]:
 
 @transaction.atomic
 def revoke_token(actor: User, token_id: int) -> None:
-    """Anyone may revoke their own."""
+    """Delete a token. Anyone may revoke their own."""
     permissions.require(actor, Role.VIEWER, "revoke a token")
     token = visible_tokens(actor).filter(pk=token_id).first()
     if token is None:
-        raise NotFound(f"{actor} has no token {token_id}.")
+        raise NotFound(Lookup.TOKEN(actor=actor, id=token_id))
     token.delete()
-    events.record(None, "people.token", f"{actor} revoked the token {token} of {token.user}.", actor=actor)
+    events.record(
+        None, "people.token", Credential.REVOKED(actor=actor, token=token, user=token.user), actor=actor
+    )
 
 
 def use_token(secret: str) -> ApiToken | None:
@@ -108,7 +113,7 @@ def end_sessions(user: User, *, but: str | None = None) -> None:
 
 
 def withdraw_all(user: User) -> None:
-    """Nothing that let the user in before does so now."""
+    """End the user's password, invitation, tokens and sessions."""
     user.set_unusable_password()
     locks.update(user, password=user.password)
     Invitation.objects.filter(user=user).delete()
@@ -117,5 +122,5 @@ def withdraw_all(user: User) -> None:
 
 
 def digest(secret: str) -> str:
-    """A fast hash will do: unlike a password, 256 random bits cannot be guessed."""
+    """Hash a secret. A fast hash will do: unlike a password, 256 random bits cannot be guessed."""
     return hashlib.sha256(secret.encode()).hexdigest()

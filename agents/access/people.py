@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from agents.access import credentials, permissions, second_factor
 from agents.access.permissions import Role
 from agents.errors import NotFound, Refused
+from agents.messages.access import Lookup, People
 from agents.models import Agent, Trade, TradeStatus
 from agents.platform import events, locks
 
@@ -24,7 +25,7 @@ def everyone(actor: User) -> QuerySet[User]:
 def get(actor: User, name: str) -> User:
     if user := everyone(actor).filter(username=name).first():
         return user
-    raise NotFound(f"Nobody on this desk is named {name}.")
+    raise NotFound(Lookup.PERSON(name=name))
 
 
 def invite(actor: User, name: str, role: Role, agents: Iterable[Agent] = ()) -> tuple[User, str]:
@@ -34,12 +35,12 @@ def invite(actor: User, name: str, role: Role, agents: Iterable[Agent] = ()) -> 
         user = _newcomer(name)
         for namesake in User.objects.filter(username__iexact=name):
             if namesake.is_active:
-                raise Refused(f"{namesake} is on the desk already. For a new link, reset their account.")
+                raise Refused(People.ALREADY_HERE(user=namesake))
             # No name that can be invited has a space.
             locks.update(namesake, username=f"{namesake.username[:120]} (removed, #{namesake.pk})")
         user.save()
         _assign(user, role)
-        events.record(None, "people.invited", f"{actor} invited {user}, as {role}.", actor=actor)
+        events.record(None, "people.invited", People.INVITED(actor=actor, user=user, role=role), actor=actor)
         for agent in agents:
             share(actor, user, agent)
         return user, credentials.new_link(user)
@@ -52,22 +53,24 @@ def set_role(actor: User, user: User, role: Role) -> None:
         _require_another_admin(user)
         _assign(user, role)
         _void_approvals(user)
-        events.record(None, "people.role", f"{actor} set the role of {user} to {role}.", actor=actor)
+        events.record(None, "people.role", People.ROLE_SET(actor=actor, user=user, role=role), actor=actor)
 
 
 def share(actor: User, user: User, agent: Agent) -> None:
     with _changing_people(actor, "share agents"):
         agent.shared_with.add(user)
-        events.record(agent, "agent.shared", f"{actor} shared {agent} with {user}.", actor=actor)
+        events.record(agent, "agent.shared", People.SHARED(actor=actor, agent=agent, user=user), actor=actor)
 
 
 def unshare(actor: User, user: User, agent: Agent) -> None:
-    """An agent that they hired themselves passes to the actor."""
+    """Take an agent from a person. One that they hired themselves passes to the actor."""
     with _changing_people(actor, "share agents"):
         agent.shared_with.remove(user)
         Agent.objects.filter(pk=agent.pk, owner=user).update(owner=actor)
         _void_approvals(user)
-        events.record(agent, "agent.shared", f"{actor} stopped sharing {agent} with {user}.", actor=actor)
+        events.record(
+            agent, "agent.shared", People.UNSHARED(actor=actor, agent=agent, user=user), actor=actor
+        )
 
 
 def reset(actor: User, user: User) -> str:
@@ -75,27 +78,27 @@ def reset(actor: User, user: User) -> str:
     with _changing_people(actor, "reset an account"):
         if second_factor.is_on(user):
             permissions.require_verified(actor, "take away another second factor")
-        _shut_out(user)
-        message = f"{actor} reset the account of {user}."
+        _revoke_access(user)
+        message = People.RESET(actor=actor, user=user)
         events.record(None, "people.reset", message, level=events.Level.WARNING, actor=actor)
         return credentials.new_link(user)
 
 
 def remove(actor: User, user: User) -> None:
-    """The row stays, so that history keeps its names. Agents that they hired go on, for the admins."""
+    """Deactivate a person. History keeps their name, and their agents go on under the admins."""
     with _changing_people(actor, "remove people"):
         _require_another_admin(user)
-        _shut_out(user)
+        _revoke_access(user)
         _assign(user, Role.VIEWER)
         user.shared_agents.clear()
         locks.update(user, is_active=False)
         _void_approvals(user)
-        events.record(None, "people.removed", f"{actor} removed {user}.", actor=actor)
+        events.record(None, "people.removed", People.REMOVED(actor=actor, user=user), actor=actor)
 
 
 @contextmanager
 def _changing_people(actor: User, action: str) -> Iterator[None]:
-    """One change at a time, or two admins could each remove the other."""
+    """Check the actor, and allow one change at a time, or two admins could each remove the other."""
     permissions.require(actor, Role.ADMIN, action)
     permissions.require_verified_if_live(actor, action, Agent.objects.all())
     with transaction.atomic():
@@ -108,10 +111,10 @@ def _admins() -> QuerySet[User]:
 
 
 def _require_another_admin(user: User) -> None:
-    """An admin who has not yet used their link might never do so, and does not count."""
+    """Refuse to lose the last admin. One who has not yet used their link does not count."""
     others = _admins().exclude(pk=user.pk)
     if _admins().filter(pk=user.pk).exists() and not any(other.has_usable_password() for other in others):
-        raise Refused(f"{user} is the only admin who can log in. Make someone else an admin first.")
+        raise Refused(People.ONLY_ADMIN(user=user))
 
 
 def _newcomer(name: str) -> User:
@@ -120,7 +123,7 @@ def _newcomer(name: str) -> User:
     try:
         user.clean_fields()
     except ValidationError:
-        raise Refused("A name is 1 to 150 letters, digits or any of @ . + - _, with no spaces.") from None
+        raise Refused(People.BAD_NAME()) from None
     return user
 
 
@@ -139,11 +142,16 @@ def _void_approvals(user: User) -> None:
         with locks.trade(stale) as trade:
             if trade.status == TradeStatus.PENDING and user not in permissions.approvers(trade.agent):
                 trade.approvals.filter(user=user).delete()
-                locks.update(trade, status_reason=f"The approval of {user} no longer counts.")
-                events.record(trade.agent, "trade.unapproved", f"{trade}: {trade.status_reason}", trade=trade)
+                locks.update(trade, status_reason=People.APPROVAL_VOID(user=user))
+                events.record(
+                    trade.agent,
+                    "trade.unapproved",
+                    People.TRADE_UNAPPROVED(trade=trade, reason=trade.status_reason),
+                    trade=trade,
+                )
 
 
-def _shut_out(user: User) -> None:
+def _revoke_access(user: User) -> None:
     credentials.withdraw_all(user)
     second_factor.erase(user)
     lift_lockout(username=user.username)

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from agents.errors import Forbidden, NotFound, Refused
+from agents.messages.access import Denied, Lookup
 from agents.models import Agent, AgentEvent, Position, Trade
 from agents.models.agents import Agents
 
@@ -23,7 +24,7 @@ class Role(IntEnum):
     @classmethod
     def named(cls, name: str) -> "Role":
         if name.upper() not in cls.__members__:
-            raise Refused(f"A role is one of {', '.join(map(str, cls))}.")
+            raise Refused(Denied.UNKNOWN_ROLE(roles=", ".join(map(str, cls))))
         return cls[name.upper()]
 
 
@@ -56,20 +57,20 @@ def valid_approvals(trade: Trade) -> set[int]:
 
 
 def why_unapproved(trade: Trade) -> str:
-    """Why an approved trade has lost the people behind it. In AUTO, whoever queued a trade approved it."""
+    """Why a trade's approvals no longer count, or nothing. In AUTO, whoever queued it approved it."""
     if trade.decided_by_id is None and trade.queued_by_id is None:
         return ""
     approved = set(trade.approvals.filter(version=trade.version).values_list("user", flat=True))
     people = User.objects.filter(pk__in=approved or [trade.decided_by_id or trade.queued_by_id])
-    standing = set(people & approvers(trade.agent))
-    if len(standing) >= (trade.approvals_needed if approved else 1):
+    approving = set(people & approvers(trade.agent))
+    if len(approving) >= (trade.approvals_needed if approved else 1):
         return ""
-    lapsed = " and ".join(sorted(str(person) for person in people if person not in standing))
-    return f"It rests on the approval of {lapsed}, who may no longer give it." if lapsed else ""
+    lapsed = ", ".join(sorted(str(person) for person in people if person not in approving))
+    return Denied.APPROVAL_LAPSED(people=lapsed) if lapsed else ""
 
 
 def visible_events(user: User) -> QuerySet[AgentEvent]:
-    """Those of the user's agents and of the whole desk. Who was invited or reset is for admins."""
+    """The events of the user's agents and of the whole desk. Those about people are for admins."""
     rows = AgentEvent.objects.filter(Q(agent=None) | Q(agent__in=visible_agents(user)))
     return rows if user.is_superuser else rows.exclude(kind__startswith="people.")
 
@@ -81,12 +82,15 @@ def vouch_for(user: User) -> User:
 
 
 def is_verified(user: User) -> bool:
-    """django-otp sets `otp_device` on the user of a session that has given a code."""
+    """Whether the user has shown a second factor. django-otp then sets `otp_device`."""
     return bool(getattr(user, "vouched_for", False) or getattr(user, "otp_device", None))
 
 
 def require(actor: User, role: Role, action: str, agent: Agent | None = None) -> None:
-    """`action` completes "Only an admin may ...". To change a live agent also takes a second factor."""
+    """Raise unless the actor has the role, and a second factor for a change to a live agent.
+
+    `action` completes "Only an admin may ...", and is one of `agents.messages.access.ACTIONS`.
+    """
     require_role(actor, role, action, agent)
     if agent and agent.is_live and role > Role.VIEWER:
         require_verified(actor, action)
@@ -94,40 +98,39 @@ def require(actor: User, role: Role, action: str, agent: Agent | None = None) ->
 
 def require_verified(actor: User, action: str) -> None:
     if not is_verified(actor):
-        raise Forbidden(
-            f"Real money is at stake, so {actor} needs a second factor to {action}. "
-            "Set one up on the Security page. An API token needs the live scope."
-        )
+        raise Forbidden(Denied.NO_SECOND_FACTOR(actor=actor, action=action))
 
 
 def require_verified_if_live(actor: User, action: str, agents: Agents) -> None:
-    """For a change that reaches several agents, such as a rule or a relation."""
+    """Require a second factor for a change, such as to a rule, that reaches any live agent."""
     if agents.filter(funds=Agent.Funds.LIVE).not_stopped().exists():
         require_verified(actor, action)
 
 
 def require_role(actor: User, role: Role, action: str, agent: Agent | None = None) -> None:
-    """Enough by itself for what can only stop money from moving: a lost phone must not prevent a halt."""
+    """Check the role alone, as for what only stops money moving: a lost phone must not prevent a halt."""
     if not actor.is_active:
-        raise Forbidden(f"{actor} has been removed from this desk.")
+        raise Forbidden(Denied.REMOVED(actor=actor))
     if agent and not actor.is_superuser and not visible_agents(actor).filter(pk=agent.pk).exists():
-        raise NotFound(f"{actor} may not {action}: that agent is not theirs, and is not shared with them.")
+        raise NotFound(Denied.NOT_THEIR_AGENT(actor=actor, action=action))
     if (own := role_of(actor)) < role:
-        raise Forbidden(f"Only an {role} may {action}, and the role of {actor} is {own}.")
+        raise Forbidden(Denied.ROLE(role=role, action=action, actor=actor, own=own))
 
 
 def get_agent(actor: User, name_or_id: str | int | None) -> Agent:
-    """With no name, the actor's only agent."""
+    """Find an agent by name or id, or with neither, the actor's only agent."""
     agents, text = visible_agents(actor), str(name_or_id)
     if name_or_id is None:
         if len(agents) != 1:
-            raise NotFound(f"Say which agent. {actor} has: {', '.join(map(str, agents)) or 'none'}.")
+            raise NotFound(
+                Lookup.WHICH_AGENT(actor=actor, agents=", ".join(map(str, agents)) or Lookup.NONE())
+            )
         return agents[0]
     agent = agents.filter(name=text).first()
     if agent is None and text.isdecimal() and len(text) < 19:
         agent = agents.filter(pk=int(text)).first()
     if agent is None:
-        raise NotFound(f"{actor} has no agent {text}.")
+        raise NotFound(Lookup.AGENT(actor=actor, name=text))
     return agent
 
 
@@ -135,11 +138,11 @@ def get_trade(actor: User, trade_id: int) -> Trade:
     trades = Trade.objects.filter(agent__in=visible_agents(actor)).select_related("agent__feed")
     if trade := trades.filter(pk=trade_id).first():
         return trade
-    raise NotFound(f"There is no trade {trade_id} among the agents of {actor}.")
+    raise NotFound(Lookup.TRADE(id=trade_id, actor=actor))
 
 
 def get_position(actor: User, position_id: int) -> Position:
     positions = Position.objects.filter(agent__in=visible_agents(actor)).select_related("agent__feed")
     if position := positions.filter(pk=position_id).first():
         return position
-    raise NotFound(f"There is no position {position_id} among the agents of {actor}.")
+    raise NotFound(Lookup.POSITION(id=position_id, actor=actor))

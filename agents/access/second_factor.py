@@ -11,6 +11,7 @@ from django_otp.models import Device
 from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
 
 from agents.errors import Refused
+from agents.messages.access import SecondFactor
 from agents.models.people import Authenticator, encrypt_authenticator_key, hash_recovery_code
 from agents.platform import events, locks
 
@@ -35,9 +36,9 @@ def recovery_codes_left(user: User) -> int:
 
 @transaction.atomic
 def begin(user: User) -> Authenticator:
-    """A new secret, which counts for nothing until `confirm` has seen a code made from it."""
+    """Create an authenticator, which counts for nothing until `confirm` has seen a code from it."""
     if is_on(user):
-        raise Refused("Your second factor is on already. To move it to another phone, turn it off first.")
+        raise Refused(SecondFactor.ALREADY_ON())
     erase(user)
     key = encrypt_authenticator_key(secrets.token_bytes(KEY_BYTES))
     device: Authenticator = Authenticator.objects.create(
@@ -55,7 +56,7 @@ def confirm(user: User, code: str) -> Device:
     device = _verify(Authenticator, user, _tidy(code), confirmed=False)
     with transaction.atomic():
         locks.update(device, confirmed=True)
-        events.record(None, "people.second_factor", f"{user} turned on a second factor.", actor=user)
+        events.record(None, "people.second_factor", SecondFactor.TURNED_ON(user=user), actor=user)
     return device
 
 
@@ -67,15 +68,12 @@ def check(user: User, code: str) -> Device:
     try:
         return _verify(Authenticator, user, code)
     except InvalidTag:
-        raise WrongCode(
-            "Your authenticator was set up under another secret key than this desk has now. "
-            "Use a recovery code, or have an admin reset your account."
-        ) from None
+        raise WrongCode(SecondFactor.OTHER_KEY()) from None
 
 
 @transaction.atomic
 def new_recovery_codes(user: User) -> list[str]:
-    """They replace the old ones."""
+    """Replace the user's recovery codes, and return the new ones."""
     device, _ = StaticDevice.objects.get_or_create(user=user, name="Recovery codes")
     device.token_set.all().delete()
     codes = [
@@ -91,7 +89,7 @@ def turn_off(user: User, code: str) -> None:
     check(user, code)
     with transaction.atomic():
         erase(user)
-        message = f"{user} turned off their second factor."
+        message = SecondFactor.TURNED_OFF(user=user)
         events.record(None, "people.second_factor", message, level=events.Level.WARNING, actor=user)
 
 
@@ -105,16 +103,14 @@ def _verify(kind: type[Device], user: User, code: str, *, confirmed: bool = True
     with transaction.atomic():
         device = kind.objects.select_for_update().filter(user=user, confirmed=confirmed).first()
         if device is None:
-            raise WrongCode("This account has no such second factor.")
+            raise WrongCode(SecondFactor.NOT_SET_UP())
         allowed, hold = device.verify_is_allowed()
         if allowed and device.verify_token(code):
             return device
     if not allowed:
         seconds = int((hold["locked_until"] - timezone.now()).total_seconds()) + 1
-        raise WrongCode(f"Each wrong code doubles the wait. Try again in {seconds} s.")
-    raise WrongCode(
-        "That code is wrong, or has been used. Wait for the next one, and check the phone's clock."
-    )
+        raise WrongCode(SecondFactor.WAIT(seconds=seconds))
+    raise WrongCode(SecondFactor.WRONG_CODE())
 
 
 def _tidy(code: str) -> str:

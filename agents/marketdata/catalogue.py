@@ -13,6 +13,7 @@ from agents.errors import NotFound
 from agents.marketdata import trust
 from agents.markets.market import Market, Resolution
 from agents.markets.recording import require_books
+from agents.messages.markets import Catalogue
 from agents.models import Position, StoredFeed, StoredMarket, TradeStatus
 from agents.platform import clock, events, rechecks
 
@@ -39,12 +40,12 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
 
 
 def ensure_feed(name: str) -> StoredFeed:
-    """`name` is "demo", "polymarket" or the folder of a recording."""
+    """Get or create the feed named "demo" or "polymarket", or that of a recording's folder."""
     kind, key = name, name
     if name not in (StoredFeed.Kind.DEMO, StoredFeed.Kind.POLYMARKET):
         folder = Path(name).expanduser().resolve()
         if not folder.is_dir():
-            raise NotFound(f"{name} is not a feed. Use demo, polymarket, or the folder of a recording.")
+            raise NotFound(Catalogue.UNKNOWN_FEED(name=name))
         require_books(folder)
         kind, key = StoredFeed.Kind.RECORDING, str(folder)
     defaults = {"kind": kind, "seed": secrets.randbits(30), "created_at": clock.now()}
@@ -132,7 +133,7 @@ def _row(feed: StoredFeed, market: Market) -> StoredMarket:
 
 
 def _warn_holders(market: StoredMarket) -> None:
-    warning = f'The result of "{market.question}" is disputed. Its cash may be days late.'
+    warning = Catalogue.DISPUTED(question=market.question)
     holders = Position.objects.filter(holdings__market=market, holdings__shares__gt=0).exclude(
         warning=warning
     )

@@ -1,4 +1,4 @@
-"""The one way in which a person's word makes a relation trusted, and what they are shown first."""
+"""A person's confirmation of a relation, and the preview that they are shown first."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -17,6 +17,7 @@ from agents.guard.steps import digest
 from agents.marketdata import catalogue, contradictions, relations, trust, verification
 from agents.markets.book import Book
 from agents.markets.market import Market
+from agents.messages.markets import Trust
 from agents.models import StoredFeed, StoredRelation
 from agents.models.relations import Grounds
 from agents.money import ZERO
@@ -91,7 +92,7 @@ def confirm(
     trust.changed(feed)
     _check(feed, relation, replacing)
     if seen is not None and seen != fingerprint(relation, catalogue.markets(feed, relation.markets)):
-        raise Refused("The relation or its markets' rules have changed since you saw them. Look at it again.")
+        raise Refused(Trust.CHANGED_SINCE_SEEN())
     if replacing and replacing.key != relation.key:
         trust.distrust(actor, replacing)
     stored = feed.relations.filter(key=relation.key).first()
@@ -113,8 +114,8 @@ def confirm(
         distrusted_at=None,
         suspension="",
     )
-    verb = "confirmed" if stored else "added"
-    events.record(None, f"relation.{verb}", f"{actor} {verb}: {relation.reason or row}", actor=actor)
+    kind, code = ("relation.confirmed", Trust.CONFIRMED) if stored else ("relation.added", Trust.ADDED)
+    events.record(None, kind, code(actor=actor, relation=relation.reason or row), actor=actor)
     return row
 
 
@@ -122,5 +123,5 @@ def _check(feed: StoredFeed, relation: Relation, replacing: StoredRelation | Non
     others = contradictions.check(feed, relation, replacing=replacing.relation if replacing else None)
     is_stated = relation.basis not in relations.DISCOVERED
     if is_stated and not 0 < len(relation.reason.strip()) <= LONGEST_REASON:
-        raise Refused("Say in a sentence or two why this relation holds, so that others can check it.")
+        raise Refused(Trust.REASON_NEEDED())
     return others

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from agents.arbitrage.worlds import ImpossibleRelations, TangledRelations, ruled_out
 from agents.errors import NotFound, Refused
 from agents.marketdata import catalogue, relations, trust, wording
+from agents.messages.markets import Catalogue, Trust
 from agents.models import StoredFeed
 from agents.platform import events
 from agents.relations.checking import contradicted
@@ -20,14 +21,14 @@ def check(feed: StoredFeed, relation: Relation, *, replacing: Relation | None = 
     validate(relation.kind, relation.outcomes)
     markets = catalogue.markets(feed, relation.markets)
     if missing := set(relation.markets) - markets.keys():
-        raise NotFound(f"The feed {feed} has no market {', '.join(sorted(missing))}.")
+        raise NotFound(Catalogue.UNKNOWN_MARKETS(feed=feed, ids=", ".join(sorted(missing))))
     if contradicted(relation, markets):
-        raise Refused("Its markets have settled in a way that contradicts it.")
+        raise Refused(Trust.SETTLED_AGAINST())
     left_out = {relation.key, (replacing or relation).key}
     group = relations.group_around(feed, relation.markets, most=None)
     others = [each for each in group.relations if each.key not in left_out]
     if contradiction := _contradiction(feed, relation, others):
-        raise Refused(f"{contradiction} Correct it, or first distrust the one that is wrong.")
+        raise Refused(Trust.CORRECT_IT(contradiction=contradiction))
     return others
 
 
@@ -39,22 +40,22 @@ def suspend_contradicted(feed: StoredFeed, trusted: Sequence[Relation]) -> bool:
     suspended = False
     for group in filter(_is_suspect, groups_of(trusted)):
         kept = list(group.relations)
-        for relation in filter(_is_on_someones_word, reversed(group.relations)):
+        for relation in filter(_is_asserted, reversed(group.relations)):
             others = [each for each in kept if each is not relation]
             if contradiction := _contradiction(feed, relation, others):
-                reason = f"{contradiction} It said: {relation.reason}"
+                reason = Trust.IT_SAID(contradiction=contradiction, reason=relation.reason)
                 trust.suspend(feed, feed.relations.filter(key=relation.key), reason, events.Level.ALARM)
                 kept, suspended = others, True
     return suspended
 
 
-def _is_on_someones_word(relation: Relation) -> bool:
+def _is_asserted(relation: Relation) -> bool:
     return relation.basis in (Basis.PERSON, Basis.MODEL)
 
 
 def _is_suspect(group: Group) -> bool:
     try:
-        return any(map(_is_on_someones_word, group.relations)) and bool(ruled_out(group.relations))
+        return any(map(_is_asserted, group.relations)) and bool(ruled_out(group.relations))
     except (ImpossibleRelations, TangledRelations):
         return False  # Neither can prove a basket, and the fast pass reports the first.
 
@@ -67,10 +68,10 @@ def _contradiction(feed: StoredFeed, relation: Relation, others: list[Relation])
         clashing = [each for each in error.relations if each is not relation][:MOST_NAMED]
         markets = catalogue.markets(feed, (market for each in clashing for market in each.markets))
         said = " ".join(wording.of_relation(each, markets) for each in clashing)
-        return f"No outcome satisfies both it and the trusted relations, which say: {said}"
+        return Trust.NO_OUTCOME(relations=said)
     # With one outcome impossible, a plain bet on its opposite would be "proved" a sure profit.
     if impossible and (newly := impossible - ruled_out(others)):
         outcome = min(newly, key=lambda each: (each.market not in relation.markets, each))
         said = wording.of_outcome(outcome, catalogue.markets(feed, [outcome.market]))
-        return f"Together with the trusted relations, it would make it impossible that {said}."
+        return Trust.RULES_OUT(outcome=said)
     return ""

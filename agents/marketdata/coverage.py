@@ -10,7 +10,7 @@ from agents.platform import events
 
 @transaction.atomic
 def report(feed: StoredFeed, facts: dict[str, Any], **columns: Any) -> None:
-    """Both passes report, each from its own thread, so the other's facts are kept."""
+    """Merge these facts into the feed's coverage. Each pass reports from its own thread."""
     row = StoredFeed.objects.filter(pk=feed.pk)
     known = row.select_for_update().values_list("coverage", flat=True).get()
     row.update(coverage=known | facts, **columns)

@@ -1,4 +1,4 @@
-"""The spells in which groups are out of line, and what each agent made of them."""
+"""Storing opportunities, and each agent's verdict on them."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -36,7 +36,7 @@ def title_of(markets: Iterable[Market]) -> str:
 
 
 def record(feed: StoredFeed, sightings: Mapping[str, Sighting | None]) -> None:
-    """Open, update or, given None, close each group's spell.
+    """Open, update or, given None, close each group's opportunity.
 
     The feed's agents look at a new one. One whose profit has doubled, in however many steps, may have been
     too small before, and starts a cycle.
@@ -49,20 +49,20 @@ def record(feed: StoredFeed, sightings: Mapping[str, Sighting | None]) -> None:
 
 
 def lapse(feed: StoredFeed, keys: Iterable[str]) -> None:
-    """Close spells that nobody was watching when they ended. Only the time that was seen counts."""
+    """Close opportunities whose end nobody saw, as of when they were last seen."""
     for batch in catalogue.batches(keys):
         feed.opportunities.current().filter(group_key__in=batch).update(closed_at=F("last_seen_at"))
     events.announce(None, "opportunity.changed")
 
 
 def _record(feed: StoredFeed, key: str, sighting: Sighting | None) -> str | None:
-    """Returns the command that the feed's agents are now owed."""
-    spell, now = feed.opportunities.current().filter(group_key=key), clock.now()
+    """Store one group's state, and return the command that the feed's agents should run."""
+    row, now = feed.opportunities.current().filter(group_key=key), clock.now()
     if sighting is None:
-        spell.update(closed_at=now, last_seen_at=now)
+        row.update(closed_at=now, last_seen_at=now)
         return None
     profit = sighting.basket.worst_case_profit.quantize(MILLIONTH, ROUND_FLOOR)
-    lowest = spell.values_list("lowest_profit", flat=True).first()
+    lowest = row.values_list("lowest_profit", flat=True).first()
     is_news = lowest is None or profit >= 2 * lowest
     values = {
         "title": sighting.title,
@@ -74,7 +74,7 @@ def _record(feed: StoredFeed, key: str, sighting: Sighting | None) -> str | None
         "last_seen_at": now,
     }
     if lowest is not None:
-        spell.update(**values)
+        row.update(**values)
         return "cycle" if is_news else None
     Opportunity.objects.create(feed=feed, group_key=key, first_seen_at=now, **values)
     return "look"

@@ -9,6 +9,7 @@ from django.db import transaction
 from agents.arbitrage.sections import DESK_LIMIT
 from agents.errors import Refused
 from agents.marketdata import catalogue, trust, verification
+from agents.messages.markets import Trust
 from agents.models import RelationTemplate, StoredFeed, StoredRelation
 from agents.models.fields import to_json
 from agents.platform import clock, events
@@ -51,10 +52,10 @@ def store_discovered(feed: StoredFeed, relations: Sequence[Relation]) -> None:
     gone = [key for key, current, basis in stored if current and basis in DISCOVERED and key not in found]
     back = [key for key in found if was_current.get(key) is False]
     new = [relation for key, relation in found.items() if key not in was_current]
-    doubts = _doubts(feed, gone)
+    predecessors = _replaced_untrusted(feed, gone)
     for batch in catalogue.batches(new):
         with transaction.atomic():
-            _insert(feed, batch, doubts)
+            _insert(feed, batch, predecessors)
     for keys, current in ((gone, False), (back, True)):
         for some in catalogue.batches(keys):
             feed.relations.filter(key__in=some).update(current=current)
@@ -72,7 +73,7 @@ def insert(feed: StoredFeed, relation: Relation) -> StoredRelation:
 def suggest(feed: StoredFeed, relation: Relation) -> StoredRelation:
     """Store a model's relation. Nothing trades on it until a person confirms it."""
     if not relation.reason.strip():
-        raise Refused("Say in a sentence why this relation holds, so that others can check it.")
+        raise Refused(Trust.SUGGESTION_NEEDS_REASON())
     events.announce(None, "relation.suggested")
     return insert(feed, replace(relation, basis=Basis.MODEL))
 
@@ -91,14 +92,14 @@ def _restate(feed: StoredFeed, found: Mapping[str, Relation]) -> bool:
         stated = _statement(found[row["key"]], row["confirmed_at"], templates)
         if any(row[name] != value for name, value in stated.items()):
             stale[row["key"]] = stated
-    suspended = {each.reader: str(each) for each in feed.suspended_readers.all()}
+    suspended = trust.reader_suspensions(feed)
     for batch in catalogue.batches(stale):
         with transaction.atomic():
             for key in batch:
                 one = feed.relations.filter(key=key)
                 one.update(**stale[key])
-                if doubt := suspended.get(found[key].reader):
-                    one.filter(suspension="", confirmed_at=None).update(suspension=doubt)
+                if suspension := suspended.get(found[key].reader):
+                    one.filter(suspension="", confirmed_at=None).update(suspension=suspension)
     return bool(stale)
 
 
@@ -119,21 +120,21 @@ def _statement(
     }
 
 
-def _doubts(feed: StoredFeed, gone: Sequence[str]) -> dict[tuple[str, str], StoredRelation]:
+def _replaced_untrusted(feed: StoredFeed, gone: Sequence[str]) -> dict[tuple[str, str], StoredRelation]:
     """Untrusted relations that discovery has just replaced, by reader and market.
 
-    A neg-risk event that gains a market, or a ladder a rung, gets new relations. They must not slip
-    past the doubt that hung over the old ones.
+    A neg-risk event that gains a market, or a ladder a rung, gets new relations. Those must stay
+    untrusted too.
     """
     replaced = set(gone)
-    doubted = (row for row in feed.relations.filter(current=True).untrusted() if row.key in replaced)
-    return {(row.reader, market): row for row in doubted for market in row.relation.markets}
+    untrusted = (row for row in feed.relations.filter(current=True).untrusted() if row.key in replaced)
+    return {(row.reader, market): row for row in untrusted for market in row.relation.markets}
 
 
 def _insert(
-    feed: StoredFeed, relations: Sequence[Relation], doubts: Mapping[tuple[str, str], StoredRelation]
+    feed: StoredFeed, relations: Sequence[Relation], predecessors: Mapping[tuple[str, str], StoredRelation]
 ) -> list[StoredRelation]:
-    suspended = {each.reader: str(each) for each in feed.suspended_readers.all()}
+    suspended = trust.reader_suspensions(feed)
     templates, rows = verification.templates_of(feed), []
     for relation in relations:
         row = StoredRelation(
@@ -146,8 +147,8 @@ def _insert(
             created_at=clock.now(),
         )
         for market in relation.markets:
-            if old := doubts.get((relation.reader, market)):
-                row.suspension = old.suspension or "It replaces a relation that a person distrusted."
+            if old := predecessors.get((relation.reader, market)):
+                row.suspension = old.suspension or Trust.REPLACES_DISTRUSTED()
         rows.append(row)
     StoredRelation.objects.bulk_create(rows)
     named = feed.markets.filter(

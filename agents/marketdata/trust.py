@@ -6,10 +6,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, QuerySet
 
+from agents import messages
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import NotFound
 from agents.marketdata import verification
+from agents.messages.access import Lookup
+from agents.messages.markets import Trust
 from agents.messages.verification import Verification
 from agents.models import RelationTemplate, StoredFeed, StoredMarket, StoredRelation, SuspendedReader
 from agents.platform import clock, events, locks, rechecks
@@ -29,14 +32,14 @@ def why_untrusted(feed: StoredFeed, relations: Sequence[Relation]) -> str:
     rows = feed.relations.trusted().filter(key__in=[relation.key for relation in relations])
     trusted = set(rows.values_list("key", flat=True))
     lost = next((relation for relation in relations if relation.key not in trusted), None)
-    return f"A relation that it rests on is no longer trusted: {lost.reason}" if lost else ""
+    return Trust.LOST(relation=lost.reason) if lost else ""
 
 
 def require_on_feed(actor: User, feed: StoredFeed, role: Role, action: str) -> None:
-    """Relations belong to a feed, so judging one takes an agent on that feed."""
+    """Require the role and an agent on the feed, since relations belong to a feed."""
     permissions.require(actor, role, action)
     if not actor.is_superuser and not permissions.visible_agents(actor).filter(feed=feed).exists():
-        raise NotFound(f"{actor} has no agent on the feed {feed}.")
+        raise NotFound(Lookup.FEED(actor=actor, feed=feed))
 
 
 @transaction.atomic
@@ -47,7 +50,7 @@ def distrust(actor: User, row: StoredRelation) -> None:
     for each in (row, *(old for old in predecessors(row) if not old.distrusted_at)):
         locks.update(each, distrusted_by=actor, distrusted_at=now, confirmed_by=None, confirmed_at=None)
     verification.withdraw_template(row)
-    events.record(None, "relation.distrusted", f"{actor} distrusted: {row}", actor=actor)
+    events.record(None, "relation.distrusted", Trust.DISTRUSTED(actor=actor, relation=row), actor=actor)
     changed(row.feed)
 
 
@@ -55,18 +58,26 @@ def distrust(actor: User, row: StoredRelation) -> None:
 def suspend(
     feed: StoredFeed, rows: QuerySet[StoredRelation], reason: str, level: events.Level = events.Level.WARNING
 ) -> None:
-    """Set relations aside until a person confirms them."""
+    """Suspend relations until a person confirms them."""
     if count := feed.relations.filter(pk__in=rows.values("pk"), suspension="").update(suspension=reason):
-        noun = "relation" if count == 1 else "relations"
-        events.record(None, "relation.suspended", f"Suspended {count} {noun}. {reason}", level=level)
+        code = Trust.SUSPENDED_ONE if count == 1 else Trust.SUSPENDED
+        events.record(None, "relation.suspended", code(count=count, reason=reason), level=level)
         changed(feed)
 
 
 def suspend_rewritten(feed: StoredFeed, markets: Iterable[StoredMarket]) -> None:
-    """Neg-risk is spared: a contract enforces it, and its placeholders are renamed all the time."""
+    """Suspend the relations of markets whose text has changed.
+
+    Neg-risk is spared: a contract enforces it, and its placeholders are renamed all the time.
+    """
     for market in markets:
         rows = market.relations.exclude(basis=Basis.VENUE)
-        suspend(feed, rows, f'The text of "{market.question}" has changed.')
+        suspend(feed, rows, Trust.REWRITTEN(question=market.question))
+
+
+def reader_suspensions(feed: StoredFeed) -> dict[str, str]:
+    """Map each suspended reader to the reason that its relations are given."""
+    return {each.reader: str(each) for each in feed.suspended_readers.all()}
 
 
 def check_settlements(feed: StoredFeed, settled: Sequence[StoredMarket]) -> None:
@@ -74,12 +85,14 @@ def check_settlements(feed: StoredFeed, settled: Sequence[StoredMarket]) -> None
     if not settled:
         return
     # A suspended reader is still scored, so that whoever reinstates it knows of every contradiction.
-    doubts = {each.reader: str(each) for each in feed.suspended_readers.all()}
+    suspensions = reader_suspensions(feed)
     rows = (
         feed.relations.filter(distrusted_at=None, markets__in=settled).distinct().prefetch_related("markets")
     )
     tested = [
-        (row, row.markets_by_id()) for row in rows if row.trusted or row.suspension == doubts.get(row.reader)
+        (row, row.markets_by_id())
+        for row in rows
+        if row.trusted or row.suspension == suspensions.get(row.reader)
     ]
     verification.keep_score(feed, tested, {market.venue_id for market in settled})
     for row, markets in tested:
@@ -88,11 +101,13 @@ def check_settlements(feed: StoredFeed, settled: Sequence[StoredMarket]) -> None
         verification.contradict_template(row)
         # Its own contradiction must outlast its reader's suspension.
         feed.relations.filter(pk=row.pk).update(suspension="")
-        evidence = f"The results of {', '.join(row.relation.markets)} contradict this: {row}"
+        evidence = Trust.CONTRADICTED(markets=", ".join(row.relation.markets), relation=row)
         suspend(feed, feed.relations.filter(pk=row.pk), evidence, events.Level.ALARM)
         if row.reader:
             reader, _ = SuspendedReader.objects.get_or_create(
-                feed=feed, reader=row.reader, defaults={"evidence": evidence, "created_at": clock.now()}
+                feed=feed,
+                reader=row.reader,
+                defaults={"evidence": messages.in_english(evidence), "created_at": clock.now()},
             )
             unconfirmed = feed.relations.filter(reader=row.reader, confirmed_at=None)
             suspend(feed, unconfirmed, str(reader), events.Level.ALARM)
@@ -102,9 +117,13 @@ def check_settlements(feed: StoredFeed, settled: Sequence[StoredMarket]) -> None
 def reinstate(actor: User, reader: SuspendedReader) -> None:
     permissions.require(actor, Role.ADMIN, "reinstate a reader")
     permissions.require_verified_if_live(actor, "reinstate a reader", reader.feed.agents.all())
-    reader.feed.relations.filter(reader=reader.reader, suspension=str(reader)).update(suspension="")
+    # Earlier releases stored the English sentence.
+    stored_as = [str(reader), messages.in_english(str(reader))]
+    reader.feed.relations.filter(reader=reader.reader, suspension__in=stored_as).update(suspension="")
     reader.delete()
-    events.record(None, "relation.reinstated", f"{actor} reinstated the {reader.reader} reader.", actor=actor)
+    events.record(
+        None, "relation.reinstated", Trust.REINSTATED(actor=actor, reader=reader.reader), actor=actor
+    )
     changed(reader.feed)
 
 

@@ -23,7 +23,7 @@ class Code(Enum):
 
     Rows store a member as `family.name`, so renaming one leaves older rows in their stored English.
     A placeholder may have a format: `money`, `at_least`, `plain`, any that Decimal takes, or `word`, which
-    translates a value such as a status.
+    translates a value such as a status. A list is joined with spaces, or with semicolons by `list`.
     """
 
     def __init__(self, wording: str) -> None:
@@ -106,7 +106,8 @@ class _Wording(Formatter):
         if isinstance(value, Message):
             return self.of(value.code, value.values)
         if isinstance(value, list):
-            return " ".join(self.format_field(each, format_spec) for each in value)
+            separator, each_spec = ("; ", "") if format_spec == "list" else (" ", format_spec)
+            return separator.join(self.format_field(each, each_spec) for each in value)
         if format_spec == "word":
             return self.translate(value.replace("_", " "))
         if format_spec in _AMOUNTS:

@@ -65,7 +65,7 @@ class Agent(Leased):
     differences = models.JSONField(default=dict)
     # After a restore or a long sleep, until the two have been compared again.
     unreconciled = models.BooleanField(default=False)
-    # The end of the last spell in which the venue took no orders.
+    # The end of the venue's last outage, in which it took no orders.
     venue_reopens_at = models.DateTimeField(null=True)
 
     interval = models.DurationField(default=timedelta(seconds=60))
@@ -114,7 +114,7 @@ class Agent(Leased):
 
 
 class AgentCommand(models.Model):
-    """A run of an agent's graph that is owed. The row, not the task message, is the request."""
+    """A queued run of an agent's graph. The row, not the task message, is the request."""
 
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="commands")
     name = models.CharField(max_length=40)

@@ -42,7 +42,7 @@ class Candidates(models.QuerySet["Candidate"]):
 
 
 class Candidate(models.Model):
-    """Two markets that read alike and that no relation ties. That proves nothing."""
+    """Two markets that read alike and that no relation links. That proves nothing."""
 
     first = models.ForeignKey(StoredMarket, models.CASCADE, related_name="+")
     second = models.ForeignKey(StoredMarket, models.CASCADE, related_name="+")

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from agents.messages.investigations import Investigator
 from agents.models.agents import Agent
 from agents.models.candidates import Candidate
 from agents.models.fields import FreeTextField, Leased, MessageField, MillionthsField
@@ -53,7 +54,7 @@ class Investigation(Leased):
     finished_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
-        return f"Investigation {self.pk}"
+        return Investigator.NAME(id=self.pk)
 
 
 class InvestigationStep(models.Model):

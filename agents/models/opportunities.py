@@ -18,7 +18,7 @@ class Opportunities(models.QuerySet["Opportunity"]):
 
 
 class Opportunity(models.Model):
-    """One spell in which a group's prices were out of line."""
+    """One period in which a group's prices were out of line."""
 
     feed = models.ForeignKey(StoredFeed, models.PROTECT, related_name="opportunities")
     group_key = models.CharField(max_length=24)

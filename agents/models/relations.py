@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models import Q
 
 from agents.markets.market import Market, Outcome, Side
+from agents.messages.markets import Trust
 from agents.models.catalogue import StoredFeed, StoredMarket
 from agents.models.fields import FreeTextField, MessageField, from_json
 from agents.relations.relation import Basis, Kind, Relation, Unread
@@ -144,4 +145,4 @@ class SuspendedReader(models.Model):
         constraints = [models.UniqueConstraint(fields=["feed", "reader"], name="one_suspension_per_reader")]
 
     def __str__(self) -> str:
-        return f"The {self.reader} reader is suspended: a settlement contradicted it."
+        return Trust.READER_SUSPENDED(reader=self.reader)

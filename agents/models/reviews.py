@@ -4,8 +4,9 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
+from agents.messages.reviews import ReviewEvent
 from agents.models.catalogue import StoredFeed, StoredMarket
-from agents.models.fields import FreeTextField, Leased, OneLineField, from_json
+from agents.models.fields import FreeTextField, Leased, MessageField, OneLineField, from_json
 from agents.models.relations import StoredRelation
 from agents.models.trades import Trade
 from agents.panel.findings import Finding
@@ -23,11 +24,11 @@ class Drill(models.Model):
     created_at = models.DateTimeField()
 
     def __str__(self) -> str:
-        return f"Drill {self.pk}"
+        return ReviewEvent.DRILL_NAME(id=self.pk)
 
 
 class Review(Leased):
-    """One sitting of the panel. It holds the texts and the settings that it was asked for with."""
+    """One review by the panel, with the texts and settings that it was asked for with."""
 
     feed = models.ForeignKey(StoredFeed, models.PROTECT, related_name="reviews")
     # A hash of those texts and settings.
@@ -43,7 +44,7 @@ class Review(Leased):
     # The graph's state, as of its last step.
     transcript = models.JSONField(default=dict)
     verdict = models.CharField(max_length=10, blank=True)
-    ending = FreeTextField(blank=True)
+    ending = MessageField(blank=True)
     fallback = FreeTextField(blank=True)
     found = models.JSONField(default=list)
 
@@ -61,7 +62,7 @@ class Review(Leased):
         ]
 
     def __str__(self) -> str:
-        return f"Review {self.pk}"
+        return ReviewEvent.NAME(id=self.pk)
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -11,6 +11,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 from simple_history.models import HistoricalRecords
 
+from agents.messages.rules import RuleName, RuleProblem
 from agents.models.agents import Agent
 from agents.models.catalogue import StoredFeed, slug_in
 from agents.models.fields import FreeTextField, MillionthsField
@@ -33,7 +34,9 @@ def _count(help_text: str, least: int = 0, most: int = 36_500) -> dict[str, Any]
 
 def validate_bases(text: str) -> None:
     if unknown := set(text.split()) - set(Basis):
-        raise ValidationError(f"{', '.join(sorted(unknown))} is not a basis. Use {', '.join(Basis)}.")
+        raise ValidationError(
+            RuleProblem.UNKNOWN_BASIS(given=", ".join(sorted(unknown)), bases=", ".join(Basis))
+        )
 
 
 class Rule(models.Model):
@@ -122,8 +125,12 @@ class Rule(models.Model):
         ]
 
     def __str__(self) -> str:
-        scope = "global rule" if self.scope == Rule.Scope.GLOBAL else f"rule for {self.scope} {self.target}"
-        return f"{scope} of {self.agent}" if self.agent_id else scope
+        scope = (
+            RuleName.GLOBAL()
+            if self.scope == Rule.Scope.GLOBAL
+            else RuleName.SCOPED(scope=self.scope, target=self.target)
+        )
+        return RuleName.OF_AGENT(rule=scope, agent=self.agent) if self.agent_id else scope
 
     def save_as(self, user: User | None) -> None:
         """Save, with `user` as the author in the rule's history."""
@@ -156,7 +163,7 @@ class Rule(models.Model):
         self.tidy_target()
         errors = self.scope_errors()
         if not errors and not self.caused_by_id and self.at_same_address().exclude(pk=self.pk).exists():
-            errors["scope"] = "There is already a rule for this scope. Change that one instead."
+            errors["scope"] = RuleProblem.DUPLICATE()
         if errors:
             raise ValidationError(errors)
 
@@ -166,21 +173,19 @@ class Rule(models.Model):
     def _global_errors(self) -> dict[str, str]:
         errors = {}
         if self.target:
-            errors["target"] = "A global rule has no target."
+            errors["target"] = RuleProblem.GLOBAL_TARGET()
         if self.feed_id:
-            errors["feed"] = "A global rule covers every feed. Name an agent to narrow it."
+            errors["feed"] = RuleProblem.GLOBAL_FEED()
         return errors
 
     def _scoped_errors(self) -> dict[str, str]:
         errors = {
-            name: "This covers the whole account, so only a global rule can set it."
-            for name in ACCOUNT_WIDE
-            if getattr(self, name) is not None
+            name: RuleProblem.ACCOUNT_WIDE() for name in ACCOUNT_WIDE if getattr(self, name) is not None
         }
         if not self.target:
-            errors["target"] = f"Say which {self.scope} this rule is for."
+            errors["target"] = RuleProblem.NO_TARGET(scope=self.scope)
         if not self.feed_id:
-            errors["feed"] = f"Say which feed the {self.scope} belongs to."
+            errors["feed"] = RuleProblem.NO_FEED(scope=self.scope)
         elif self.agent and self.agent.feed_id != self.feed_id:
-            errors["feed"] = f"{self.agent} trades on {self.agent.feed}, not on {self.feed}."
+            errors["feed"] = RuleProblem.OTHER_FEED(agent=self.agent, own=self.agent.feed, other=self.feed)
         return errors

@@ -15,6 +15,7 @@ from django.db.models import Q
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import Refused
+from agents.messages.health import Upkeep
 from agents.models import AgentEvent, AlertChannel, TradeStatus
 from agents.ops import alert_text
 from agents.platform import clock, events, locks
@@ -33,7 +34,7 @@ LONGEST_RETRY = timedelta(minutes=5)
 
 
 def service_of(url: str) -> str:
-    """The only part of an address that is safe to show."""
+    """Return an address's scheme, the only part that is safe to show."""
     return url.partition("://")[0]
 
 
@@ -43,11 +44,11 @@ def send_due() -> None:
 
 
 def send_test(actor: User) -> None:
-    """It takes the same way as a real alert, and so tests the worker too."""
+    """Log a test alert. It takes the same way as a real one, and so tests the worker too."""
     permissions.require_role(actor, Role.ADMIN, "test the alerts")
     if not settings.ALERT_URLS:
-        raise Refused("There is no channel. Set DUTCHBOOK_ALERTS, and restart the desk.")
-    events.record(None, "alert.test", f"{actor} is testing the alerts.", actor=actor)
+        raise Refused(Upkeep.NO_CHANNEL())
+    events.record(None, "alert.test", Upkeep.ALERT_TEST(actor=actor), actor=actor)
 
 
 def _catch_up(url: str) -> None:
@@ -73,7 +74,7 @@ def _catch_up(url: str) -> None:
 
 
 def _channel(url: str) -> AlertChannel:
-    """A new channel is not told the desk's whole past."""
+    """Get or create a channel's row. A new one starts from now, not from the desk's first event."""
     defaults = {"cursor": _last_settled_id, "busy_until": clock.now()}
     return AlertChannel.objects.get_or_create(key=AlertChannel.key_of(url), defaults=defaults)[0]
 
@@ -90,7 +91,7 @@ def _unseen(channel: AlertChannel) -> list[AgentEvent]:
 
 
 def _still_matters(event: AgentEvent) -> bool:
-    """A proposal that is already decided or expired would only call someone to an empty inbox."""
+    """Whether to send an event. A proposal that is no longer pending is left out."""
     return event.kind not in PROPOSALS or (
         event.trade is not None and event.trade.status == TradeStatus.PENDING
     )
@@ -107,7 +108,7 @@ def _too_soon(channel: AlertChannel, news: Sequence[AgentEvent]) -> bool:
 
 
 def _claim(channel: AlertChannel) -> bool:
-    """False if another worker has had the channel since it was read."""
+    """Take the channel for sending, unless another worker has had it since it was read."""
     unchanged = AlertChannel.objects.filter(pk=channel.pk, busy_until=channel.busy_until)
     return bool(unchanged.update(busy_until=clock.now() + SENDING))
 

@@ -78,19 +78,19 @@ def _ledger(agent: Agent) -> Iterator[str]:
 
 
 def _fills(agent: Agent) -> Iterator[str]:
-    """Each fill that stands is booked once, and each that failed nets to nothing."""
+    """Check that each fill is booked once, and that each failed one nets to nothing."""
     fills = Fill.objects.filter(order__trade__agent=agent).select_related("order")
-    standing = [fill for fill in fills if fill.stands]
+    booked = [fill for fill in fills if fill.stands]
     postings = Posting.objects.filter(entry__agent=agent, entry__fill__isnull=False)
     yield from _compare(
         "The cash of fill {}",
         _sums(postings.filter(account=Account.RESERVED), "entry__fill"),
-        {(fill.pk,): fill.cash for fill in standing},
+        {(fill.pk,): fill.cash for fill in booked},
     )
     yield from _compare(
         "The shares of fill {}",
         _sums(postings.filter(account=Account.HELD), "entry__fill"),
-        {(fill.pk,): fill.shares if fill.order.is_buy else -fill.shares for fill in standing},
+        {(fill.pk,): fill.shares if fill.order.is_buy else -fill.shares for fill in booked},
     )
 
 

@@ -53,7 +53,7 @@ class Finding:
 
 
 def examine(actor: User, pause: Callable[[float], None] = time.sleep) -> Iterator[Finding]:
-    """With no wallet in the settings, it stops before asking any other host."""
+    """Run every check. With no wallet in the settings, it stops before asking any host."""
     permissions.require(actor, Role.ADMIN, "examine the wallet")
     if not settings.POLY_FUNDER_ADDRESS:
         fix = "Paper trading needs none. To go live, set it to the wallet that your Polymarket profile shows."

@@ -8,9 +8,11 @@ import redis
 from django.conf import settings
 from django.db import Error, transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext_noop
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from agents.messages.health import Database, Health
 from agents.models import Agent, Failure, Heartbeat, StoredFeed, Trade
 from agents.models.trades import UNFINISHED
 from agents.platform import clock, database
@@ -24,8 +26,17 @@ FAILURES_IN_A_ROW = 3
 
 DATABASE, REDIS = "database", "redis"
 # These beat when one of beat's sweeps reaches them, which tests Redis and their queue as well.
-SWEPT = {"cycles": "The cycles worker", "orders": "The orders worker", "slow": "The slow worker"}
-PROCESSES = {"watcher": "The watcher", "beat": "Beat", **SWEPT, "models": "The models worker"}
+SWEPT = {
+    "cycles": gettext_noop("The cycles worker"),
+    "orders": gettext_noop("The orders worker"),
+    "slow": gettext_noop("The slow worker"),
+}
+PROCESSES = {
+    "watcher": gettext_noop("The watcher"),
+    "beat": gettext_noop("Beat"),
+    **SWEPT,
+    "models": gettext_noop("The models worker"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +61,7 @@ def is_alive(name: str) -> bool:
 
 
 def problems() -> list[Problem]:
-    """A database that cannot be used silences everything, so it is then the only problem."""
+    """List what is wrong now. A database that cannot be used hides all else, so it is listed alone."""
     try:
         with database.impatient():
             found = process_problems()
@@ -66,17 +77,17 @@ def is_database_down(found: list[Problem]) -> bool:
 def process_problems() -> list[Problem]:
     ages = {name: clock.now() - seen for name, seen in Heartbeat.objects.values_list("name", "seen_at")}
     if database.is_disk_full():
-        return [Problem(DATABASE, database.FULL)]
+        return [Problem(DATABASE, Database.FULL())]
     if any(age > LATE for age in ages.values()) and (cause := _why_unwritable()):
         return [Problem(DATABASE, cause)]
     silent = [name for name in PROCESSES if ages.get(name, SILENCE) >= SILENCE]
     if not silent:
         return []
     deaths = dict(Failure.objects.filter(kind=Kind.PROCESS).values_list("subject", "cause"))
-    found = {name: deaths.get(name, f"{PROCESSES[name]} is not running.") for name in silent}
+    found = {name: deaths.get(name, Health.NOT_RUNNING(process=PROCESSES[name])) for name in silent}
     if SWEPT.keys() <= found.keys():
         if "beat" not in found and settings.REDIS_URL and redis_problem(settings.REDIS_URL):
-            found[REDIS] = deaths.get(REDIS, "Redis does not answer, so no task gets through.")
+            found[REDIS] = deaths.get(REDIS, Health.NO_REDIS())
         if found.keys() & {"beat", REDIS}:
             found = {name: text for name, text in found.items() if name not in SWEPT}
     return [Problem(name, text) for name, text in found.items()]
@@ -106,26 +117,22 @@ def _feed_problems() -> Iterator[Problem]:
     for feed in StoredFeed.objects.in_use():
         key = f"feed {feed.pk}"
         if feed.pk in crawls:
-            yield Problem(
-                f"{key} catalogue", f"The {feed.kind} feed's catalogue cannot be read.", crawls[feed.pk]
-            )
+            yield Problem(f"{key} catalogue", Health.NO_CATALOGUE(feed=feed.kind), crawls[feed.pk])
         # A feed that has no related markets has no books to read, and is not at fault.
         overdue = clock.now() - (feed.books_read_at or feed.created_at) > FEED_SILENCE
         if overdue and (feed.pk in scans or feed.coverage.get("books")):
-            yield Problem(key, f"The {feed.kind} feed gives no prices.", scans.get(feed.pk, ""))
+            yield Problem(key, Health.NO_PRICES(feed=feed.kind), scans.get(feed.pk, ""))
         elif feed.pk in scans:
-            yield Problem(key, f"Scanning the {feed.kind} feed keeps failing.", scans[feed.pk])
+            yield Problem(key, Health.SCAN_FAILING(feed=feed.kind), scans[feed.pk])
 
 
 def _work_problems() -> Iterator[Problem]:
     repeated = Failure.objects.filter(count__gte=FAILURES_IN_A_ROW)
     cycles, trades = (_causes(repeated.filter(kind=kind)) for kind in (Kind.CYCLE, Kind.TRADE))
     for agent in Agent.objects.filter(pk__in=cycles, lifecycle=Agent.Lifecycle.RUNNING):
-        yield Problem(
-            f"agent {agent.pk}", f"The cycles of agent {agent.pk} keep failing.", cycles[agent.pk], agent
-        )
+        yield Problem(f"agent {agent.pk}", Health.CYCLES_FAILING(agent=agent.pk), cycles[agent.pk], agent)
     for trade in Trade.objects.filter(pk__in=trades, status__in=UNFINISHED).select_related("agent"):
-        yield Problem(f"trade {trade.pk}", f"{trade} keeps failing.", trades[trade.pk], trade.agent)
+        yield Problem(f"trade {trade.pk}", Health.TRADE_FAILING(trade=trade), trades[trade.pk], trade.agent)
 
 
 def _causes(failures: QuerySet[Failure]) -> dict[int, str]:

@@ -9,6 +9,8 @@ from contextlib import suppress
 from django.conf import settings
 from django.db import transaction
 
+from agents import messages
+from agents.messages.health import Health
 from agents.models import AgentEvent, Failure, Heartbeat, Incident
 from agents.ops import alerts
 from agents.ops.health import Problem
@@ -23,7 +25,7 @@ def raise_alarm(problem: Problem) -> None:
         return
     with transaction.atomic():
         if Incident.objects.get_or_create(problem=problem.key)[1]:
-            message = f"{problem.summary} {problem.detail}".strip()
+            message = messages.join(problem.summary, problem.detail)
             logger.error("%s", message)
             events.record(problem.agent, "desk.unhealthy", message, level=events.Level.ALARM)
 
@@ -36,12 +38,12 @@ def resolve_all(*, but: Collection[str]) -> None:
         with transaction.atomic():
             # While another problem lasts, it may only be hiding these.
             if over.delete()[0] and not but and not Incident.objects.exists():
-                events.record(None, "desk.recovered", "Every process and feed is at work again.")
+                events.record(None, "desk.recovered", Health.RECOVERED())
 
 
 @transaction.atomic
 def process_died(name: str, how: str) -> None:
-    """For whoever supervises the process, and so knows at once."""
+    """Raise the alarm for a process at once. Its supervisor calls this."""
     Heartbeat.objects.filter(name=name).delete()
     failures.note(Kind.PROCESS, name, how)
     raise_alarm(Problem(name, how))
@@ -54,29 +56,29 @@ def process_stayed_up(name: str) -> None:
 class Outage:
     """The incident of a database that cannot be used, and so cannot hold its own alarm.
 
-    Of the processes that share a home, the one that locks the folder speaks. That takes no room on the disk.
+    Of the processes that share a home, the one that locks the folder alerts. That needs no disk space.
     """
 
     def __init__(self) -> None:
         self._lock: int | None = None
         self._cause = ""
-        self._untold: list[str] = []
+        self._unalerted: list[str] = []
 
-    def tell(self, problem: Problem) -> None:
-        """Alert each channel that has yet to hear of it."""
+    def alert(self, problem: Problem) -> None:
+        """Send the alarm to each channel that has not yet taken it."""
         if self._lock is None:
             self._lock = os.open(settings.DUTCHBOOK_HOME, os.O_RDONLY)
             with suppress(BlockingIOError):
                 fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                self._cause, self._untold = problem.summary, list(settings.ALERT_URLS)
+                self._cause, self._unalerted = problem.summary, list(settings.ALERT_URLS)
                 logger.error("%s", problem.summary)
         alarm = AgentEvent(kind="desk.unhealthy", level=events.Level.ALARM, message=self._cause)
-        self._untold = [url for url in self._untold if not alerts.deliver(url, [alarm])]
+        self._unalerted = [url for url in self._unalerted if not alerts.deliver(url, [alarm])]
 
     def end(self) -> None:
         if self._cause:
-            message = f"The database can be used again. What had stopped the desk: {self._cause}"
+            message = Health.DATABASE_RECOVERED(cause=self._cause)
             events.record(None, "desk.recovered", message, level=events.Level.WARNING)
         if self._lock is not None:
             os.close(self._lock)
-        self._lock, self._cause, self._untold = None, "", []
+        self._lock, self._cause, self._unalerted = None, "", []

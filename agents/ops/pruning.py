@@ -47,12 +47,12 @@ Rows = QuerySet[Any]
 
 
 def prune() -> dict[str, int]:
-    """Returns how many rows of each kind went."""
+    """Delete what is disposable, and return how many rows of each kind went."""
     return {name: _delete(rows) for name, rows in _disposable(clock.now())}
 
 
 def _disposable(now: datetime) -> Iterator[tuple[str, Rows]]:
-    """In an order in which each frees the next."""
+    """Yield each kind of disposable row, in an order in which each frees the next."""
     old = now - settings.KEEP_FOR
     gone = Q(listed=False, updated_at__lt=max(old, now - LONGEST_FOR_MARKETS))
     listed = StoredMarket.objects.filter(feed__agents=OuterRef("agent"), venue_id=OuterRef("market_id"))
@@ -76,7 +76,7 @@ def _disposable(now: datetime) -> Iterator[tuple[str, Rows]]:
 
 
 def _untouched_proposals(before: datetime) -> Rows:
-    """Those of an agent that expired with no person's hand on them.
+    """Select agents' proposals that expired without any action by a person.
 
     The last one for an opportunity stays while the funnel counts that opportunity as proposed.
     """
@@ -92,7 +92,7 @@ def _untouched_proposals(before: datetime) -> Rows:
 
 
 def _dead_relations(gone: Q) -> Rows:
-    """Those that code found among markets that are all long gone, and that no person has judged."""
+    """Select discovered relations whose markets are long gone, and that no person has judged."""
     members = StoredMarket.objects.filter(relations=OuterRef("pk"))
     found = StoredRelation.objects.filter(
         current=False, basis__in=relations.DISCOVERED, confirmed_at=None, distrusted_at=None
@@ -120,7 +120,7 @@ def _unreferenced(rows: Rows, *going_with_them: type[Model]) -> Rows:
 
 
 def _delete(rows: Rows) -> int:
-    """In short transactions, each of which asks again, as a row may have found a use meanwhile."""
+    """Delete in short transactions. Each runs the query again, as a row may have found a use."""
     count = 0
     for batch in catalogue.batches(rows.values_list("pk", flat=True)):
         with transaction.atomic():

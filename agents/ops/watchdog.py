@@ -1,4 +1,4 @@
-"""A dead process cannot report itself, so several of the others keep watch, each from a thread of its own."""
+"""Checks the desk's health from threads in several processes, as a dead one cannot report itself."""
 
 import logging
 import threading
@@ -31,15 +31,15 @@ class Watchdog:
         self.outage = incidents.Outage()
 
     def start(self) -> None:
-        threading.Thread(target=self._keep_watch, name="sentry", daemon=True).start()
+        threading.Thread(target=self._keep_watch, name="watchdog", daemon=True).start()
 
     def look(self) -> None:
-        found = self._do_chores() or health.problems()
+        found = self._write_state() or health.problems()
         self.rounds_seen = Counter({each.key: self.rounds_seen[each.key] + 1 for each in found})
         if health.is_database_down(found):
             connection.close()
             if self.rounds_seen[health.DATABASE] % ROUNDS_BEFORE_OUTAGE_ALARM == 0:
-                self.outage.tell(found[0])
+                self.outage.alert(found[0])
             return
         self.outage.end()
         lasting = [each for each in found if self.rounds_seen[each.key] >= ROUNDS_BEFORE_ALARM]
@@ -49,7 +49,7 @@ class Watchdog:
         if lasting and not health.is_alive("slow"):
             alerts.send_due()
 
-    def _do_chores(self) -> list[Problem]:
+    def _write_state(self) -> list[Problem]:
         try:
             with database.impatient():
                 if self.each_round:
@@ -74,7 +74,7 @@ class Watchdog:
 
 
 def ping_monitor() -> None:
-    """Tell an outside monitor that all is well. It is the silence that alarms it."""
+    """Ping the outside monitor if all is well. It alarms when the pings stop."""
     if settings.HEARTBEAT_URL and not health.problems():
         try:
             status = httpx.get(settings.HEARTBEAT_URL, timeout=10).status_code

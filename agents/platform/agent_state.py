@@ -1,8 +1,8 @@
 """Moves an agent along its lifecycle."""
 
+from agents.messages.platform import AgentState
 from agents.models import Agent
 from agents.platform import events, locks
-from agents.platform.labels import in_english
 
 
 def advance(agent: Agent, source: Agent.Lifecycle, destination: Agent.Lifecycle, reason: str = "") -> Agent:
@@ -10,6 +10,6 @@ def advance(agent: Agent, source: Agent.Lifecycle, destination: Agent.Lifecycle,
         if agent.lifecycle == source and (source, agent.lifecycle_reason) != (destination, reason):
             locks.update(agent, lifecycle=destination, lifecycle_reason=reason)
             level = events.Level.WARNING if reason else events.Level.INFO
-            message = f"{agent} is {in_english(destination)}. {reason}".strip()
+            message = AgentState.MOVED(agent=agent, state=destination.replace("-", " "), reason=reason)
             events.record(agent, f"agent.{destination}", message, level=level)
     return agent

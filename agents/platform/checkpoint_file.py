@@ -31,7 +31,7 @@ class DisposableSaver(SqliteSaver):
             super().__init__(self._connect())
 
     def setup(self) -> None:
-        """Runs before each query. It follows the file, which another process may have replaced."""
+        """Reconnect if another process has replaced the file. It runs before each query."""
         if not (self.is_setup and self._has_the_file()):
             with self._between_processes():
                 if not self._has_the_file():
@@ -42,22 +42,22 @@ class DisposableSaver(SqliteSaver):
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         # Damage inside a value shows as whatever its decoder raises.
-        return self._despite(Exception, partial(super().get_tuple, config))
+        return self._retry_if_damaged(Exception, partial(super().get_tuple, config))
 
     def list(self, *args: Any, **kwargs: Any) -> Iterator[CheckpointTuple]:
         read = partial(super().list, *args, **kwargs)
-        return iter(self._despite(Exception, lambda: tuple(read())))
+        return iter(self._retry_if_damaged(Exception, lambda: tuple(read())))
 
     def put(self, *args: Any, **kwargs: Any) -> RunnableConfig:
-        return self._despite(sqlite3.DatabaseError, partial(super().put, *args, **kwargs))
+        return self._retry_if_damaged(sqlite3.DatabaseError, partial(super().put, *args, **kwargs))
 
     def put_writes(self, *args: Any, **kwargs: Any) -> None:
-        self._despite(sqlite3.DatabaseError, partial(super().put_writes, *args, **kwargs))
+        self._retry_if_damaged(sqlite3.DatabaseError, partial(super().put_writes, *args, **kwargs))
 
     def delete_thread(self, thread_id: str) -> None:
-        self._despite(sqlite3.DatabaseError, partial(super().delete_thread, thread_id))
+        self._retry_if_damaged(sqlite3.DatabaseError, partial(super().delete_thread, thread_id))
 
-    def _despite(self, damage: type[Exception], work: Callable[[], T]) -> T:
+    def _retry_if_damaged(self, damage: type[Exception], work: Callable[[], T]) -> T:
         link = self.conn
         try:
             return work()

@@ -1,3 +1,5 @@
+"""Where LangGraph's checkpoints are kept."""
+
 import atexit
 import threading
 import time
@@ -38,7 +40,7 @@ def prune(before: datetime) -> int:
 
 @cache
 def _sqlite() -> "BaseCheckpointSaver[Any]":
-    """A file of its own, so that a checkpoint never waits for the desk's one writer."""
+    """Open a file of its own, so that a checkpoint never waits for the desk's one writer."""
     from agents.platform.checkpoint_file import DisposableSaver
 
     return DisposableSaver(settings.CHECKPOINT_FILE)

@@ -1,8 +1,9 @@
-"""The queue of commands that each agent's graph is owed."""
+"""The queue of commands that each agent's graph has yet to run."""
 
 from datetime import timedelta
 from typing import Any
 
+from agents import messages
 from agents.models import Agent, AgentCommand, StoredFeed
 from agents.platform import clock, dispatch, events, failures, leases, locks
 
@@ -11,27 +12,27 @@ PATIENCE = timedelta(seconds=5)
 
 
 def request(agent: Agent, name: str) -> None:
-    """Asking twice before the graph has started is the same as asking once."""
+    """Queue a command for an agent. Asking twice before it has started is the same as asking once."""
     command = AgentCommand(agent=agent, name=name, queued_at=clock.now())
     AgentCommand.objects.bulk_create([command], ignore_conflicts=True)
     dispatch.after_commit("run_agent", agent_id=agent.pk)
 
 
 def wake_agents(feed: StoredFeed, command: str = "cycle") -> None:
-    """A "look" weighs only the opportunities that are new to an agent, and leaves its schedule alone."""
+    """Queue a command for each scheduled agent. A "look" weighs only opportunities new to it."""
     scheduled = feed.agents.running().filter(next_cycle_at__isnull=False)
     for agent in scheduled.exclude(mode=Agent.Mode.MANUAL):
         request(agent, command)
 
 
 def take_next(agent_id: int) -> AgentCommand | None:
-    """The oldest command that is owed. Its row stays until it is done, so a crash runs it again."""
-    owed = list(AgentCommand.objects.filter(agent=agent_id))
-    if any(each.name == "cycle" for each in owed):
+    """Start the oldest queued command. Its row stays until it is done, so a crash runs it again."""
+    queued = list(AgentCommand.objects.filter(agent=agent_id))
+    if any(each.name == "cycle" for each in queued):
         # That cycle has yet to read the opportunities, so it will see all that a look would.
-        AgentCommand.objects.filter(pk__in=[each.pk for each in owed if each.name == "look"]).delete()
-        owed = [each for each in owed if each.name != "look"]
-    if command := next(iter(owed), None):
+        AgentCommand.objects.filter(pk__in=[each.pk for each in queued if each.name == "look"]).delete()
+        queued = [each for each in queued if each.name != "look"]
+    if command := next(iter(queued), None):
         AgentCommand.objects.filter(pk=command.pk).update(started=True)
     return command
 
@@ -44,7 +45,7 @@ def finish(command: AgentCommand, state: dict[str, Any], lease: leases.Lease) ->
             if error not in agent.last_run.get("errors", ()):
                 events.record(agent, "cycle.failed", error, level=events.Level.WARNING)
         if command.name == "cycle":
-            failures.note(failures.Kind.CYCLE, agent.pk, " ".join(state.get("errors", ())))
+            failures.note(failures.Kind.CYCLE, agent.pk, messages.join(*state.get("errors", ())))
         locks.update(agent, last_run=state | {"at": clock.now().isoformat()})
         command.delete()
         events.announce(agent, "cycle.finished")

@@ -8,21 +8,18 @@ from pathlib import Path
 
 from django.db import DatabaseError, Error, InterfaceError, InternalError, OperationalError, connection
 
+from agents.messages.health import Database
+
 PATIENCE_MS = 1_000
-# With less room than this, writes are about to fail if they do not already.
+# With less space than this, writes are about to fail if they do not already.
 LEAST_FREE_BYTES = 8 << 20
 
-LOCKED = "The database is locked: another program has kept a write open."
-FULL = "The database's disk is full."
-DAMAGED = "The database is damaged."
-UNWRITABLE = "The database cannot be written to."
-ABSENT = "The database does not answer."
 # By SQLite's result code, or PostgreSQL's SQLSTATE.
-_CAUSES: dict[int | str | None, str] = {
-    **dict.fromkeys([sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, "55P03"], LOCKED),
-    **dict.fromkeys([sqlite3.SQLITE_FULL, "53100"], FULL),
-    **dict.fromkeys([sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, "XX001", "XX002"], DAMAGED),
-    **dict.fromkeys([sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, "25006", "58030"], UNWRITABLE),
+_CAUSES: dict[int | str | None, Database] = {
+    **dict.fromkeys([sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, "55P03"], Database.LOCKED),
+    **dict.fromkeys([sqlite3.SQLITE_FULL, "53100"], Database.FULL),
+    **dict.fromkeys([sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, "XX001", "XX002"], Database.DAMAGED),
+    **dict.fromkeys([sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, "25006", "58030"], Database.UNWRITABLE),
 }
 
 
@@ -36,14 +33,14 @@ def is_outage(error: BaseException) -> bool:
 def cause(error: BaseException) -> str:
     """Why the database failed, in a sentence that holds nothing private."""
     if is_disk_full():
-        return FULL
+        return Database.FULL()
     driver = error.__cause__
     code = getattr(driver, "sqlstate", None) or getattr(driver, "sqlite_errorcode", 0) & 0xFF
-    return _CAUSES.get(code, ABSENT)
+    return _CAUSES.get(code, Database.ABSENT)()
 
 
 def is_disk_full() -> bool:
-    """Known only for SQLite. A PostgreSQL server says so itself."""
+    """Whether SQLite's disk is full. A PostgreSQL server says so itself."""
     if connection.vendor != "sqlite":
         return False
     return shutil.disk_usage(Path(connection.settings_dict["NAME"]).parent).free < LEAST_FREE_BYTES
@@ -51,7 +48,7 @@ def is_disk_full() -> bool:
 
 @contextmanager
 def impatient() -> Iterator[None]:
-    """Within it, a query that has waited a second for a lock fails."""
+    """Make a query fail once it has waited a second for a lock."""
     on_sqlite = connection.vendor == "sqlite"
     with connection.cursor() as cursor:
         cursor.execute("PRAGMA busy_timeout" if on_sqlite else "SHOW lock_timeout")

@@ -10,6 +10,7 @@ from decimal import Decimal
 from django.db import models
 
 from agents.errors import Refused
+from agents.messages.platform import StaleForm
 from agents.money import plain
 
 
@@ -27,11 +28,10 @@ def require_unchanged(row: models.Model, names: Iterable[str], seen: str) -> Non
     except (ValueError, TypeError, RecursionError):
         before = {}
     now = json.loads(snapshot(row, names))
-    if changed := [f"{name} is now {text}" for name, text in now.items() if before.get(name) != text]:
-        raise Refused(
-            f"This was changed after you opened the form: {'; '.join(changed)}. "
-            "Nothing was saved. Open the page again, and repeat your change."
-        )
+    if changed := [
+        StaleForm.FIELD(field=name, value=text) for name, text in now.items() if before.get(name) != text
+    ]:
+        raise Refused(StaleForm.CHANGED(fields=changed))
 
 
 def _text(value: object) -> str:

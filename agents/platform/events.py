@@ -1,4 +1,4 @@
-"""The log that people read, and the nudge that tells open pages to look again."""
+"""The event log, and the notifications that refresh open pages."""
 
 import logging
 from functools import cache

@@ -2,6 +2,7 @@
 
 from django.db.models import F
 
+from agents.messages.health import Health
 from agents.models import Failure
 from agents.platform import clock, database
 
@@ -24,4 +25,4 @@ def describe(error: Exception) -> str:
     """What people are told of an error that nothing expected. Its own text may hold a secret."""
     if database.is_outage(error):
         return database.cause(error)
-    return f"An unexpected {type(error).__name__}. See the log."
+    return Health.UNEXPECTED(error=type(error).__name__)

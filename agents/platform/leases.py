@@ -39,12 +39,12 @@ class Lease:
     length: timedelta
 
     def renew(self) -> None:
-        """Inside a transaction, this also fences it: nobody can take over until it commits."""
+        """Extend the lease, or raise LeaseLost. In a transaction, nobody can take over until it commits."""
         if not self.row.filter(lease_token=self.token).update(lease_until=clock.now() + self.length):
             raise LeaseLost
 
     def keep(self, token: str, until: datetime | None) -> None:
-        """The same, given the row's columns as just read. It spares the write while the lease is young."""
+        """Renew it unless the row's columns, as just read, show that it is still fresh."""
         if token != self.token or until is None or until - clock.now() < self.length * 0.9:
             self.renew()
 

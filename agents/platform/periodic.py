@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.db.models import Q
 
 from agents.errors import DutchbookError
+from agents.messages.health import Upkeep
 from agents.models import ScheduledJob
 from agents.platform import clock, events, leases
 
@@ -18,7 +19,7 @@ RETRY = timedelta(hours=1)
 def claim(
     name: str, *, first_after: timedelta = timedelta(0), length: timedelta = leases.LENGTH
 ) -> leases.Lease | None:
-    """The job's lease, if it is due and nobody has it."""
+    """Take the job's lease, if it is due and nobody has it."""
     job, _ = ScheduledJob.objects.get_or_create(name=name, defaults={"due_at": clock.now() + first_after})
     if job.due_at > clock.now():
         return None
@@ -28,7 +29,7 @@ def claim(
 def run_if_due(
     name: str, work: Callable[[], object], *, every: timedelta, first_after: timedelta = timedelta(0)
 ) -> None:
-    """Once, however many periods were missed. A failure raises an alarm, and is tried again."""
+    """Run a job once, however many periods were missed. A failure raises an alarm, and is retried."""
     if not (lease := claim(name, first_after=first_after)):
         return
     try:
@@ -36,8 +37,8 @@ def run_if_due(
             work()
     except Exception as error:
         logger.exception("The %s failed", name)
-        reason = str(error) if isinstance(error, DutchbookError) else "See the server's log."
-        events.record(None, "desk.upkeep", f"The {name} failed. {reason}", level=events.Level.ALARM)
+        reason = str(error) if isinstance(error, DutchbookError) else Upkeep.SEE_LOG()
+        events.record(None, "desk.upkeep", Upkeep.FAILED(job=name, reason=reason), level=events.Level.ALARM)
         lease.row.update(due_at=clock.now() + min(every, RETRY))
     else:
         lease.row.update(due_at=clock.now() + every, done_at=clock.now())

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from agents.markets.book import Book
 from agents.markets.market import Market
+from agents.messages.platform import AgentState
 from agents.models import Agent, StoredFeed
 from agents.platform import clock
 from agents.venues.broker import Broker, BrokerError
@@ -44,11 +45,12 @@ def broker_of(agent: Agent) -> Broker:
 
 def wallet_of(agent: Agent) -> "Wallet":
     if not agent.wallet_address:
-        raise BrokerError(f"{agent} has no wallet. {agent.lifecycle_reason}".strip())
+        raise BrokerError(AgentState.NO_WALLET(agent=agent, reason=agent.lifecycle_reason))
     if agent.chain_id != chain_id():
         raise BrokerError(
-            f"The account of {agent} is on {describe_chain(agent.chain_id)}, and POLY_CHAIN_ID names "
-            f"{describe_chain(chain_id())}. Give each a DUTCHBOOK_HOME of its own."
+            AgentState.OTHER_CHAIN(
+                agent=agent, own=describe_chain(agent.chain_id), configured=describe_chain(chain_id())
+            )
         )
     return wallet_at(agent.wallet_address)
 
@@ -58,14 +60,14 @@ def wallet_at(address: str) -> "Wallet":
 
 
 def signer_at(address: str) -> "Signer":
-    """In any process but the orders worker, this fails for want of the key."""
+    """Build a wallet's signer. Only the orders worker has the key, so elsewhere this fails."""
     from agents.venues.polymarket.signer import Signer
 
     return Signer(Endpoints.from_settings(), wallet_at(address))
 
 
 def listed_tokens(agent: Agent) -> list[str]:
-    """What else a live wallet may hold. Without the Data API, a trade made elsewhere still shows in cash."""
+    """List the tokens that the Data API says a live wallet holds, or none where it cannot be asked."""
     if not agent.is_live or not Endpoints.from_settings().data:
         return []
     from agents.venues.polymarket import portfolio
@@ -101,7 +103,7 @@ def _wallet(endpoints: Endpoints, address: str) -> "Wallet":
 
 @cache
 def _connect(kind: str, key: str, seed: int, created_at: datetime) -> Feed:
-    """Kept by what the feed is, and not by its id, which a restore can give to another."""
+    """Build a feed. It is cached by what it is, as a restore can give its id to another."""
     if kind == StoredFeed.Kind.DEMO:
         return DemoFeed(seed, created_at, clock.now)
     if kind == StoredFeed.Kind.POLYMARKET:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from decimal import ROUND_FLOOR, Decimal
 
 from agents.errors import Refused
+from agents.messages.portfolio import PositionNews, Reconciliation
 from agents.models import CASH, Account, Agent, Fill, Holding, LedgerEntry, Position, StoredMarket
-from agents.money import MILLIONTH, ZERO, dollars, plain, total
+from agents.money import MILLIONTH, ZERO, total
 from agents.platform import locks
 from agents.portfolio import ledger, positions
 from agents.portfolio.ledger import Move
@@ -32,7 +33,7 @@ def book(agent: Agent, gaps: Mapping[str, Decimal], memo: str) -> tuple[set[Stor
 
 
 def _book_as_external(agent: Agent, asset: str, gap: Decimal, memo: str) -> Decimal:
-    """What came in is not the agent's, and what left was not its own first. Returns what is still short."""
+    """Book a surplus as external, or take a shortfall from it first. Return what is still short."""
     external = total(each.amount for each in agent.balances.filter(account=Account.EXTERNAL, asset=asset))
     change = max(gap, -external)
     ledger.post(agent, Kind.ADJUSTMENT, [Move(Account.VENUE, Account.EXTERNAL, change, asset)], memo=memo)
@@ -41,12 +42,12 @@ def _book_as_external(agent: Agent, asset: str, gap: Decimal, memo: str) -> Deci
 
 def _withdraw_cash(agent: Agent, amount: Decimal, memo: str) -> None:
     if amount and amount > ledger.cash(agent)[Account.FREE]:
-        raise Refused(f"Part of the missing {dollars(amount)} is reserved. Cancel the approved trades first.")
+        raise Refused(Reconciliation.RESERVED(amount=amount))
     ledger.deposit(agent, -amount, memo)
 
 
 def _withdraw_shares(agent: Agent, token: str, amount: Decimal, memo: str) -> Iterator[Position]:
-    """They leave at their cost, newest position first. The desk cannot know what they were sold for."""
+    """Withdraw shares at cost, newest position first, and yield the positions that this closes."""
     for holding in Holding.objects.held_by(agent).filter(token=token).order_by("-pk"):
         if shares := min(amount, holding.shares):
             amount -= shares
@@ -59,7 +60,7 @@ def _withdraw_shares(agent: Agent, token: str, amount: Decimal, memo: str) -> It
             ]
             ledger.post(agent, Kind.WITHDRAWAL, moves, position=position, memo=memo)
             if not position.closed_at:
-                warning = f"{plain(shares)} of its shares left the wallet, so it may no longer be hedged."
+                warning = PositionNews.SHARES_LEFT(shares=shares)
                 locks.update(position, warning=warning)
             yield from positions.conclude(position, traded=False)
 

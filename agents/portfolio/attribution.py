@@ -17,7 +17,7 @@ EVEN = Decimal("0.01")
 
 @dataclass(frozen=True, slots=True)
 class Attribution:
-    """The first six add up to `actual`, exactly."""
+    """A trade's profit by cause. The first six fields add up to `actual`, exactly."""
 
     expected: Decimal
     # The planned legs' prices against the quoted ones, on the shares that they filled.
@@ -34,7 +34,7 @@ class Attribution:
 
 
 def by_trade(trades: Sequence[Trade]) -> dict[int, Attribution]:
-    """For those of the trades that have an actual profit. It takes one query."""
+    """Attribute the profit of each trade that has one, in one query."""
     done = [trade for trade in trades if trade.actual_profit is not None]
     rows = Fill.objects.filter(order__trade__in=done, order__repair=0).exclude(status=Fill.Status.FAILED)
     fills = defaultdict(list)

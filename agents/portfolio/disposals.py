@@ -13,7 +13,7 @@ from agents.money import MILLIONTH, ZERO, total
 
 @dataclass(frozen=True, slots=True)
 class Disposal:
-    """Fees are added to the cost and taken from the proceeds."""
+    """One sale or redemption. Fees are added to the cost and taken from the proceeds."""
 
     entry: LedgerEntry
     holding: Holding
@@ -31,7 +31,7 @@ class _Lot:
 
 
 def among(entries: Iterable[LedgerEntry]) -> Iterator[Disposal]:
-    """Give all of an agent's entries, oldest first. Shares cost the average of their position's."""
+    """Yield the disposals in all of an agent's entries, oldest first, at their position's average cost."""
     lots: dict[int, _Lot] = {}
     for entry in entries:
         for holding, shares, cash in _movements(entry):

@@ -31,12 +31,12 @@ class Period:
 
     @property
     def bounds(self) -> tuple[datetime, datetime]:
-        """Both included, as a `range` lookup takes them."""
+        """The first and last moments, as a `range` lookup takes them."""
         return self.start, self.end - datetime.resolution
 
 
 def csv_chunks(name: str, agent: Agent, period: Period) -> Iterator[str]:
-    """`name` is a key of EXPORTS. The byte-order mark is what makes Excel read UTF-8."""
+    """Yield one of EXPORTS as CSV, after the byte-order mark that makes Excel read UTF-8."""
     columns, rows_of = EXPORTS[name]
     whose = (agent.name, agent.funds, agent.feed.kind)
     header: Row = (*columns.split(), "agent", "funds", "feed")
@@ -57,7 +57,7 @@ def _cell(value: object) -> str:
 
 
 def _batches(rows: QuerySet[Stored]) -> Iterator[list[Stored]]:
-    """By id, so that no cursor stays open while a slow download is waited for."""
+    """Read rows in batches by id, so that no cursor stays open during a slow download."""
     last = 0
     while batch := list(rows.filter(pk__gt=last).order_by("pk")[:BATCH]):
         yield batch
@@ -113,7 +113,7 @@ def _ledger(agent: Agent, period: Period) -> Iterator[Row]:
 
 
 def _disposals(agent: Agent, period: Period) -> Iterator[Row]:
-    """It starts at the first entry whatever the period, because what was sold may have been bought before."""
+    """Yield the period's disposals. It reads from the first entry, to know what the shares cost."""
     holdings = Prefetch("position__holdings", Holding.objects.select_related("market").defer("market__data"))
     entries = _entries(agent).filter(position__isnull=False, created_at__lt=period.end)
     # Whatever is posted during the download is left out, or the rows would not add up.

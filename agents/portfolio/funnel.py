@@ -46,13 +46,13 @@ def found_and_executed(agent: Agent) -> tuple[int, int]:
 
 
 def lifetimes(agent: Agent) -> list[timedelta]:
-    """Of the latest opportunities that have ended."""
-    spells = agent.feed.opportunities.filter(closed_at__isnull=False).order_by("-pk")[:SAMPLE]
-    return [last - first for first, last in spells.values_list("first_seen_at", "last_seen_at")]
+    """How long each of the latest ended opportunities lasted."""
+    ended = agent.feed.opportunities.filter(closed_at__isnull=False).order_by("-pk")[:SAMPLE]
+    return [last - first for first, last in ended.values_list("first_seen_at", "last_seen_at")]
 
 
 def approval_times(agent: Agent) -> list[timedelta]:
-    """From the agent's proposal to a person's yes, for the latest openings."""
+    """How long each of the latest openings waited for a person's approval."""
     approvals = Approval.objects.filter(
         trade__agent=agent, trade__kind=Trade.Kind.OPEN, trade__source=Trade.Source.AGENT
     )

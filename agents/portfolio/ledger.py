@@ -5,18 +5,7 @@ from collections.abc import Iterable
 from decimal import ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
-from agents.models import (
-    CASH,
-    Account,
-    Agent,
-    Balance,
-    Fill,
-    Holding,
-    LedgerEntry,
-    Position,
-    Posting,
-    Trade,
-)
+from agents.models import CASH, Account, Agent, Balance, Fill, Holding, LedgerEntry, Position, Posting, Trade
 from agents.money import MILLIONTH, ZERO, total
 from agents.platform import clock, locks
 
@@ -66,7 +55,7 @@ def release(trade: Trade) -> None:
 def book_fill(
     trade: Trade, position: Position, fill: Fill, *, reverse: bool = False, correct: bool = False
 ) -> None:
-    """A sale's proceeds stay reserved until the trade ends, because its settlement may yet fail."""
+    """Book a fill. A sale's proceeds stay reserved until the trade ends, as its settlement may fail."""
     order, sign = fill.order, -1 if reverse else 1
     Holding.objects.get_or_create(
         position=position, token=order.token, defaults={"market": order.market, "side": order.side}

@@ -1,3 +1,5 @@
+"""An agent's headline figures, and its equity curve."""
+
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal

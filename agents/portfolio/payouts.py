@@ -35,7 +35,7 @@ def own_shares(agent: Agent, market: Market) -> dict[str, Decimal]:
 
 
 def find_redeemed(agent: Agent, market: Market, gaps: Mapping[str, Decimal]) -> list[Redeemed]:
-    """`gaps` is the venue's balance less the ledger's, by token."""
+    """Find the market's shares that the venue has redeemed. `gaps` is its balance less the ledger's."""
     gone = {token: own for token, own in own_shares(agent, market).items() if gaps.get(token, ZERO) <= -own}
     rates = venues.broker_of(agent).payouts(market) if gone else None
     if rates is None:

@@ -7,18 +7,10 @@ from decimal import ROUND_FLOOR, Decimal
 from agents.arbitrage.verifier import worst_payout
 from agents.marketdata import catalogue
 from agents.markets.market import Market, Outcome
-from agents.models import (
-    Account,
-    Agent,
-    Holding,
-    Position,
-    Posting,
-    StoredFeed,
-    StoredRelation,
-    Trade,
-)
+from agents.messages.portfolio import PositionNews
+from agents.models import Account, Agent, Holding, Position, Posting, StoredFeed, StoredRelation, Trade
 from agents.models.fields import to_json
-from agents.money import MILLIONTH, ZERO, dollars
+from agents.money import MILLIONTH, ZERO
 from agents.platform import clock, events, locks, venues
 from agents.portfolio import ledger, sales, valuation
 from agents.relations.relation import Relation
@@ -29,7 +21,7 @@ def markets_held(agent: Agent) -> dict[str, Market]:
 
 
 def refresh_markets(agent: Agent) -> None:
-    """Ask the feed how the held markets stand, because settled ones leave its catalogue."""
+    """Ask the feed for the held markets, because settled ones leave its catalogue."""
     if unsettled := [market for market in markets_held(agent).values() if market.payouts is None]:
         catalogue.store(agent.feed, venues.feed_of(agent.feed).refresh(unsettled))
     _recheck_proofs_of(agent)
@@ -37,11 +29,9 @@ def refresh_markets(agent: Agent) -> None:
 
 def resolved(agent: Agent, position: Position | None = None) -> set[str]:
     holdings = Holding.objects.held_by(agent).filter(market__settled=True)
-    return set(
-        (holdings.filter(position=position) if position else holdings).values_list(
-            "market__venue_id", flat=True
-        )
-    )
+    if position:
+        holdings = holdings.filter(position=position)
+    return set(holdings.values_list("market__venue_id", flat=True))
 
 
 def shares_of(position: Position | None) -> dict[Outcome, Decimal]:
@@ -109,13 +99,10 @@ def _update_proof(position: Position) -> bool:
         return False
     lost = next((relation for relation in proof if not relation.trusted), None)
     if lost and not position.proof_lost_at:
-        message = (
-            f"{position.title} is no longer sure, and now counts for what it would sell for. "
-            f"A relation that it rests on is not trusted: {lost.reason}"
-        )
+        message = PositionNews.PROOF_LOST(title=position.title, relation=lost.reason)
         events.record(position.agent, "position.proof_lost", message, level=events.Level.ALARM)
     elif not lost:
-        message = f"The relations that {position.title} rests on are trusted again."
+        message = PositionNews.PROOF_RESTORED(title=position.title)
         events.record(position.agent, "position.proof_restored", message)
     lost_at = (position.proof_lost_at or clock.now()) if lost else None
     locks.update(position, proof=to_json(proof), proof_lost_at=lost_at)
@@ -145,9 +132,8 @@ def _guarantee(position: Position) -> Decimal:
 def _close(position: Position) -> None:
     locks.update(position, closed_at=clock.now(), guaranteed=ZERO, sale_value=None, warning="")
     lost = position.realised < 0
-    message = (
-        f"{position.title} ended with a {'loss' if lost else 'profit'} of {dollars(abs(position.realised))}."
-    )
+    code = PositionNews.ENDED_IN_LOSS if lost else PositionNews.ENDED_IN_PROFIT
+    message = code(title=position.title, amount=abs(position.realised))
     events.record(
         position.agent, "position.closed", message, level=events.Level.WARNING if lost else events.Level.INFO
     )

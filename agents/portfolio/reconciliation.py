@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from django.db.models import Max, Q
 
+from agents import messages
+from agents.messages.portfolio import Reconciliation
 from agents.models import CASH, Agent, Holding, Order, TradeStatus
 from agents.models.orders import UNSETTLED
 from agents.models.trades import UNDER_WAY
@@ -30,7 +32,7 @@ class Comparison(NamedTuple):
 
 
 def publish(agent: Agent, found: Comparison) -> None:
-    """Call it under the account's lock."""
+    """Store a comparison on the agent, and log any change. Call it under the account's lock."""
     if agent.unreconciled:
         locks.update(agent, unreconciled=False)
     if found.stored == agent.differences:
@@ -40,20 +42,18 @@ def publish(agent: Agent, found: Comparison) -> None:
     if found.gaps:
         # A late fill would explain them, so the venue is asked about those orders at once.
         agent.trades.filter(orders__in=Order.objects.watched()).update(due_at=clock.now())
-    details = " ".join(describe(found.gaps))
+    details = messages.join(*describe(found.gaps))
     if agent.is_short:
-        message = f"The venue holds less than the ledger says, so nothing will open. {details}"
+        message = Reconciliation.SHORT(details=details)
         events.record(agent, "agent.halted", message, level=events.Level.ALARM)
     elif was_short:
-        events.record(
-            agent, "agent.resumed", f"The venue holds all that the ledger says again. {details}".strip()
-        )
+        events.record(agent, "agent.resumed", Reconciliation.COVERED(details=details))
     else:
-        events.record(agent, "agent.wallet", details or "The venue and the ledger agree again.")
+        events.record(agent, "agent.wallet", details or Reconciliation.AGREED())
 
 
 def compare(agent: Agent) -> Comparison | None:
-    """None while a trade is moving the balances."""
+    """Compare the ledger with the venue, or return None while a trade is moving the balances."""
     if _mark(agent) is None:
         return None
     return compare_known(agent, venues.listed_tokens(agent))
@@ -84,15 +84,16 @@ def compare_known(agent: Agent, other_tokens: Iterable[str]) -> Comparison | Non
 
 
 def _describe(asset: str, gap: Decimal) -> str:
-    what = "dollars"
-    if asset != CASH:
-        known = Holding.objects.filter(token=asset).select_related("market").first()
-        what = (
-            f'{known.side.upper()} shares of "{known.market.question}"'
-            if known
-            else f"shares of token {asset}"
-        )
-    return f"The venue has {plain(abs(gap))} {what} {'more' if gap > 0 else 'less'} than the ledger."
+    code = Reconciliation.MORE if gap > 0 else Reconciliation.LESS
+    return code(amount=abs(gap), asset=_name_of(asset))
+
+
+def _name_of(asset: str) -> str:
+    if asset == CASH:
+        return Reconciliation.DOLLARS()
+    if known := Holding.objects.filter(token=asset).select_related("market").first():
+        return Reconciliation.SHARES(side=known.side.upper(), question=known.market.question)
+    return Reconciliation.TOKEN(token=asset)
 
 
 def _mark(agent: Agent) -> int | None:

@@ -4,8 +4,9 @@ import logging
 from collections import defaultdict
 from decimal import Decimal
 
+from agents.messages.portfolio import Reconciliation
 from agents.models import Account, Agent, LedgerEntry
-from agents.money import MILLIONTH, dollars, total
+from agents.money import MILLIONTH, total
 from agents.platform import events
 from agents.portfolio import ledger
 from agents.portfolio.ledger import Move
@@ -43,8 +44,8 @@ def unbooked(agent: Agent, surplus: Decimal) -> dict[str, Decimal]:
 
 
 def book(agent: Agent, rewards: dict[str, Decimal]) -> None:
-    """Call it under the account's lock."""
+    """Book rewards as income. Call it under the account's lock."""
     for transaction, amount in rewards.items():
         moves = [Move(Account.PROFIT, Account.FREE, amount)]
         ledger.post(agent, LedgerEntry.Kind.REWARD, moves, memo="Paid by Polymarket", transaction=transaction)
-    events.record(agent, "agent.rewarded", f"Polymarket paid {dollars(total(rewards.values()))} in rewards.")
+    events.record(agent, "agent.rewarded", Reconciliation.REWARDED(amount=total(rewards.values())))

@@ -11,8 +11,10 @@ from agents.arbitrage.signing import signed_sale
 from agents.errors import Refused
 from agents.markets.book import Book
 from agents.markets.market import Market, Outcome
+from agents.messages.portfolio import Unsellable
+from agents.messages.safety import Unsafe
 from agents.models import Holding, Position
-from agents.money import MILLIONTH, ZERO, plain, total
+from agents.money import MILLIONTH, ZERO, total
 from agents.platform import venues
 
 WHOLE = Decimal(1)
@@ -44,21 +46,18 @@ def markets_of(holdings: Iterable[Holding]) -> dict[str, Market]:
 
 
 def is_dust(holding: Holding) -> bool:
-    """Too few shares for an order. They stay on the books until their market resolves."""
+    """Whether it has too few shares for an order. They stay on the books until their market resolves."""
     return holding.shares < holding.market.market.minimum_shares
 
 
 def price(holdings: Iterable[Holding], books: Mapping[str, Book], part: Decimal = WHOLE) -> Sale:
-    """Selling the same part of every leg."""
+    """Price the sale of the same part of every leg."""
     sellable = [holding for holding in holdings if not is_dust(holding)]
     shares = {}
     for holding in sellable:
         market, sold = holding.market.market, (holding.shares * part).quantize(SHARE_STEP, ROUND_FLOOR)
         if part < WHOLE and min(sold, holding.shares - sold) < market.minimum_shares:
-            raise Refused(
-                f'An order in "{market.question}" needs {plain(market.minimum_shares)} shares, '
-                "so at least that many must be sold, and as many kept."
-            )
+            raise Refused(Unsellable.BELOW_MINIMUM(question=market.question, shares=market.minimum_shares))
         shares[holding.outcome] = sold
     return replace(price_shares(shares, markets_of(sellable), books), part=part)
 
@@ -66,19 +65,19 @@ def price(holdings: Iterable[Holding], books: Mapping[str, Book], part: Decimal 
 def price_shares(
     shares: Mapping[Outcome, Decimal], markets: Mapping[str, Market], books: Mapping[str, Book]
 ) -> Sale:
-    """A leg that nobody bids for is kept, and counts for nothing."""
+    """Price the sale of these shares. A leg that nobody bids for is kept, and counts for nothing."""
     signed, walked = [], []
     for (key, side), count in shares.items():
         market = markets[key]
         if not market.tradable or key not in books:
-            raise Refused(f'"{market.question}" is not accepting orders.')
+            raise Refused(Unsafe.CLOSED(question=market.question))
         if leg := signed_sale(market, books[key], side, count):
             if leg.shares <= count - SHARE_STEP:
-                raise Refused(f'The book of "{market.question}" is too thin to take all the shares.')
+                raise Refused(Unsellable.THIN_BOOK(question=market.question))
             signed.append(leg)
             walked.append(price_sale(market, books[key], side, count) or leg)
     if not signed:
-        raise Refused("Nobody is bidding for anything that the position holds.")
+        raise Refused(Unsellable.NO_BIDS())
     legs, leg_risk = in_sending_order(signed, markets, books, is_buy=False)
     return Sale(legs, _after_fees(walked), leg_risk)
 
@@ -89,7 +88,7 @@ def gain_on(position: Position, sale: Sale) -> Decimal:
 
 
 def leg_risk_of(position: Position, sale: Sale) -> Decimal:
-    """A failed close need not buy anything back, so it risks no more than the guarantee that it breaks."""
+    """A sale's leg risk, capped at the guarantee that it breaks: a failed close need not buy back."""
     return min(sale.leg_risk, (position.guaranteed * sale.part).quantize(MILLIONTH, ROUND_CEILING))
 
 

@@ -19,7 +19,7 @@ INTERNAL = (Kind.RESERVATION, Kind.RELEASE, Kind.FILL, Kind.REVERSAL, Kind.CORRE
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    """Each amount has the sign of its effect on the balance."""
+    """One month's lines. Each amount has the sign of its effect on the balance."""
 
     month: datetime
     opening: Decimal
@@ -49,7 +49,7 @@ def month_after(month: datetime) -> datetime:
 
 
 def months(agent: Agent) -> list[datetime]:
-    """From this month back to the one in which it was hired."""
+    """List the agent's months, from this one back to that in which it was hired."""
     found = [month_of(agent.hired_at)]
     while (following := month_after(found[-1])) <= clock.now():
         found.append(following)
@@ -57,7 +57,7 @@ def months(agent: Agent) -> list[datetime]:
 
 
 def of(agent: Agent, month: datetime) -> Statement:
-    """One query gives every line, so an entry that is posted meanwhile cannot put them out of step."""
+    """Build a month's statement in one query, so that an entry posted meanwhile cannot unbalance it."""
     end = month_after(month)
     postings = Posting.objects.filter(
         entry__agent=agent,

@@ -12,6 +12,7 @@ from agents.access.permissions import Role
 from agents.errors import Refused
 from agents.marketdata import trust
 from agents.markets.market import Market
+from agents.messages.reviews import ReviewEvent
 from agents.models import Drill, Review, StoredFeed
 from agents.models.fields import to_json
 from agents.panel import drills
@@ -29,9 +30,7 @@ def start(actor: User, feed: StoredFeed, plan: Plan, mode: Mode, *, bare_words: 
     trust.require_on_feed(actor, feed, Role.APPROVER, "start a drill")
     chosen = reviews.panel_settings().in_mode(mode)
     if chosen.uses_model and settings.MODEL_ENDPOINT is None:
-        raise Refused(
-            "No model is configured. Set DUTCHBOOK_MODEL_URL and DUTCHBOOK_MODEL, or drill workflow."
-        )
+        raise Refused(ReviewEvent.NO_MODEL())
     games = (
         drills.word_games(plan, chosen)
         if bare_words
@@ -59,16 +58,18 @@ def start(actor: User, feed: StoredFeed, plan: Plan, mode: Mode, *, bare_words: 
             for game in games
         )
         reviews.send(rows[0])
-        events.record(None, "review.drill", f"{actor} started {drill}, in {mode} mode.", actor=actor)
+        events.record(
+            None, "review.drill", ReviewEvent.DRILL_STARTED(actor=actor, drill=drill, mode=mode), actor=actor
+        )
     return drill
 
 
 @transaction.atomic
 def stop(actor: User, drill: Drill) -> None:
-    """The game that is being played is finished."""
+    """Delete a drill's games that have not begun. The one being played is finished."""
     trust.require_on_feed(actor, drill.feed, Role.APPROVER, "stop a drill")
     drill.games.filter(queued_at=None).delete()
-    events.record(None, "review.drill", f"{actor} stopped {drill}.", actor=actor)
+    events.record(None, "review.drill", ReviewEvent.DRILL_STOPPED(actor=actor, drill=drill), actor=actor)
 
 
 def score(games: list[Review]) -> Score:

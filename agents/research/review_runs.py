@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F, Q
 
 from agents.execution import queue
-from agents.messages.reviews import Reviewing
+from agents.messages.reviews import ReviewEvent, Reviewing
 from agents.models import Review, StoredFeed, TradeStatus
 from agents.models.fields import to_json
 from agents.panel.findings import report
@@ -44,19 +44,24 @@ def finish(review: Review, state: State, lease: leases.Lease) -> None:
         found=to_json(report(state).findings),
     )
     if state["fallback"]:
-        events.record(None, "review.fell_back", f"{review}: {state['fallback']}", level=events.Level.WARNING)
+        events.record(
+            None,
+            "review.fell_back",
+            ReviewEvent.FELL_BACK(review=review, reason=state["fallback"]),
+            level=events.Level.WARNING,
+        )
     _conclude(review, state["verdict"], state["ending"])
 
 
 @transaction.atomic
 def give_up(review: Review, lease: leases.Lease) -> None:
-    """A review that keeps crashing must neither pass its markets nor hold them up for ever."""
+    """End a review that keeps crashing as undecided, so that it neither passes nor blocks for ever."""
     lease.renew()
-    _conclude(review, Verdict.UNDECIDED, f"It broke off {MOST_ATTEMPTS} times, so a person decides.")
+    _conclude(review, Verdict.UNDECIDED, ReviewEvent.BROKE_OFF(count=MOST_ATTEMPTS))
 
 
 def release_trades(review: Review) -> None:
-    """After the verdict is committed, since an account's lock is always taken first."""
+    """Route again the trades that waited for a review. Call it after the verdict has committed."""
     for trade in review.trades.filter(status=TradeStatus.PENDING):
         queue.after_review(trade)
 
@@ -78,7 +83,7 @@ def _conclude(review: Review, verdict: str, ending: str) -> None:
             reviews.send(following)
         return
     if verdict != Verdict.SOUND:
-        message = f"{review} of {review.title} is {verdict}. {ending}"
+        message = ReviewEvent.VERDICT(review=review, title=review.title, verdict=verdict, ending=ending)
         events.record(None, f"review.{verdict}", message, level=events.Level.WARNING)
     objections.uphold(review)
     _wake_agents(review.feed)
@@ -87,7 +92,7 @@ def _conclude(review: Review, verdict: str, ending: str) -> None:
 
 
 def _wake_agents(feed: StoredFeed) -> None:
-    """An agent without a schedule is woken too, where the panel held up the cycle that it was asked for."""
+    """Start a cycle for the feed's scheduled agents, and for others whose cycle waited for the panel."""
     commands.wake_agents(feed)
     unscheduled = feed.agents.running().filter(next_cycle_at=None)
     held_up = unscheduled.filter(
@@ -98,6 +103,6 @@ def _wake_agents(feed: StoredFeed) -> None:
 
 
 def _transcript(state: State) -> dict[str, Any]:
-    """Without the texts, which the set-up already holds."""
+    """Return the state to store, without the texts that the set-up already holds."""
     speeches = [speech | {"recital": []} for speech in state["speeches"]]
     return {name: value for name, value in state.items() if name != "setup"} | {"speeches": speeches}

@@ -5,7 +5,7 @@ from agents.platform import dispatch
 
 
 def note(trade: Trade, before: str) -> None:
-    """Call it under the account's lock, as a trade finishes."""
+    """Record a finished trade for the loop guard to judge. Call it under the account's lock."""
     # From pending, an expiry is a proposal that nobody answered. From approved, it failed its re-pricing.
     tried = before != TradeStatus.PENDING and trade.status != TradeStatus.CANCELED and not _too_late(trade)
     # Redemptions have a cap on retries of their own, and a pause would only keep their cash away.
@@ -16,7 +16,7 @@ def note(trade: Trade, before: str) -> None:
 
 
 def _too_late(trade: Trade) -> bool:
-    """A person approved it after its opportunity had closed. That is slowness, and no loop."""
+    """Whether a person approved it after its opportunity had closed, which is no sign of a loop."""
     closed_at = trade.opportunity.closed_at if trade.opportunity else None
     was_gone = closed_at is not None and trade.decided_at is not None and closed_at <= trade.decided_at
     return trade.status == TradeStatus.EXPIRED and trade.decided_by_id is not None and was_gone

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from decimal import Decimal
 
 from agents.arbitrage.basket import Basket
 from agents.markets.book import Book
 from agents.markets.market import Market, Resolution
+from agents.messages.risk import Threshold
 from agents.messages.safety import Unsafe
-from agents.money import at_least, dollars
 from agents.risk.rulebook import Decision, Rulebook, RuleValues
 
 STALE_AFTER = timedelta(minutes=2)
@@ -54,29 +53,25 @@ def thresholds(
     basket: Basket, markets: Sequence[Market], values: RuleValues, feed_now: datetime
 ) -> Iterator[Check]:
     floors = (
-        ("Profit", basket.worst_case_profit, values.min_profit, at_least),
-        ("Return", basket.rate_of_return * 100, values.min_return, _percent),
+        ("Profit", basket.worst_case_profit, values.min_profit, Threshold.PROFIT),
+        ("Return", basket.rate_of_return * 100, values.min_return, Threshold.RETURN),
         (
             "Annualised return",
             basket.annualised_return(feed_now) * 100,
             values.min_annualised_return,
-            _percent,
+            Threshold.ANNUALISED_RETURN,
         ),
-        ("Liquidity", min(market.liquidity for market in markets), values.min_liquidity, dollars),
-        ("Volume", min(market.volume for market in markets), values.min_volume, dollars),
+        ("Liquidity", min(market.liquidity for market in markets), values.min_liquidity, Threshold.LIQUIDITY),
+        ("Volume", min(market.volume for market in markets), values.min_volume, Threshold.VOLUME),
     )
-    for name, value, least, shown in floors:
+    for name, value, least, code in floors:
         if least is not None:
-            yield Check(name, value >= least, f"{name} is {shown(value)}; the rule asks for {shown(least)}.")
+            yield Check(name, value >= least, code(value=value, least=least))
     if (most := values.max_lock_up_days) is not None:
         days = basket.days_locked(feed_now)
-        yield Check("Lock-up", days <= most, f"Cash is locked for {days:.0f} days; the rule allows {most}.")
+        yield Check("Lock-up", days <= most, Threshold.LOCK_UP(days=days, most=most))
     bases, allowed = sorted({relation.basis for relation in basket.relations}), values.allowed_bases.split()
-    detail = (
-        f"It rests on: {', '.join(bases) or 'nothing'}. The rule allows: {', '.join(allowed) or 'nothing'}."
+    detail = Threshold.BASES(
+        bases=", ".join(bases) or Threshold.NO_BASIS(), allowed=", ".join(allowed) or Threshold.NO_BASIS()
     )
     yield Check("Relation bases", set(bases) <= set(allowed), detail)
-
-
-def _percent(value: Decimal) -> str:
-    return f"{value:,.2f}%"

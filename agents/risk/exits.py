@@ -3,8 +3,8 @@
 from datetime import timedelta
 from decimal import Decimal
 
+from agents.messages.risk import ExitWithdrawn
 from agents.models import Position, Trade
-from agents.money import dollars
 from agents.platform import clock
 from agents.risk.rulebook import Decision, Rulebook, RuleValues
 
@@ -12,7 +12,7 @@ Cause = Trade.Cause
 
 
 def causes(position: Position, values: RuleValues) -> set[Cause]:
-    """Those that the rules allow now, whatever the prices."""
+    """Return the causes for which the rules allow a close or a roll now, whatever the prices."""
     if values.decision == Decision.WATCH:
         return set()
     if values.decision == Decision.NEVER:
@@ -33,11 +33,11 @@ def why_withdrawn(trade: Trade, rules: Rulebook) -> str:
     values = rules.in_force((row.market for row in trade.markets.all()), held=True)
     # A close into thin books may be approved for more than the rule allows, so only a new rule counts.
     if min(trade.repair_allowance, Decimal(trade.rule_values["repair_allowance"])) > values.repair_allowance:
-        return f"The repair allowance has been lowered to {dollars(values.repair_allowance)}."
+        return ExitWithdrawn.ALLOWANCE_LOWERED(allowance=values.repair_allowance)
     if not trade.cause or trade.position is None or trade.cause in causes(trade.position, values):
         return ""
     if trade.cause == Cause.NEVER:
-        return "Its rule no longer says never."
+        return ExitWithdrawn.NOT_NEVER()
     if trade.position.proof_lost_at:
-        return "A relation that the position rests on is no longer trusted."
-    return f"The rules no longer call for this {trade.kind}."
+        return ExitWithdrawn.PROOF_LOST()
+    return ExitWithdrawn.NOT_CALLED_FOR(kind=trade.kind)

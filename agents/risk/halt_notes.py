@@ -11,9 +11,10 @@ from pathlib import Path
 
 from django.conf import settings
 
+from agents import messages
 from agents.errors import DutchbookError
+from agents.messages.risk import Blocked
 
-NO_REASON = "Halted while the database could not be used."
 _NAME = re.compile(r"halt-(?:desk|agent-(?P<agent>\d+))(?:-by-(?P<actor>\d+))?")
 
 
@@ -32,12 +33,9 @@ def write(reason: str, *, agent_id: int | None = None, actor_id: int | None = No
     try:
         path.touch(mode=0o600)
     except OSError as error:
-        raise DutchbookError(
-            f"NOT halted: neither the database nor the desk's home can be written to ({error.strerror}). "
-            "Stop the desk's processes, and start them with POLY_KILL_SWITCH=true."
-        ) from error
+        raise DutchbookError(Blocked.NOT_HALTED(cause=error.strerror)) from error
     with suppress(OSError), open(path, "w", encoding="utf-8", errors="replace") as file:
-        print(reason, file=file, flush=True)
+        print(messages.store(reason), file=file, flush=True)
         os.fsync(file.fileno())
 
 
@@ -58,4 +56,4 @@ def _read(name: re.Match[str]) -> Note:
     with suppress(OSError):
         reason = path.read_text(encoding="utf-8", errors="replace").strip()
     agent_id, actor_id = (int(number) if number else None for number in name.group("agent", "actor"))
-    return Note(path, agent_id, actor_id, reason or NO_REASON)
+    return Note(path, agent_id, actor_id, messages.load(reason) or reason or Blocked.WITHOUT_DATABASE())

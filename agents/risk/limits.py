@@ -10,9 +10,10 @@ from typing import NamedTuple
 from django.db.models import F, Sum
 
 from agents.markets.market import Market
+from agents.messages.risk import Limit
 from agents.models import Account, Agent, LedgerEntry, Posting, Trade
 from agents.models.trades import UNFINISHED
-from agents.money import CENT, ZERO, dollars, plain, total
+from agents.money import CENT, ZERO, total
 from agents.platform import clock
 from agents.portfolio import ledger
 from agents.risk.rulebook import RuleValues
@@ -42,22 +43,20 @@ class AccountState:
 
     def _headrooms(self, values: RuleValues, events: set[str], repair: Decimal) -> Iterator[Headroom]:
         committed = self.reserved + self.invested
-        yield Headroom(self.free - values.cash_reserve - repair, "the free cash")
+        yield Headroom(self.free - values.cash_reserve - repair, Limit.FREE_CASH())
         if values.max_trade is not None:
-            yield Headroom(values.max_trade, f"the limit of {dollars(values.max_trade)} a trade")
+            yield Headroom(values.max_trade, Limit.TRADE(amount=values.max_trade))
         if (share := values.max_portfolio_share) is not None:
-            yield Headroom(
-                (self.free + committed) * share / 100, f"the limit of {plain(share)}% of the portfolio"
-            )
+            yield Headroom((self.free + committed) * share / 100, Limit.PORTFOLIO_SHARE(share=share))
         if (most := values.max_exposure) is not None:
-            yield Headroom(most - committed - repair, f"the exposure limit of {dollars(most)}")
+            yield Headroom(most - committed - repair, Limit.EXPOSURE(amount=most))
         if (most := values.max_event_exposure) is not None:
             fullest = max((self.by_event.get(event, ZERO) for event in events), default=ZERO)
-            yield Headroom(most - fullest - repair, f"the limit of {dollars(most)} an event")
+            yield Headroom(most - fullest - repair, Limit.EVENT(amount=most))
         if (most := values.max_daily_loss) is not None and self.loss_today > 0 and self.loss_today >= most:
-            yield Headroom(ZERO, f"the daily loss limit of {dollars(most)}")
+            yield Headroom(ZERO, Limit.DAILY_LOSS(amount=most))
         if self.agent.allowance is not None:
-            yield Headroom(self.agent.allowance - self.reserved - repair, "the wallet's allowance")
+            yield Headroom(self.agent.allowance - self.reserved - repair, Limit.ALLOWANCE())
 
     @cached_property
     def by_event(self) -> dict[str, Decimal]:
@@ -76,7 +75,7 @@ def account_state(agent: Agent, *, without: Trade | None = None) -> AccountState
 
 
 def _by_event(agent: Agent, without: Trade | None) -> dict[str, Decimal]:
-    """A basket across two events counts in full against both."""
+    """Sum the exposure in each event. A basket across two events counts in full against both."""
     positions = agent.positions.open()
     trades = Trade.objects.filter(agent=agent, status__in=UNFINISHED, reserved__gt=0)
     trades = trades.exclude(pk=without.pk) if without else trades

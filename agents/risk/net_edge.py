@@ -3,10 +3,11 @@
 from datetime import datetime
 from decimal import Decimal
 
+from agents import messages
 from agents.arbitrage.edge import Costs, Edge, Opening
 from agents.errors import Refused
+from agents.messages.risk import NotWorthIt
 from agents.models import Agent
-from agents.money import at_least, dollars
 from agents.risk.rulebook import RuleValues
 
 
@@ -28,15 +29,15 @@ def require_worth_trading(opening: Opening, costs: Costs) -> None:
     if opening.is_worth_trading(costs):
         return
     edge = opening.edge
-    reason = (
-        f"It is not worth trading. On {dollars(opening.basket.outlay)}, the net edge is "
-        f"{at_least(edge.net)}: {at_least(edge.worst_case_profit)} of profit, less "
-        f"{dollars(edge.cost_of_cash)} for the locked cash, less {edge.failure_chance:.0%} of "
-        f"{dollars(edge.leg_risk)} of leg risk."
+    reason = NotWorthIt.NET_EDGE(
+        outlay=opening.basket.outlay,
+        net=edge.net,
+        profit=edge.worst_case_profit,
+        cost_of_cash=edge.cost_of_cash,
+        chance=edge.failure_chance,
+        leg_risk=edge.leg_risk,
     )
     if opening.at_risk > costs.repair_allowance:
-        reason += (
-            f" Uneven fills could lose {dollars(opening.at_risk)}, and no smaller basket that is worth "
-            f"trading fits the repair allowance of {dollars(costs.repair_allowance)}."
-        )
+        leg_risk = NotWorthIt.LEG_RISK(at_risk=opening.at_risk, allowance=costs.repair_allowance)
+        reason = messages.join(reason, leg_risk)
     raise RuledOut(reason, edge)

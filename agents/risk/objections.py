@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from agents.marketdata import catalogue, trust
+from agents.messages.reviews import ReviewEvent
 from agents.models import Objection, Review, StoredMarket, StoredRelation
 from agents.panel.findings import Finding, allowed_for
 from agents.panel.wording import Wording
@@ -11,7 +12,7 @@ from agents.relations.relation import Basis
 
 
 def uphold(review: Review) -> None:
-    """Safe to repeat: a relation that a person has confirmed since the objection stays trusted."""
+    """Suspend the relations of eliminated markets, except those that a person has confirmed since."""
     out = [finding for finding in review.findings if finding.eliminated]
     if not out or review.drill_id:
         return
@@ -29,12 +30,12 @@ def _suspend(review: Review, market: StoredMarket, finding: Finding) -> None:
     relations = list(market.relations.filter(current=True).exclude(basis=Basis.VENUE))
     readers = {row.reader for row in relations}
     excused = {reader for reader in readers if allowed_for(finding, market.market, reader)}
-    due = [row.pk for row in relations if row.reader not in excused and _stands(row, market)]
-    reason = f'{review} eliminated "{market.question}" ({finding.reason}).'
+    due = [row.pk for row in relations if row.reader not in excused and _is_in_force(row, market)]
+    reason = ReviewEvent.ELIMINATED(review=review, question=market.question, reason=finding.reason)
     trust.suspend(review.feed, review.feed.relations.filter(pk__in=due), reason)
 
 
-def _stands(row: StoredRelation, market: StoredMarket) -> bool:
+def _is_in_force(row: StoredRelation, market: StoredMarket) -> bool:
     objection, is_new = Objection.objects.get_or_create(
         relation=row, market=market, text_hash=market.text_hash, defaults={"created_at": clock.now()}
     )

@@ -3,18 +3,22 @@
 from datetime import timedelta
 from math import ceil
 
+from agents import messages
+from agents.messages.risk import Blocked
 from agents.models import Agent
 from agents.platform import clock, events, locks
 
 
 def begin(agent: Agent, length: timedelta, reason: str) -> None:
-    """Call it under the account's lock."""
+    """Record that the venue takes no orders for this long. Call it under the account's lock."""
     if length <= remaining(agent):
         return
     is_news = not remaining(agent)
     locks.update(agent, venue_reopens_at=clock.now() + length)
     if is_news:
-        events.record(agent, "agent.outage", f"{describe(agent)} {reason}", level=events.Level.WARNING)
+        events.record(
+            agent, "agent.outage", messages.join(describe(agent), reason), level=events.Level.WARNING
+        )
 
 
 def remaining(agent: Agent) -> timedelta:
@@ -23,4 +27,4 @@ def remaining(agent: Agent) -> timedelta:
 
 def describe(agent: Agent) -> str:
     seconds = ceil(remaining(agent).total_seconds())
-    return f"The venue is taking no orders for another {seconds} s." if seconds else ""
+    return Blocked.OUTAGE(seconds=seconds) if seconds else ""

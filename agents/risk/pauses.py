@@ -9,15 +9,9 @@ from django.db.models import F
 
 from agents.access import permissions
 from agents.access.permissions import Role
-from agents.models import (
-    Agent,
-    Pause,
-    Position,
-    StoredMarket,
-    Trade,
-)
+from agents.messages.risk import Paused
+from agents.models import Agent, Pause, Position, StoredMarket, Trade
 from agents.models.trades import UNFINISHED
-from agents.money import dollars
 from agents.platform import clock, events, locks
 
 
@@ -45,7 +39,7 @@ def clear(actor: User, agent: Agent, market_ids: Iterable[str] | None = None) ->
         count = paused.values("market").distinct().count()
         paused.delete()
         if count:
-            events.record(agent, "rule.cleared", f"{actor} cleared {count} paused markets.", actor=actor)
+            events.record(agent, "rule.cleared", Paused.CLEARED(actor=actor, count=count), actor=actor)
     return count
 
 
@@ -56,8 +50,9 @@ def cooling_down(agent: Agent, purpose: Trade.Purpose) -> dict[str, str]:
 
 
 def against_opening(agent: Agent, *, by_person: bool) -> dict[str, str]:
-    """A pause after a loss has no end, and binds a person too. Its reason goes before a cool-down's."""
+    """Return why each paused market may not be opened. Only a pause after a loss binds a person."""
     paused = agent.pauses.filter(ends_at=None) if by_person else agent.pauses.in_force(clock.now())
+    # A loss sorts last, so its reason replaces that of a cool-down.
     return dict(paused.order_by(F("ends_at").asc(nulls_last=True)).values_list("market__venue_id", "reason"))
 
 
@@ -65,13 +60,13 @@ def busy(agent: Agent) -> dict[str, str]:
     """The markets that a waiting or executing trade holds."""
     rows = Trade.markets.through.objects.filter(trade__agent=agent, trade__status__in=UNFINISHED)
     return {
-        market: f"Trade {trade} has not finished, and holds these markets."
+        market: Paused.BUSY(trade=trade)
         for market, trade in rows.values_list("storedmarket__venue_id", "trade_id")
     }
 
 
 def after_loss(position: Position, loss: Decimal) -> None:
-    reason = f"Position {position.pk} lost {dollars(loss)} here. A person must clear its markets."
+    reason = Paused.AFTER_LOSS(position=position.pk, loss=loss)
     pause(position.agent, StoredMarket.objects.filter(holdings__position=position), reason, None)
 
 

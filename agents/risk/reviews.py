@@ -1,4 +1,4 @@
-"""The gate: no opening rests on a relation that the venue did not declare until the panel has sat on it."""
+"""Requires the panel's review before an opening rests on a relation that the venue did not declare."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -11,7 +11,7 @@ from agents.errors import Refused
 from agents.marketdata import catalogue, trust
 from agents.marketdata.opportunities import title_of
 from agents.markets.market import Market
-from agents.messages.reviews import Reviewing
+from agents.messages.reviews import ReviewEvent, Reviewing
 from agents.models import Review, StoredFeed, StoredRelation, Trade
 from agents.models.fields import to_json
 from agents.panel import host, tables
@@ -52,15 +52,15 @@ def request(feed: StoredFeed, relations: Iterable[Relation]) -> list[Review]:
         for review in _reviews_of(feed, row, markets, is_urgent=number < FEW_RELATIONS)
     }
     for review in needed.values():
-        # A relation that is newer than its markets' review has not yet felt the verdict.
+        # A relation that is newer than its markets' review has yet to be given its verdict.
         objections.uphold(review)
     return list(needed.values())
 
 
 def before_opening(feed: StoredFeed, relations: Sequence[Relation], *, may_wait: bool) -> list[Review]:
-    """Raises Refused where the panel stands in the way. Only a trade that `may_wait` is queued meanwhile."""
+    """Request an opening's reviews, or raise Refused. Only a trade that `may_wait` is queued meanwhile."""
     if (count := sum(relation.basis is not Basis.VENUE for relation in relations)) > MOST_RELATIONS:
-        raise Refused(f"Its proof rests on {count} relations. At most {MOST_RELATIONS} can be reviewed.")
+        raise Refused(ReviewEvent.TOO_MANY(count=count, most=MOST_RELATIONS))
     needed = request(feed, relations)
     if not may_wait and any(not review.verdict for review in needed):
         raise Refused(Reviewing.IN_PROGRESS())
@@ -82,7 +82,7 @@ def require_finished(trade: Trade) -> None:
 
 
 def send(review: Review, *, is_urgent: bool = True) -> None:
-    """A review without a model gates a trade and takes milliseconds, so it never queues behind a model."""
+    """Queue a review's task. One without a model gates a trade, so it never waits behind a model."""
     Review.objects.filter(pk=review.pk).update(queued_at=clock.now())
     is_slow = review.uses_model or review.drill_id is not None or not is_urgent
     dispatch.after_commit("run_slow_review" if is_slow else "run_review", review_id=review.pk)
@@ -91,8 +91,8 @@ def send(review: Review, *, is_urgent: bool = True) -> None:
 def _reviews_of(
     feed: StoredFeed, row: StoredRelation, markets: dict[str, Market], *, is_urgent: bool
 ) -> list[Review]:
-    seating = tables.seat([markets[key] for key in row.relation.markets], markets.values(), row.reader)
-    needed = [_review_of(feed, table, is_urgent=is_urgent) for table in seating]
+    seated = tables.seat([markets[key] for key in row.relation.markets], markets.values(), row.reader)
+    needed = [_review_of(feed, table, is_urgent=is_urgent) for table in seated]
     if {review.pk for review in needed} != set(row.reviews.values_list("pk", flat=True)):
         row.reviews.set(needed)
     return needed

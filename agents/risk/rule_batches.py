@@ -14,6 +14,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from agents.errors import Refused
+from agents.messages.rules import RuleProblem
 from agents.models import Rule
 
 _FIELDS = [field for field in Rule._meta.concrete_fields if not field.primary_key]
@@ -43,7 +44,7 @@ def saving(author: User, rules: Sequence[Rule], read_at: int | None) -> Iterator
         if connection.vendor == "postgresql":
             cursor.execute("LOCK TABLE agents_rule IN SHARE ROW EXCLUSIVE MODE")
         if latest_change() != read_at:
-            raise Refused("Someone saved a rule while the file was being read. Import it again.")
+            raise Refused(RuleProblem.SAVED_MEANWHILE())
         last_id = Rule.objects.aggregate(last=Max("pk", default=0))["last"]
         cursor.executemany(_UPDATE, changed)
         cursor.executemany(f"{_RECORD} id = %s", [[*stamp, "~", row[-1]] for row in changed])

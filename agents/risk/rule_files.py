@@ -15,9 +15,11 @@ import yaml
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
+from agents import messages
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import DutchbookError, Refused
+from agents.messages.rules import RuleChange, RuleProblem
 from agents.models import Agent, Rule
 from agents.platform import events, rechecks
 from agents.risk import rule_batches, rule_formats, rule_text, rules
@@ -57,7 +59,7 @@ def read(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise Refused(f"{path} cannot be read: {error.strerror}.") from None
+        raise Refused(RuleProblem.UNREADABLE(path=path, cause=error.strerror)) from None
 
 
 def import_rules(actor: User, data: bytes, *, dry_run: bool) -> list[Imported]:
@@ -69,7 +71,7 @@ def import_rules(actor: User, data: bytes, *, dry_run: bool) -> list[Imported]:
     found = _Reader(actor, contents).rules()
     warnings = rules.warnings([rule for _, rule in found])
     imported = [
-        Imported(rule, rules.differences(stored, rule), f"{warning} {skipped}".strip())
+        Imported(rule, rules.differences(stored, rule), messages.join(warning, skipped))
         for (stored, rule), warning in zip(found, warnings, strict=True)
     ]
     if not dry_run:
@@ -87,9 +89,12 @@ def _save(actor: User, imported: list[Imported], read_at: int | None) -> None:
     with rule_batches.saving(actor, [each.rule for each in changed], read_at):
         rechecks.request()
         for agent, own in by_agent.items():
-            said = " ".join(f"The {each.rule}: {'; '.join(each.changes)}." for each in own[:MOST_NAMED])
-            rest = f" And {len(own) - MOST_NAMED:,} more." if len(own) > MOST_NAMED else ""
-            events.record(agent, "rule.changed", f"{actor} imported rules. {said}{rest}", actor=actor)
+            said = [
+                RuleChange.ONE_IMPORTED(rule=each.rule, changes=each.changes) for each in own[:MOST_NAMED]
+            ]
+            if len(own) > MOST_NAMED:
+                said.append(RuleChange.AND_MORE(count=len(own) - MOST_NAMED))
+            events.record(agent, "rule.changed", RuleChange.IMPORTED(actor=actor, rules=said), actor=actor)
 
 
 def _rows(exported: QuerySet[Rule]) -> Iterator[dict[str, str]]:
@@ -99,7 +104,7 @@ def _rows(exported: QuerySet[Rule]) -> Iterator[dict[str, str]]:
 
 
 def _drop_foreign_columns(contents: Contents) -> str:
-    """People keep columns of their own. One that looks like a misspelt field stays, to be refused."""
+    """Drop people's own columns, and return a warning. A likely misspelling stays, to be refused."""
     headers = dict.fromkeys(header for _, cells in contents.entries for header in cells)
     foreign = [each for each in headers if not (rule_text.column_for(each) or rule_text.resembles(each))]
     for line, cells in contents.entries:
@@ -107,7 +112,7 @@ def _drop_foreign_columns(contents: Contents) -> str:
             del cells[header]
         if not any(cells.values()):
             raise Refused(f"Line {line} sets no field of a rule.")
-    return f"Not fields of a rule, and skipped: {', '.join(foreign)}." if foreign else ""
+    return RuleProblem.SKIPPED_COLUMNS(columns=", ".join(foreign)) if foreign else ""
 
 
 class _Reader:

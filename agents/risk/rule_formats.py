@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from agents.errors import Refused
+from agents.messages.rules import RuleProblem
 from agents.risk import rule_text
 from agents.spreadsheets.tables import HEADER_ROWS, MOST_COLUMNS, read_table
 from agents.text import decode
@@ -42,9 +43,9 @@ class _Loader(yaml.composer.Composer, yaml.CBaseLoader):
 
 def read(data: bytes) -> Contents:
     if len(data) > MOST_BYTES:
-        raise Refused("A rules file may be at most 1 MiB.")
+        raise Refused(RuleProblem.FILE_TOO_LARGE())
     if data.startswith(_WORKBOOKS):
-        raise Refused("This is a workbook or an archive. Save the sheet as CSV, and import that.")
+        raise Refused(RuleProblem.WORKBOOK())
     text = _DEBRIS.sub("", decode(data)).replace("\u00a0", " ")
     if _is_yaml(text):
         return Contents(_within_limits(_yaml_entries(text)), ".", [])
@@ -59,16 +60,16 @@ def _within_limits(entries: Iterable[Entry]) -> list[Entry]:
         headers.update(cells)
         size += sum(map(len, cells.values()))
         if len(kept) > MOST_RULES or len(headers) > MOST_COLUMNS:
-            raise Refused(f"A file may hold at most {MOST_RULES:,} rules and {MOST_COLUMNS} columns.")
+            raise Refused(RuleProblem.TOO_MANY(rules=MOST_RULES, columns=MOST_COLUMNS))
         if size > MOST_BYTES:
-            raise Refused("A rules file may be at most 1 MiB, with its YAML aliases written out.")
+            raise Refused(RuleProblem.ALIASES_TOO_LARGE())
     if not kept:
-        raise Refused("The file holds no rules.")
+        raise Refused(RuleProblem.EMPTY_FILE())
     return kept
 
 
 def _is_yaml(text: str) -> bool:
-    """By content, since names mislead. A table's title may look like `Rules: May`, but not its header."""
+    """Tell YAML from a table by content. A table's title may look like `Rules: May`, but not its header."""
     written = (line[:2000] for line in text.splitlines() if line.strip()[:1] not in ("", "#"))
     lines = list(islice(written, HEADER_ROWS))
     if any(

@@ -21,7 +21,7 @@ _NARROW = (Rule.Scope.EVENT, Rule.Scope.MARKET)
 
 @dataclass(frozen=True, slots=True)
 class RuleValues:
-    """The values in force. Each default holds where no rule says anything, and None is no bound."""
+    """The rule values in force. A default holds where no rule says anything, and None is no bound."""
 
     decision: str = Decision.RULES.value
     min_profit: Decimal | None = None
@@ -78,7 +78,7 @@ _STRICTEST: dict[str, Callable[[Sequence[Any]], Any]] = {
 
 
 def tightened(stored: Mapping[str, Any], values: RuleValues) -> set[str]:
-    """The fields in which these values are stricter than the values that a trade has stored."""
+    """Return the fields in which these values are stricter than those that a trade has stored."""
     before = from_json({name: value for name, value in stored.items() if name in FIELDS}, RuleValues)
     pairs = {name: (getattr(before, name), getattr(values, name)) for name in FIELDS}
     return {

@@ -11,10 +11,13 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 
+from agents import messages
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import NotFound, Refused
 from agents.marketdata import addresses, catalogue
+from agents.messages.access import Lookup
+from agents.messages.rules import RuleChange, RuleName, RuleProblem
 from agents.models import Agent, Rule, StoredFeed
 from agents.platform import events, rechecks
 from agents.risk import rule_text
@@ -39,7 +42,7 @@ def locate(actor: User, scope: str = "", target: str = "", feed: str = "", agent
     """The rule at this address, or a new and unsaved one. The feed may be left out where it is plain."""
     scope = scope.lower() or Rule.Scope.GLOBAL
     if scope not in Rule.Scope.values:
-        raise Refused(f"{scope!r} is not a scope. Use {', '.join(Rule.Scope.values)}.")
+        raise Refused(RuleProblem.UNKNOWN_SCOPE(given=repr(scope), scopes=", ".join(Rule.Scope.values)))
     owner = _agent(actor, agent) if agent else None
     is_global = scope == Rule.Scope.GLOBAL
     stored = _feed(feed) if feed else None if is_global else owner.feed if owner else _feed("")
@@ -49,18 +52,16 @@ def locate(actor: User, scope: str = "", target: str = "", feed: str = "", agent
 
 
 def warnings(rules: Sequence[Rule]) -> list[str]:
-    """For each rule, what looks like a slip of the pen, or else nothing."""
+    """Return for each rule a warning of what looks like a typing mistake, or an empty string."""
     targets = cache(_targets)
     found = []
     for rule in rules:
-        warning = ""
+        own = []
         if rule.feed and rule.target.lower() not in targets(rule.feed, rule.scope):
-            missing = f"{rule.scope} {rule.target}"
-            warning = f"The catalogue of {rule.feed} has no {missing}, so this rule does nothing yet."
+            own.append(RuleProblem.UNKNOWN_TARGET(feed=rule.feed, scope=rule.scope, target=rule.target))
         if rule.profit_floor and rule.profit_floor <= 1:
-            floor = rule_text.show("profit_floor", rule.profit_floor)
-            warning += f" With a profit_floor of {floor}, almost all of a quoted profit may slip away."
-        found.append(warning.strip())
+            own.append(RuleProblem.LOW_FLOOR(floor=rule_text.show("profit_floor", rule.profit_floor)))
+        found.append(messages.join(*own))
     return found
 
 
@@ -94,7 +95,7 @@ def save(actor: User, rule: Rule) -> Rule:
         rule.save_as(actor)
         rechecks.request(rule.feed)
         events.record(
-            rule.agent, "rule.changed", f"{actor} changed the {rule}: {'; '.join(said)}.", actor=actor
+            rule.agent, "rule.changed", RuleChange.CHANGED(actor=actor, rule=rule, changes=said), actor=actor
         )
     return rule
 
@@ -104,10 +105,8 @@ def delete(actor: User, rule: Rule) -> None:
     require_author(actor, rule, "delete a rule")
     _require_stored(rule)
     if rule.is_root:
-        raise Refused(
-            "The global rule holds the desk's limits, and cannot be deleted. Clear its fields instead."
-        )
-    events.record(rule.agent, "rule.deleted", f"{actor} deleted the {rule}.", actor=actor)
+        raise Refused(RuleProblem.GLOBAL_STAYS())
+    events.record(rule.agent, "rule.deleted", RuleChange.DELETED(actor=actor, rule=rule), actor=actor)
     rule.delete_as(actor)
     rechecks.request(rule.feed)
 
@@ -149,8 +148,10 @@ def differences(stored: Rule | None, rule: Rule) -> list[str]:
         attribute = f"{name}_id" if name in ("feed", "agent") else name
         if getattr(stored or _EMPTY, attribute) != getattr(rule, attribute):
             old, new = (rule_text.show(name, getattr(each, name)) for each in (stored or _EMPTY, rule))
-            said.append(f"{name} from {old or 'empty'} to {new or 'empty'}")
-    return said if stored else said or ["added, with every field empty"]
+            said.append(
+                RuleChange.FIELD(field=name, old=old or RuleChange.EMPTY(), new=new or RuleChange.EMPTY())
+            )
+    return said if stored else said or [RuleChange.ADDED_EMPTY()]
 
 
 def effective(actor: User, agent: Agent, market: str | None) -> list[Effective]:
@@ -158,10 +159,10 @@ def effective(actor: User, agent: Agent, market: str | None) -> list[Effective]:
     permissions.require(actor, Role.VIEWER, "read rules", agent)
     ids = addresses.markets_at(agent.feed, [market]) if market else []
     if len(ids) > 1:
-        raise Refused(f"{market} names {len(ids)} markets. Choose one of: {', '.join(ids)}.")
+        raise Refused(RuleProblem.SEVERAL_MARKETS(address=market, count=len(ids), ids=", ".join(ids)))
     sources = Rulebook(agent).explain(next(iter(catalogue.markets(agent.feed, ids).values()), None))
     return [
-        Effective(name, rule_text.show(name, value) or "no bound", str(rule or "built in"))
+        Effective(name, rule_text.show(name, value) or RuleName.NO_BOUND(), str(rule or RuleName.BUILT_IN()))
         for name, (value, rule) in sources.items()
     ]
 
@@ -176,7 +177,7 @@ def require_author(actor: User, rule: Rule, action: str) -> None:
 
 def _require_stored(rule: Rule) -> None:
     if rule.pk is None:
-        raise NotFound(f"There is no {rule}.")
+        raise NotFound(RuleProblem.NO_SUCH_RULE(rule=rule))
 
 
 def _agent(actor: User, name: str) -> Agent:
@@ -184,13 +185,17 @@ def _agent(actor: User, name: str) -> Agent:
     try:
         return alike[0] if len(alike) == 1 else permissions.get_agent(actor, name)
     except NotFound as error:
-        raise NotFound(f"{error} For a rule that covers all agents, name none.") from None
+        raise NotFound(RuleProblem.NO_SUCH_AGENT(error=error)) from None
 
 
 def _feed(name: str) -> StoredFeed:
     feeds = list(StoredFeed.objects.all())
     named = [feed for feed in feeds if not name or name.lower() in (feed.key.lower(), str(feed).lower())]
     if len(named) != 1:
-        problem = f"{name!r} does not name one feed" if name else "Say which feed the rule is for"
-        raise NotFound(f"{problem}. This desk has: {', '.join(feed.key for feed in feeds) or 'none'}.")
+        keys = ", ".join(feed.key for feed in feeds) or Lookup.NONE()
+        raise NotFound(
+            RuleProblem.UNKNOWN_FEED(name=repr(name), feeds=keys)
+            if name
+            else RuleProblem.WHICH_FEED(feeds=keys)
+        )
     return named[0]

@@ -14,10 +14,11 @@ from agents.access.permissions import Role
 from agents.errors import Refused
 from agents.execution import statuses
 from agents.marketdata import catalogue
+from agents.messages.risk import Blocked
 from agents.models import Agent, AlertChannel, StoredFeed, TradeStatus
 from agents.models.trades import WAITING
 from agents.platform import clock, commands, edits, events, locks
-from agents.risk import halts, rulebook
+from agents.risk import rulebook
 from agents.strategy import schedule
 
 PAPER_BANKROLL = Decimal(10_000)
@@ -58,7 +59,7 @@ def hire(
     if is_live and feed != StoredFeed.Kind.POLYMARKET:
         raise Refused("Live funds need the polymarket feed.")
     if is_live and settings.REDIS_IS_STAND_IN:
-        raise Refused(halts.NEEDS_REDIS)
+        raise Refused(Blocked.NEEDS_REDIS())
     if is_live and not without_alerts and not has_working_alerts():
         raise Refused(NEEDS_ALERTS)
     try:

@@ -1,5 +1,7 @@
 import copy
+import re
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from django.utils import translation
@@ -7,9 +9,11 @@ from django.utils import translation
 from agents import messages
 from agents.errors import Refused
 from agents.messages import Code
+from agents.messages.access import ACTIONS
+from agents.messages.rules import RuleChange
 from agents.messages.safety import Unsafe
-from agents.models import AgentEvent
-from agents.platform import events
+from agents.models import AgentEvent, KillSwitch
+from agents.platform import clock, events
 
 
 class Sample(Code):
@@ -58,3 +62,24 @@ def test_a_message_is_worded_for_its_reader_whoever_stored_it(db):
         events.record(None, "desk.sample", Unsafe.IN_PLAY(question="Final"))
         assert "is in play" not in AgentEvent.objects.get().message
     assert AgentEvent.objects.get().message == '"Final" is in play.'
+
+
+def test_a_list_is_joined_by_semicolons_on_request():
+    change = RuleChange.ONE_IMPORTED(rule="rule", changes=["one", STALE])
+    assert messages.load(messages.store(change)) == f"The rule: one; {STALE}."
+
+
+def test_every_action_that_a_permission_is_asked_for_can_be_translated():
+    call = re.compile(r'(?:require\w*|_changing_people)\(\s*(?:actor|[\w.()]+),[^"()]*"([a-z]+ [^"]+)"')
+    sources = (path for folder in ("agents", "dashboard", "project") for path in Path(folder).rglob("*.py"))
+    asked = {action for path in sources for action in call.findall(path.read_text())}
+    assert "approve a trade" in asked
+    assert asked - set(ACTIONS) == set()
+
+
+def test_a_halt_reason_is_cut_to_one_line_and_keeps_its_code_where_it_fits(db):
+    KillSwitch.objects.create(reason=STALE, created_at=clock.now())
+    assert KillSwitch.objects.get(reason__code=Unsafe.STALE_BOOK).reason == STALE
+    KillSwitch.objects.update(reason=Unsafe.STALE_BOOK(question="Rain\n" * 1000))
+    reason = KillSwitch.objects.get().reason
+    assert (len(reason), "\n" in reason) == (1000, False)

@@ -16,6 +16,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from agents import tasks
 from agents.errors import DutchbookError
 from agents.execution import decisions, kill_switch
+from agents.messages.health import Upkeep
 from agents.models import Agent, Trade
 from agents.ops import health
 from agents.ops.backups import files, restoring
@@ -64,7 +65,7 @@ def test_a_restore_goes_back_keeps_what_it_replaced_and_halts(bench):
     replaced = restore(bench, backup)
     bench.work()
     assert (bench.agent.positions.count(), bench.audit()) == (1, [])
-    assert halts.why_desk_halted() == restoring.HALT
+    assert halts.why_desk_halted() == Upkeep.RESTORED()
     restore(bench, replaced)
     bench.work()
     assert (bench.agent.positions.count(), bench.audit()) == (2, [])
@@ -154,7 +155,7 @@ def test_a_backup_without_a_checksum_is_restored_only_if_it_is_sound(bench):
     assert_refused(backup, whole.replace(b"trader", b"trad\xffr"))
     backup.write_bytes(whole)
     restore(bench, backup)
-    assert halts.why_desk_halted() == restoring.HALT
+    assert halts.why_desk_halted() == Upkeep.RESTORED()
 
 
 @pytest.mark.sqlite_only

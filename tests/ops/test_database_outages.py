@@ -14,6 +14,8 @@ from django.test import Client
 
 from agents.access import credentials
 from agents.execution import kill_switch
+from agents.messages.health import Database
+from agents.messages.risk import Blocked
 from agents.models import AgentEvent, KillSwitch
 from agents.ops import health
 from agents.ops.watchdog import ROUNDS_BEFORE_ALARM, Watchdog
@@ -123,7 +125,7 @@ def test_without_the_database_only_those_who_could_halt_before_can(bench, caplog
     with away(caplog):
         assert ["Halted" in halt_by_page(each).text for each in browsers] == [False] * 3
         for response in map(halt_by_api, scripts):
-            assert (response.status_code, response.json()) == (503, {"detail": database.ABSENT})
+            assert (response.status_code, response.json()) == (503, {"detail": Database.ABSENT()})
     assert not halts.why_desk_halted()
 
 
@@ -132,7 +134,11 @@ def test_any_page_names_the_outage_and_offers_the_kill_switch(bench, caplog):
     remember_approvers()
     with away(caplog):
         page = browser.get("/positions/")
-        assert (page.status_code, database.ABSENT in page.text, "Halt all" in page.text) == (503, True, True)
+        assert (page.status_code, Database.ABSENT() in page.text, "Halt all" in page.text) == (
+            503,
+            True,
+            True,
+        )
         assert "Halted by admin." in browser.post("/halt/").text
 
 
@@ -151,7 +157,7 @@ def test_a_sender_heeds_a_halt_that_the_database_has_yet_to_take(live, whole_des
 
 def test_a_note_with_no_room_for_its_reason_still_halts(bench, tmp_path):
     (tmp_path / "halt-desk-by-1").touch()
-    assert halts.why_desk_halted() == halt_notes.NO_REASON
+    assert halts.why_desk_halted() == Blocked.WITHOUT_DATABASE()
 
 
 def test_a_lock_is_blamed_and_not_the_processes_that_it_silences(bench, client, settings):
@@ -161,10 +167,10 @@ def test_a_lock_is_blamed_and_not_the_processes_that_it_silences(bench, client, 
         settings.ALERT_URLS = [hook.url]
         with locked():
             bench.time += 2 * health.SILENCE
-            assert client.get("/healthz").json()["problems"] == [database.LOCKED]
+            assert client.get("/healthz").json()["problems"] == [Database.LOCKED()]
             assert keep_watch(*sentries, rounds=2 * ROUNDS_BEFORE_ALARM) == []
     [alert] = hook.messages
-    assert database.LOCKED in alert["message"]
+    assert Database.LOCKED() in alert["message"]
     only_silent(bench)
     [recovery] = keep_watch(*sentries)
     assert recovery.startswith("The database can be used again.")
@@ -176,4 +182,4 @@ def test_a_full_disk_is_named(bench, client, monkeypatch):
     monkeypatch.setattr(
         database, "LEAST_FREE_BYTES", shutil.disk_usage(connection.settings_dict["NAME"]).total
     )
-    assert client.get("/healthz").json() == {"ok": False, "running": False, "problems": [database.FULL]}
+    assert client.get("/healthz").json() == {"ok": False, "running": False, "problems": [Database.FULL()]}

@@ -6,12 +6,12 @@ import pytest
 from agents.errors import Refused
 from agents.execution import sending
 from agents.marketdata.watcher.watch import Watch
+from agents.messages.risk import Blocked
 from agents.models import AgentEvent, Failure, ScheduledJob, StoredFeed
 from agents.ops import health, incidents, watchdog
 from agents.ops.watchdog import ROUNDS_BEFORE_ALARM, Watchdog
 from agents.platform import heartbeats, periodic
 from agents.platform.leases import LeaseLost
-from agents.risk import halts
 from agents.strategy import cycles, hiring
 from agents.venues.feed import FeedError
 from project.launcher.ports import free_port
@@ -186,7 +186,7 @@ def test_live_funds_are_refused_on_the_stand_in_for_redis(live, settings):
         hiring.hire(live.admin, "second", StoredFeed.Kind.POLYMARKET, funds="live", without_alerts=True)
     live.exchange.markets.race()
     assert live.cycle() == []
-    assert halts.NEEDS_REDIS in live.verdict
+    assert Blocked.NEEDS_REDIS() in live.verdict
 
 
 def test_after_a_long_sleep_proposals_expire_and_one_cycle_runs(bench):

@@ -28,43 +28,43 @@ class FastPass:
         self.stored = stored
         self.index: GroupIndex | None = None
         self.books: dict[str, Book] = {}
-        # The open spells as last stored. Those of an earlier run are None until they are seen again.
+        # The open opportunities as last stored. Those of an earlier run are None until they are seen again.
         keys = stored.opportunities.current().values_list("group_key", flat=True)
         self._open: dict[str, Sighting | None] = dict.fromkeys(keys)
-        self._unjudged: dict[str, Group] = {}
+        self._stale: dict[str, Group] = {}
         self._misses = Misses()
         self._report_at = self._rank_at = clock.now()
         self.stream = venues.feed_of(stored).stream()
 
     def adopt(self, index: GroupIndex) -> None:
-        """Follow a new index's markets, and have its new or changed groups judged."""
+        """Follow a new index's markets, and have its new or changed groups evaluated."""
         old = self.index
-        unjudged = {
+        stale = {
             key: group
             for key, group in index.groups.items()
-            if old is None or key in self._open or key in self._unjudged or not index.same_as(old, key)
+            if old is None or key in self._open or key in self._stale or not index.same_as(old, key)
         }
-        unjudged |= index.groups_around(key for key, book in self.books.items() if book.crossed)
+        stale |= index.groups_around(key for key, book in self.books.items() if book.crossed)
         # First, so that a database error leaves the old index whole.
-        self._record(dict.fromkeys(self._open.keys() - unjudged.keys()))
-        self.index, self._unjudged = index, unjudged
+        self._record(dict.fromkeys(self._open.keys() - stale.keys()))
+        self.index, self._stale = index, stale
         self.books = {key: book for key, book in self.books.items() if key in index.markets}
         self._misses.keep_only(index)
         self._rank(index)
 
     def step(self, timeout: float) -> None:
-        """Wait up to `timeout` seconds for books to change, and judge their groups."""
+        """Wait up to `timeout` seconds for books to change, and evaluate their groups."""
         if (index := self.index) is None:
             return
         try:
-            changed = self.stream.changes(0 if self._unjudged else timeout)
+            changed = self.stream.changes(0 if self._stale else timeout)
         except FeedError:
-            self._lose_sight()
+            self._lapse_all()
             raise
         self._take(index, changed)
-        sightings = {key: self._judge(index, key, group) for key, group in self._unjudged.items()}
+        sightings = {key: self._evaluate(index, key, group) for key, group in self._stale.items()}
         self._record(sightings)
-        self._unjudged = {}
+        self._stale = {}
         for key, sighting in sightings.items():
             self._misses.note(key, None if sighting else index.gap(key, self.books))
         if clock.now() >= self._report_at:
@@ -78,11 +78,11 @@ class FastPass:
                 self.books[book.market] = book
             else:
                 self.books.pop(book.market, None)
-        self._unjudged |= index.groups_around(book.market for book in changed)
+        self._stale |= index.groups_around(book.market for book in changed)
 
-    def _judge(self, index: GroupIndex, key: str, group: Group) -> Sighting | None:
+    def _evaluate(self, index: GroupIndex, key: str, group: Group) -> Sighting | None:
         try:
-            return index.judge(key, group, self.books)
+            return index.evaluate(key, group, self.books)
         except ImpossibleRelations as error:
             keys = [relation.key for relation in error.relations if relation.basis is not Basis.VENUE]
             trust.suspend(
@@ -90,7 +90,7 @@ class FastPass:
             )
         except Exception:
             # One group that the solver cannot handle must not blind the desk to all the others.
-            logger.exception("Judging the group of market %s failed", group.markets[0])
+            logger.exception("Evaluating the group of market %s failed", group.markets[0])
         return None
 
     def _record(self, sightings: dict[str, Sighting | None]) -> None:
@@ -105,9 +105,9 @@ class FastPass:
             else:
                 del self._open[key]
 
-    def _lose_sight(self) -> None:
-        """Nothing is known while the feed is down. What was out of line is judged again when it is back."""
-        self._unjudged |= {key: sighting.group for key, sighting in self._open.items() if sighting}
+    def _lapse_all(self) -> None:
+        """Close every opportunity while the feed is down. Each is evaluated again when it is back."""
+        self._stale |= {key: sighting.group for key, sighting in self._open.items() if sighting}
         self._lapse(self._open)
 
     def _lapse(self, keys: Iterable[str]) -> None:

@@ -1,3 +1,5 @@
+"""A feed's groups, indexed by market and ready to be screened."""
+
 import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
@@ -17,9 +19,9 @@ NEARNESS = 10
 
 
 class GroupIndex:
-    """A feed's groups at one moment, ready to be judged. The slow pass makes it for the fast pass.
+    """A feed's groups at one moment, ready to be evaluated. The slow pass makes it for the fast pass.
 
-    A group that is as it was on the `previous` index keeps its screen.
+    A group that is as it was in the `previous` index keeps its screen.
     """
 
     def __init__(
@@ -36,7 +38,9 @@ class GroupIndex:
         }
         self.relation_count = len(relations)
         self._screens: dict[str, Screen | Sections] = {
-            key: previous._screens[key] if previous and self._is_as_on(previous, key) else self._screen(group)
+            key: previous._screens[key]
+            if previous and self._is_unchanged_from(previous, key)
+            else self._screen(group)
             for key, group in self.groups.items()
         }
         self._keys = {market: key for key, group in self.groups.items() for market in group.markets}
@@ -57,7 +61,7 @@ class GroupIndex:
         return [market for key in keys for market in self._traded[key]] + self._alone
 
     def same_as(self, other: "GroupIndex", key: str) -> bool:
-        """Whether a group would be judged alike on both indexes."""
+        """Whether a group would be evaluated alike in both indexes."""
         return self._screens[key] is other._screens.get(key)
 
     def groups_around(self, market_ids: Iterable[str]) -> dict[str, Group]:
@@ -70,7 +74,7 @@ class GroupIndex:
                 found[key_of(alone)] = alone
         return found
 
-    def judge(self, key: str, group: Group, books: Mapping[str, Book]) -> Sighting | None:
+    def evaluate(self, key: str, group: Group, books: Mapping[str, Book]) -> Sighting | None:
         screen = self._screens.get(key)
         if isinstance(screen, Sections):
             group = screen.widest(books)
@@ -101,7 +105,7 @@ class GroupIndex:
     def _members(self, market_ids: Iterable[str]) -> list[Market]:
         return [self.markets[key] for key in market_ids if key in self.markets]
 
-    def _is_as_on(self, other: "GroupIndex", key: str) -> bool:
+    def _is_unchanged_from(self, other: "GroupIndex", key: str) -> bool:
         group = self.groups[key]
         if group != other.groups.get(key):
             return False

@@ -1,3 +1,5 @@
+"""The groups that come nearest to a sure profit."""
+
 from heapq import nlargest
 from typing import Any
 
@@ -11,7 +13,7 @@ NEAR = -0.02
 class Misses:
     """How near each group that has no sure profit comes to one.
 
-    A gap is noted when its group is judged, so that a report never has to look at a book.
+    A gap is noted when its group is evaluated, so that a report never has to look at a book.
     """
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ from agents.relations.discovery import Discovery
 from agents.relations.relation import Basis, Relation
 from agents.venues.feed import FeedError
 
-# The catalogue is read once in this many of the keenest agent's intervals, and sooner after a failure.
+# The catalogue is read once in this many of the shortest agent intervals, and sooner after a failure.
 INTERVALS = 5
 AFTER_FAILURE = timedelta(seconds=30)
 # The venue caches its listings for five minutes, so reading them more often only loads it.
@@ -131,7 +131,7 @@ class SlowPass:
         return self._last
 
     def _settle_stragglers(self) -> None:
-        """Settled markets leave the catalogue, but their results are what test the relations.
+        """Fetch the results of markets that have left the catalogue, as those test the relations.
 
         They take turns, as a market that has only fallen below the filters may stay open for months.
         """

@@ -9,10 +9,12 @@ from threading import Event, Thread
 
 from django.db import DatabaseError, connection
 
+from agents import messages
 from agents.errors import DutchbookError
 from agents.marketdata.watcher.fast import FastPass
 from agents.marketdata.watcher.index import GroupIndex
 from agents.marketdata.watcher.slow import SlowPass
+from agents.messages.markets import Catalogue
 from agents.models import StoredFeed
 from agents.platform import events, failures, heartbeats, periodic
 from agents.platform.leases import Lease, LeaseLost
@@ -37,7 +39,7 @@ class Watch:
         self._newest: GroupIndex | None = None
         self._problems: dict[failures.Kind, str] = {}
         self._noted: dict[failures.Kind, str] = {}
-        self._said: str | None = None
+        self._reported: str | None = None
         self._slow: SlowPass | None = None
         self._fast: FastPass | None = None
         steps = {failures.Kind.CATALOGUE: self._slow_step, failures.Kind.SCAN: self._fast_step}
@@ -90,19 +92,18 @@ class Watch:
         for kind, cause in problems.items() - self._noted.items():
             failures.note(kind, self.stored.pk, cause)
         self._noted = problems
-        problem = " ".join(dict.fromkeys(filter(None, problems.values())))
-        if problem != self._said:
+        problem = messages.join(*dict.fromkeys(problems.values()))
+        if problem != self._reported:
             StoredFeed.objects.filter(pk=self.stored.pk).update(problem=problem)
-            if problem or self._said:
+            if problem or self._reported:
                 level = events.Level.WARNING if problem else events.Level.INFO
-                events.record(
-                    None, "feed.problem", f"{self.stored}: {problem or 'reading again.'}", level=level
-                )
-            self._said = problem
+                code = Catalogue.FEED_PROBLEM if problem else Catalogue.FEED_RECOVERED
+                events.record(None, "feed.problem", code(feed=self.stored, problem=problem), level=level)
+            self._reported = problem
 
 
 def watch_feeds(stop: Event) -> None:
-    """Two watchers would close each other's opportunities, so one watches and any others stand by."""
+    """Watch every feed in use. Other watchers stand by, or they would close each other's opportunities."""
     watches: dict[StoredFeed, Watch] = {}
     lease: Lease | None = None
     while not stop.is_set():

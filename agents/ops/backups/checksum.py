@@ -1,7 +1,7 @@
 """A checksum inside an SQLite backup, as SQLite's own checks cannot see a changed value.
 
 It lies in the two header fields that SQLite leaves to applications, so the backup is still a plain database.
-One holds the CRC-32 of the file. The other ties it to the file's change counter, so that a backup which
+One holds the CRC-32 of the file. The other binds it to the file's change counter, so that a backup which
 someone has since edited through SQLite counts as having no checksum, like one from an earlier release.
 """
 

@@ -33,7 +33,7 @@ def engine() -> Engine:
 
 
 def take(label: str, folder: Path | None = None) -> Path:
-    """A backup has its name only once it is whole and on the disk."""
+    """Write a backup. It gets its name only once it is whole and on the disk."""
     with file_errors_explained():
         target = new_file(label, folder)
         draft = target.with_name(f"{target.name}.partial")
@@ -48,7 +48,7 @@ def take(label: str, folder: Path | None = None) -> Path:
 
 
 def take_daily() -> None:
-    """Older ones go only after a new one has succeeded. Those that a person asked for never do."""
+    """Take the daily backup, and then delete the oldest daily ones."""
     with file_errors_explained():
         for abandoned in settings.BACKUP_FOLDER.glob("daily-*.partial*"):
             abandoned.unlink()

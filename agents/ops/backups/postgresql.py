@@ -41,7 +41,7 @@ def set_aside(target: Path) -> None:
 
 
 def migrations_in(backup: Path) -> set[tuple[str, str]]:
-    """Raises unless the whole archive can be unpacked. Its compression checks each table's data."""
+    """List a backup's migrations, after unpacking all of it to check its data."""
     _run("pg_restore", f"--file={os.devnull}", str(backup.resolve()), failure=f"{backup} is damaged")
     script = _run("pg_restore", "--data-only", "--table=django_migrations", "--file=-", str(backup.resolve()))
     rows = (line.split("\t") for line in script.splitlines())
@@ -68,7 +68,7 @@ def load(backup: Path, statements: Sequence[str]) -> None:
 
 
 def _run(program: str, *arguments: str, failure: str = "") -> str:
-    """The password goes by the environment, as anyone can read a command line."""
+    """Run a client program. The password goes by the environment, as anyone can read a command line."""
     address = connection.get_connection_params()
     variables = {VARIABLES[name]: str(value) for name, value in address.items() if name in VARIABLES}
     try:

@@ -14,8 +14,10 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
 
+from agents import messages
 from agents.errors import DutchbookError
 from agents.execution import statuses
+from agents.messages.health import Upkeep
 from agents.models import Agent, Failure, KillSwitch, Trade, TradeStatus
 from agents.models.trades import UNFINISHED, WAITING
 from agents.ops import health
@@ -23,11 +25,11 @@ from agents.ops.backups import files
 from agents.platform import clock, commands, events, locks
 
 DRAIN_SECONDS = 30
-HALT = "The desk was restored from a backup. Check its positions, rules and people, and then resume."
 # Plain SQL, because the backup may be of an earlier version, which today's models do not fit.
 DISARM = (
     "DELETE FROM agents_killswitch",
-    f"INSERT INTO agents_killswitch (id, reason, created_at) VALUES (1, '{HALT}', CURRENT_TIMESTAMP)",
+    "INSERT INTO agents_killswitch (id, reason, created_at)"
+    f" VALUES (1, '{messages.store(Upkeep.RESTORED())}', CURRENT_TIMESTAMP)",
     "UPDATE agents_trade SET restored = TRUE, lease_token = '', lease_until = NULL"
     f" WHERE status IN {tuple(map(str, UNFINISHED))}",
     "UPDATE agents_agent SET lease_token = '', lease_until = NULL,"
@@ -41,7 +43,7 @@ DISARM = (
 
 
 def restore(backup: Path) -> Path | None:
-    """Returns the copy of the database that it replaced, if there was one."""
+    """Replace the database with a backup, and return a copy of the one replaced, if there was one."""
     with files.file_errors_explained():
         _require_usable(backup)
         kept = _set_aside()
@@ -58,7 +60,8 @@ def restore(backup: Path) -> Path | None:
             problem += "\nThe database that it had replaced was put back, and the desk is halted."
         raise DutchbookError(problem) from error
     Failure.objects.all().delete()
-    events.record(None, "desk.restored", f"{HALT} The backup is {backup.name}.", level=events.Level.ALARM)
+    message = messages.join(Upkeep.RESTORED(), Upkeep.BACKUP_NAME(name=backup.name))
+    events.record(None, "desk.restored", message, level=events.Level.ALARM)
     for trade in Trade.objects.filter(restored=True, status__in=UNFINISHED):
         _wind_up(trade)
     for agent in Agent.objects.filter(unreconciled=True):
@@ -96,7 +99,7 @@ def _set_aside() -> Path | None:
     if connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists():
         return None
     with suppress(DatabaseError):  # It may be empty or damaged, and then nothing is trading on it.
-        _come_to_rest()
+        _halt_and_drain()
     kept = files.new_file("before-restore")
     kept.touch(mode=0o600)
     try:
@@ -107,9 +110,9 @@ def _set_aside() -> Path | None:
     return kept
 
 
-def _come_to_rest() -> None:
+def _halt_and_drain() -> None:
     """Halt a running desk, so that no order goes out between the copy and the replacement."""
-    KillSwitch.objects.get_or_create(defaults={"reason": "A restore was begun.", "created_at": clock.now()})
+    KillSwitch.objects.get_or_create(defaults={"reason": Upkeep.RESTORE_BEGUN(), "created_at": clock.now()})
     deadline = time.monotonic() + DRAIN_SECONDS
     moving = Trade.objects.filter(status__in=[TradeStatus.APPROVED, TradeStatus.EXECUTING])
     while health.is_alive("orders") and moving.exists():
@@ -122,13 +125,11 @@ def _come_to_rest() -> None:
 
 
 def _wind_up(trade: Trade) -> None:
-    """One that had begun still asks the venue about its orders, and then ends with what they filled."""
+    """Cancel a restored trade that waited. One that had begun ends with what its orders filled."""
     with locks.trade(trade) as trade:
         if trade.status in WAITING:
-            statuses.move(
-                trade, TradeStatus.CANCELED, "It was restored from a backup, and may have run since."
-            )
+            statuses.move(trade, TradeStatus.CANCELED, Upkeep.RESTORED_WAITING())
         elif trade.status == TradeStatus.NEEDS_ATTENTION:
-            statuses.move(trade, TradeStatus.EXECUTING, "It was restored from a backup, and is wound up.")
+            statuses.move(trade, TradeStatus.EXECUTING, Upkeep.RESTORED_UNDER_WAY())
         else:
             statuses.wake(trade)

@@ -46,7 +46,7 @@ def set_aside(target: Path) -> None:
 
 
 def migrations_in(backup: Path) -> set[tuple[str, str]]:
-    """Raises unless the whole file is sound."""
+    """List a backup's migrations, after checking that the whole file is sound."""
     with _open(backup, read_only=True) as copy:
         # SQLite would read the missing end of the last page as zeros.
         if backup.stat().st_size % copy.execute("PRAGMA page_size").fetchone()[0]:

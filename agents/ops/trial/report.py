@@ -19,7 +19,7 @@ PRIVATE = ("address", "location", "cash", "gas")
 
 
 def passed(findings: Sequence[Finding]) -> bool:
-    """Nothing failed, and something was traded: only then is there an audit."""
+    """Whether nothing failed and something was traded, which is when there is an audit."""
     statuses = {finding.check: finding.status for finding in findings}
     return "failed" not in statuses.values() and statuses.get("audit") == "ok"
 

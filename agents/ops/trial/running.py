@@ -12,6 +12,7 @@ from agents.execution import decisions, queue, statuses, syncing
 from agents.execution.trade_terms import Quote
 from agents.execution.wallet import funding, summary
 from agents.marketdata import catalogue
+from agents.messages.health import Upkeep
 from agents.models import Agent, Fill, Operation, Position, Trade, TradeStatus
 from agents.money import ZERO, dollars, plain, total
 from agents.ops import audit, doctor
@@ -59,7 +60,7 @@ class Trial:
 
     def run(self, rounds: Sequence[Round]) -> Iterator[Finding]:
         """Each check as it ends. After the first that fails, nothing more is traded."""
-        events.record(self.agent, "agent.wallet", f"{self.actor} started a trial.", actor=self.actor)
+        events.record(self.agent, "agent.wallet", Upkeep.TRIAL_STARTED(actor=self.actor), actor=self.actor)
         examined = list(doctor.examine(self.actor, self.pause))
         yield from examined
         if any(finding.status == "failed" for finding in examined):
@@ -90,7 +91,7 @@ class Trial:
         with locks.account(self.agent):
             for purpose in Trade.Purpose:
                 ends_at = clock.now() + ROUND_LIFE
-                pauses.pause(self.agent, rows.values(), "A trial is running here.", ends_at, purpose)
+                pauses.pause(self.agent, rows.values(), Upkeep.TRIAL_HERE(), ends_at, purpose)
         found = self._trade(now.quote, now.exit)
         # This also lifts the pause that follows any loss, since this one was meant.
         pauses.clear(self.actor, self.agent, rows)
@@ -98,7 +99,7 @@ class Trial:
 
     def _trade(self, quote: Quote, way_out: Exit) -> str:
         """Buy the basket and turn it back into cash. Returns what that came to."""
-        origin = queue.Origin(f"{self.actor} is running a trial of the wallet.", self.actor)
+        origin = queue.Origin(Upkeep.TRIAL_TRADE(actor=self.actor), self.actor)
         opening = self._finish(queue.opening(self.agent, quote, origin))
         position = Position.objects.get(trades=opening)
         if way_out is Exit.SELL:
@@ -121,7 +122,7 @@ class Trial:
             try:
                 decisions.approve(self.actor, trade)
             except Refused:
-                decisions.cancel(self.actor, trade, "The trial could not approve it.")
+                decisions.cancel(self.actor, trade, Upkeep.TRIAL_UNAPPROVED())
                 raise
 
         def has_ended() -> bool:
@@ -153,7 +154,7 @@ class Trial:
             yield Finding("fees", "skipped", "None of the trial's markets has a fee.")
 
     def _redeem(self) -> Iterator[Finding]:
-        """No market resolves on demand, so this takes whatever the agent holds that has."""
+        """Redeem whatever the agent holds that has resolved, as no market resolves on demand."""
         positions.refresh_markets(self.agent)
         if positions.resolved(self.agent) - pauses.busy(self.agent).keys():
             self._finish(manual_trades.redeem(self.actor, self.agent))

@@ -6,6 +6,7 @@ from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import NotFound
 from agents.marketdata import trust
+from agents.messages.access import Lookup
 from agents.models import Candidate
 from agents.platform import events, locks
 
@@ -14,7 +15,7 @@ def get(actor: User, candidate_id: int) -> Candidate:
     visible = Candidate.objects.filter(first__feed__in=permissions.visible_agents(actor).values("feed"))
     if candidate := visible.select_related("first__feed", "second").filter(pk=candidate_id).first():
         return candidate
-    raise NotFound(f"There is no candidate {candidate_id}. Its markets may have closed or changed.")
+    raise NotFound(Lookup.CANDIDATE(id=candidate_id))
 
 
 def dismiss(actor: User, candidate: Candidate) -> None:

@@ -11,10 +11,11 @@ from agents.access.permissions import Role
 from agents.errors import NotFound, Refused
 from agents.execution import queue
 from agents.marketdata import catalogue, confirmation, trust
+from agents.messages.access import Lookup
+from agents.messages.investigations import Investigator
 from agents.models import Critique, InvestigationStep, StoredMarket, Trade
 from agents.money import dollars
 from agents.platform import events, locks
-from agents.platform.labels import in_english
 from agents.relations.relation import Relation
 from agents.research.investigator import runs
 from agents.strategy import manual_trades
@@ -27,7 +28,7 @@ def get(actor: User, critique_id: int) -> Critique:
     visible = Critique.objects.filter(step__investigation__agent__in=permissions.visible_agents(actor))
     if critique := visible.filter(pk=critique_id).first():
         return critique
-    raise NotFound(f"There is no suggestion {critique_id} among the agents of {actor}.")
+    raise NotFound(Lookup.SUGGESTION(id=critique_id, actor=actor))
 
 
 def markets_of(critique: Critique) -> list[StoredMarket]:
@@ -38,7 +39,7 @@ def markets_of(critique: Critique) -> list[StoredMarket]:
 def accept_relation(actor: User, critique: Critique, relation: Relation, seen: str) -> None:
     """Trust the suggestion, or the person's version. `seen` is the `confirmation.fingerprint` of it."""
     if (row := critique.relation) is None:
-        raise Refused("This suggestion is a trade, not a relation.")
+        raise Refused(Investigator.IS_A_TRADE())
     decision, told = Decision.ACCEPTED, "A person confirmed it, so it is now trusted."
     if relation.key != row.key:
         outcomes = ", ".join(map(str, relation.outcomes))
@@ -52,14 +53,16 @@ def accept_trade(actor: User, critique: Critique, budget: Decimal | None = None)
     """Queue it as the person's own trade, priced again, for the suggested budget or for theirs."""
     run = critique.step.investigation
     if critique.budget is None:
-        raise Refused("This suggestion is a relation, not a trade.")
+        raise Refused(Investigator.IS_A_RELATION())
     permissions.require(actor, Role.APPROVER, "queue a trade", run.agent)
     _require_undecided(critique)
     budget = critique.budget if budget is None else budget
     quote = manual_trades.price(actor, run.agent, critique.market_ids, budget)
     decision = Decision.ACCEPTED if budget == critique.budget else Decision.EDITED
     with _deciding(actor, critique, decision, f"A person queued it, for up to {dollars(budget)}."):
-        trade = queue.opening(run.agent, quote, queue.Origin(f"{actor} accepted it from {run}.", actor))
+        trade = queue.opening(
+            run.agent, quote, queue.Origin(Investigator.ACCEPTED_TRADE(actor=actor, run=run), actor)
+        )
         locks.update(critique, trade=trade)
     return trade
 
@@ -67,7 +70,7 @@ def accept_trade(actor: User, critique: Critique, budget: Decimal | None = None)
 def advise(actor: User, critique: Critique, advice: str) -> None:
     """Send the model back with a hint. A relation stays untrusted, and may be suggested again."""
     if not (advice := _note(advice)):
-        raise Refused("Write the advice that the model should follow.")
+        raise Refused(Investigator.NO_ADVICE())
     with _deciding(
         actor, critique, Decision.ADVISED, f"A person did not accept it yet, and advises: {advice}"
     ):
@@ -82,7 +85,7 @@ def refuse(actor: User, critique: Critique, reason: str = "") -> None:
 
 @contextmanager
 def _deciding(actor: User, critique: Critique, decision: Critique.Decision, told: str) -> Iterator[None]:
-    """The decision, its effect and what the model will be told commit together, and only once."""
+    """Commit a decision, its effect and what the model will be told together, and only once."""
     step = critique.step
     permissions.require_role(actor, Role.APPROVER, "answer the investigator", step.investigation.agent)
     # The account first, as everywhere: queueing a trade takes it too.
@@ -94,7 +97,7 @@ def _deciding(actor: User, critique: Critique, decision: Critique.Decision, told
         stage = InvestigationStep.Stage.REFLECTOR if refused else InvestigationStep.Stage.GUARD
         locks.update(step, result=told, failed=refused, stage=stage)
         locks.update(run, status=runs.Status.RUNNING)
-        message = f"{actor} answered {run}: {in_english(decision)}."
+        message = Investigator.ANSWERED(actor=actor, run=run, decision=decision)
         events.record(run.agent, "investigation.answered", message, actor=actor)
         runs.wake(run)
 
@@ -102,11 +105,11 @@ def _deciding(actor: User, critique: Critique, decision: Critique.Decision, told
 def _require_undecided(critique: Critique) -> None:
     now = Critique.objects.get(pk=critique.pk)
     if now.decision:
-        by = f" by {now.decided_by}" if now.decided_by else ""
-        raise Refused(f"This suggestion was already {in_english(Critique.Decision(now.decision))}{by}.")
+        code = Investigator.DECIDED_BY if now.decided_by else Investigator.DECIDED
+        raise Refused(code(decision=now.decision, actor=now.decided_by))
 
 
 def _note(text: str) -> str:
     if len(text) > LONGEST_NOTE:
-        raise Refused(f"Keep it to {LONGEST_NOTE:,} characters.")
+        raise Refused(Investigator.NOTE_TOO_LONG(most=LONGEST_NOTE))
     return text.replace("\0", "").strip()

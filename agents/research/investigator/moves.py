@@ -60,7 +60,7 @@ class Move(msgspec.Struct):
 
 
 def schema() -> dict[str, Any]:
-    """Endpoints want an object at the top, where msgspec puts a reference."""
+    """Return the reply's JSON schema, with an object at the top where msgspec puts a reference."""
     parts = msgspec.json.schema(Move)["$defs"]
     return {**parts.pop("Move"), "$defs": parts}
 

@@ -13,9 +13,10 @@ from agents.access.permissions import Role
 from agents.errors import NotFound, Refused
 from agents.llm import Endpoint
 from agents.marketdata import catalogue
+from agents.messages.access import Lookup
+from agents.messages.investigations import Investigator
 from agents.models import Agent, Candidate, Critique, Investigation, InvestigationStatus
 from agents.platform import clock, dispatch, events, leases, locks
-from agents.platform.labels import in_english
 from agents.research.investigator import candidates
 
 Status = InvestigationStatus
@@ -24,9 +25,6 @@ LONGEST_QUESTION = 2_000
 MOST_WORKING = 10
 # Candidates are left alone while this many suggestions are unanswered.
 MOST_UNANSWERED = 5
-NO_MODEL = (
-    "No language model is configured. Set DUTCHBOOK_MODEL_URL and DUTCHBOOK_MODEL, and restart the desk."
-)
 
 
 def endpoint() -> Endpoint | None:
@@ -39,30 +37,30 @@ def get(actor: User, run_id: int) -> Investigation:
     )
     if run := runs.filter(pk=run_id).first():
         return run
-    raise NotFound(f"There is no investigation {run_id} among the agents of {actor}.")
+    raise NotFound(Lookup.INVESTIGATION(id=run_id, actor=actor))
 
 
 def ask(
     actor: User, agent: Agent, question: str, *, candidate: Candidate | None = None, afresh: bool = False
 ) -> Investigation:
-    """A new run, or an earlier one that is still at work on this question or whose answer still stands."""
+    """Start a run, or return an earlier one that is working on this question or has a valid answer."""
     # It moves no money, so it needs no second factor. Accepting what it suggests does.
     permissions.require_role(actor, Role.APPROVER, "start an investigation", agent)
     question = question.replace("\0", "").strip()
     if not 0 < len(question) <= LONGEST_QUESTION:
-        raise Refused(f"Write a question of up to {LONGEST_QUESTION:,} characters.")
+        raise Refused(Investigator.BAD_QUESTION(most=LONGEST_QUESTION))
     return _start(agent, question, actor, candidate, afresh=afresh)
 
 
 def ask_about(actor: User, agent: Agent, candidate_id: int) -> Investigation:
     candidate = candidates.get(actor, candidate_id)
     if candidate.first.feed_id != agent.feed_id:
-        raise Refused(f"Those markets are not on the feed of {agent}.")
+        raise Refused(Investigator.OTHER_FEED(agent=agent))
     return ask(actor, agent, _question_about(candidate), candidate=candidate)
 
 
 def start_from_candidates() -> None:
-    """One at a time, the most similar first, and no more in a day than the settings allow."""
+    """Investigate the most similar candidate, if no run is working and the day's limit allows."""
     unasked = Investigation.objects.filter(asked_by=None)
     today = unasked.filter(created_at__gt=clock.now() - timedelta(days=1))
     if (
@@ -83,8 +81,8 @@ def cancel(actor: User, run: Investigation) -> None:
     permissions.require_role(actor, Role.APPROVER, "cancel an investigation", run.agent)
     with locked(run) as run:
         if run.finished_at:
-            raise Refused(f"{run} has already ended.")
-        finish(run, Status.CANCELED, f"Canceled by {actor}.")
+            raise Refused(Investigator.ALREADY_ENDED(run=run))
+        finish(run, Status.CANCELED, Investigator.CANCELED(actor=actor))
 
 
 @contextmanager
@@ -98,10 +96,10 @@ def locked(stale: Investigation) -> Iterator[Investigation]:
 
 
 def finish(run: Investigation, status: InvestigationStatus, outcome: str) -> None:
-    """Call it with the run locked."""
+    """End a run, and withdraw its open suggestions. Call it with the run locked."""
     locks.update(run, status=status, outcome=outcome, finished_at=clock.now(), guard={})
     Critique.objects.filter(step__investigation=run, decision="").update(decision=Critique.Decision.WITHDRAWN)
-    events.record(run.agent, "investigation.ended", f"{run} ended: {in_english(status)}.")
+    events.record(run.agent, "investigation.ended", Investigator.ENDED(run=run, status=status))
     wake(run)  # A run that was waiting has a checkpoint to delete.
 
 
@@ -119,15 +117,15 @@ def _start(
 ) -> Investigation:
     model = endpoint()
     if model is None:
-        raise Refused(NO_MODEL)
+        raise Refused(Investigator.NO_MODEL())
     with locks.account(agent):
         same = agent.investigations.filter(question=question, model=model.model).order_by("-pk").first()
-        if same and (same.finished_at is None or (not afresh and _still_stands(same))):
+        if same and (same.finished_at is None or (not afresh and _is_still_valid(same))):
             if candidate:
                 locks.update(same, candidate=candidate)
             return same
         if agent.investigations.filter(status__in=WORKING).count() >= MOST_WORKING:
-            raise Refused(f"{MOST_WORKING} investigations are at work already. Wait for one, or cancel one.")
+            raise Refused(Investigator.TOO_MANY(count=MOST_WORKING))
         run = agent.investigations.create(
             question=question,
             asked_by=actor,
@@ -142,8 +140,8 @@ def _start(
     return run
 
 
-def _still_stands(run: Investigation) -> bool:
-    """An answer drawn from rules lasts as long as their text. One that looked at prices never does."""
+def _is_still_valid(run: Investigation) -> bool:
+    """Whether an answer can be reused: it looked at no prices, and its rules are unchanged."""
     priced = ("price_basket", "queue_trade")
     if run.status != Status.ANSWERED or not run.read or run.steps.filter(tool__in=priced).exists():
         return False
@@ -152,5 +150,5 @@ def _still_stands(run: Investigation) -> bool:
 
 
 def _question_about(candidate: Candidate) -> str:
-    """It holds ids and no market's words, so that nothing a stranger wrote can pass for the user's."""
+    """Word a question with ids alone, so that nothing a stranger wrote can pass for the user's."""
     return f"Do the rules of markets {candidate} tie their outcomes together? If so, propose the relation."

@@ -10,6 +10,7 @@ from agents.errors import DutchbookError, Refused
 from agents.execution import trade_terms
 from agents.guard import Guard, GuardError, embeddings
 from agents.marketdata import contradictions, relations
+from agents.messages.investigations import Investigator
 from agents.models import Critique, Investigation, InvestigationStep
 from agents.platform import clock, events, locks
 from agents.platform.leases import Lease, LeaseLost
@@ -20,7 +21,7 @@ from agents.research.investigator.runs import Status
 from agents.risk import reviews
 
 Stage = InvestigationStep.Stage
-# Room for a model that reasons before it writes.
+# Enough for a model that reasons before it writes.
 LONGEST_REPLY_TOKENS = 4_000
 
 
@@ -28,7 +29,7 @@ def think(run: Investigation, lease: Lease) -> None:
     """Ask the model for its next move."""
     model, earlier = runs.endpoint(), list(run.steps.all())
     if model is None:
-        return end(run, lease, Status.UNAVAILABLE, runs.NO_MODEL)
+        return end(run, lease, Status.UNAVAILABLE, Investigator.NO_MODEL())
     with _writing(run, lease) as run:
         locks.update(run, status=Status.RUNNING)
     most = min(LONGEST_REPLY_TOKENS, run.token_budget - run.tokens)
@@ -81,9 +82,9 @@ def watch(step: InvestigationStep, lease: Lease) -> None:
 def exhausted(run: Investigation) -> tuple[Status, str] | None:
     """The status and the reason, if the run may not take another step."""
     if run.steps.count() >= run.max_steps:
-        return Status.OUT_OF_STEPS, f"It had no answer after {run.max_steps} steps."
+        return Status.OUT_OF_STEPS, Investigator.OUT_OF_STEPS(count=run.max_steps)
     if run.tokens >= run.token_budget:
-        return Status.OUT_OF_TOKENS, f"It used {run.tokens:,} tokens, of a budget of {run.token_budget:,}."
+        return Status.OUT_OF_TOKENS, Investigator.OUT_OF_TOKENS(tokens=run.tokens, budget=run.token_budget)
     return None
 
 
@@ -148,7 +149,11 @@ def _propose(step: InvestigationStep, lease: Lease, action: moves.ProposeRelatio
         locks.update(run, read={row.venue_id: row.text_hash for row in markets} | run.read)
         row = stored or relations.suggest(feed, relation)
         reviews.request(feed, [row.relation])
-        _hand_over(run, Critique(step=step, relation=row, market_ids=relation.markets), "suggests a relation")
+        _hand_over(
+            run,
+            Critique(step=step, relation=row, market_ids=relation.markets),
+            Investigator.SUGGESTS_RELATION(run=run),
+        )
 
 
 def _ask_to_trade(step: InvestigationStep, lease: Lease, action: moves.QueueTrade) -> None:
@@ -157,15 +162,15 @@ def _ask_to_trade(step: InvestigationStep, lease: Lease, action: moves.QueueTrad
     terms = trade_terms.of_opening(quote)
     critique.budget, critique.profit = terms["max_cost"], terms["expected_profit"]
     with _writing(step.investigation, lease) as run:
-        _hand_over(run, critique, "asks to queue a trade")
+        _hand_over(run, critique, Investigator.SUGGESTS_TRADE(run=run))
 
 
-def _hand_over(run: Investigation, critique: Critique, what: str) -> None:
+def _hand_over(run: Investigation, critique: Critique, message: str) -> None:
     critique.created_at = clock.now()
     critique.save()
     locks.update(critique.step, stage=Stage.CRITIQUE)
     locks.update(run, status=Status.WAITING)
-    events.record(run.agent, "investigation.waiting", f"{run} {what}, and waits for a person.")
+    events.record(run.agent, "investigation.waiting", message)
 
 
 def _embedding() -> embeddings.Embed:

@@ -69,7 +69,7 @@ def list_relations(row: StoredMarket) -> str:
 
 
 def price(agent: Agent, ids: Sequence[str], budget: float | None) -> trade_terms.Quote:
-    """As a person's request would be priced: on trusted relations only, and within the agent's limits."""
+    """Price markets as for a person: on trusted relations only, and within the agent's limits."""
     markets_named(agent.feed, ids)
     if budget is not None and not 0 < budget < 10**12:
         raise Refused("The budget must be an amount above zero.")
