@@ -23,23 +23,23 @@ class Scoring(StrEnum):
 class Call(IntEnum):
     # The team wins. A level score pays 50-50.
     WINNER = auto()
-    # The team leads by `count` or more. Anything else, a level score included, loses.
+    # The team leads by `amount` or more. Anything else, a level score included, loses.
     LEAD = auto()
     DRAW = auto()
-    # Both teams together score `count` or more.
+    # Both teams together score `amount` or more.
     TOTAL = auto()
     TEAM_TOTAL = auto()
     TEAM_EXACTLY = auto()
     BOTH_SCORE = auto()
-    # The first team scores `count`, and the second `against`.
+    # The first team scores `amount`, and the second `against`.
     EXACT_SCORE = auto()
-    # Tennis: `count` or more games are played.
+    # Tennis: `amount` or more games are played.
     GAMES = auto()
     KNOCKOUT = auto()
     TEAM_KNOCKOUT = auto()
     SUBMISSION = auto()
     DISTANCE = auto()
-    # The fight lasts beyond the middle of round `count`.
+    # The fight lasts beyond the middle of round `amount`.
     ROUNDS = auto()
 
 
@@ -51,7 +51,7 @@ class Condition(NamedTuple):
     period: int = WHOLE_GAME
     # A place in `Game.teams`.
     team: int = 0
-    count: int = 0
+    amount: int = 0
     against: int = 0
 
 

@@ -168,7 +168,7 @@ def _exact_score(market: Market, game: Game) -> list[Pick]:
     if goals.keys() != {0, 1}:
         return []
     pick = _pick(
-        market, game, Condition(Call.EXACT_SCORE, count=goals[0], against=goals[1]), Scoring.POINTS, ""
+        market, game, Condition(Call.EXACT_SCORE, amount=goals[0], against=goals[1]), Scoring.POINTS, ""
     )
     if _CANCELLED_AS_GOALLESS.search(rules):
         pick = replace(pick, bet=replace(pick.bet, if_cancelled=Decimal(not any(goals.values()))))

@@ -74,7 +74,7 @@ def _settled_after(condition: Condition) -> int:
 def _logic(scoring: Scoring, best_of: int, entries: tuple[Entry, ...]) -> list[tuple[Kind, Clause, str]]:
     """Each relation's kind, literals and reason. Most games list the same lines, and so share this work."""
     clauses = _clauses(scoring, best_of, dict(enumerate(entries)))
-    pairs = {clause for clause in clauses if len(clause) == 2}
+    pairs: set[Clause] = {clause for clause in clauses if len(clause) == 2}
     most = len(pairs) + LONG_RELATIONS_A_MARKET * len(entries)
     stated = (_as_relation(clause, pairs, entries) for clause in sorted(clauses, key=len)[:most])
     conditions = [condition for condition, _ in entries]

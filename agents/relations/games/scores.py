@@ -89,7 +89,7 @@ class Scores:
 
     def _is_void(self, condition: Condition) -> Mask:
         if condition.call is Call.ROUNDS:
-            return np.asarray(self.length == 2 * condition.count - 1)
+            return np.asarray(self.length == 2 * condition.amount - 1)
         void: Mask = np.equal(*self.points[condition.period]) & (condition.call is Call.WINNER)
         return void | np.equal(*self.points[WHOLE_GAME]) if self.level_is_void else void
 
