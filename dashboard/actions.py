@@ -35,7 +35,7 @@ def action(work: Callable[..., str | HttpResponse]) -> Callable[..., HttpRespons
 
 
 def go_to(request: HttpRequest, url: str, message: str) -> HttpResponse:
-    """An action's answer that opens another page, and shows its toast there."""
+    """Redirect to another page, and show the toast there."""
     messages.success(request, message)
     return HttpResponseClientRedirect(url)
 

@@ -1,4 +1,4 @@
-"""People are managed on the People page. Django's own forms would skip its checks, and show TOTP secrets."""
+"""Hides users and TOTP devices from Django admin, which would skip our checks and show secrets."""
 
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin  # noqa: F401

@@ -18,7 +18,10 @@ _refusal = Page("shell/refusal.html", needs_agent=False)
 
 
 def admin_gate(get_response: View) -> View:
-    """Django's admin has a login form that asks for no code, and forms that write rows directly."""
+    """Middleware that holds Django admin to the desk's login, roles and second factor.
+
+    Django's admin has a login form that asks for no code, and forms that write rows directly.
+    """
 
     def respond(request: HttpRequest) -> HttpResponse:
         index = reverse("admin:index")

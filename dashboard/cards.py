@@ -1,4 +1,4 @@
-"""A trade as a person has to judge it: what it makes, why it wins, and what the proof leaves out."""
+"""A trade's card: what it makes, why it wins, and what the proof leaves out."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -78,7 +78,7 @@ class Card:
         if len(kinds) == 1:
             because = str(_BECAUSE[kinds.pop()])
         else:
-            because = _("their outcomes are tied together") if kinds else _("YES or NO must win")
+            because = _("their outcomes are related") if kinds else _("YES or NO must win")
         return ngettext(
             "Its %(legs)d leg pays at least %(payout)s, because %(because)s.",
             "Its %(legs)d legs pay at least %(payout)s, because %(because)s.",
@@ -97,7 +97,7 @@ class Card:
 
     @property
     def approvers(self) -> list[str]:
-        """Who has said yes to the present terms."""
+        """The names of those who have approved the current version."""
         return [str(yes.user) for yes in self.trade.approvals.all() if yes.version == self.trade.version]
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Groups as people see them: an untrusted tie still joins its markets, so that it can be judged."""
+"""Groups for display. Untrusted relations join markets too, so that they can be reviewed."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -22,7 +22,8 @@ _REACHED = f"""
         FROM reached
         JOIN {Member._meta.db_table} link
             ON link.storedmarket_id = reached.id OR link.storedrelation_id = -reached.id
-        JOIN {StoredRelation._meta.db_table} tie ON tie.id = link.storedrelation_id AND tie."current"
+        JOIN {StoredRelation._meta.db_table} stored
+            ON stored.id = link.storedrelation_id AND stored."current"
     )
     SELECT id FROM reached WHERE id > 0
 """
@@ -31,29 +32,29 @@ _REACHED = f"""
 @dataclass(slots=True, eq=False)
 class Cluster:
     markets: list[str] = field(default_factory=list)
-    ties: int = 0
+    relations: int = 0
     untrusted: int = 0
     bases: set[str] = field(default_factory=set)
 
 
 def markets_around(market: StoredMarket) -> QuerySet[StoredMarket]:
-    """In one query, however long the chain of ties."""
+    """All markets connected to this one, in one query however long the chain."""
     return StoredMarket.objects.filter(pk__in=RawSQL(_REACHED, [market.pk]))
 
 
-def ties_among(markets: list[StoredMarket]) -> QuerySet[StoredRelation]:
+def relations_among(markets: list[StoredMarket]) -> QuerySet[StoredRelation]:
     members = Member.objects.filter(storedmarket__in=markets)
     return StoredRelation.objects.filter(pk__in=members.values("storedrelation"), current=True)
 
 
 def of(feed: StoredFeed) -> list[Cluster]:
-    """The largest first."""
+    """The feed's groups, largest first."""
     return _read(feed.pk, (feed.seed, feed.relations_version))
 
 
 @lru_cache(maxsize=4)
 def _read(feed_id: int, version: tuple[int, int]) -> list[Cluster]:
-    """Groups are not stored, and forming them reads every relation, so it is done once for each version.
+    """Form the groups from all of a feed's relations. The result is cached for each version.
 
     It works on bare columns: building Relations for `groups_of` takes several times as long.
     """
@@ -63,7 +64,7 @@ def _read(feed_id: int, version: tuple[int, int]) -> list[Cluster]:
     homes: dict[str, Cluster] = {}
     for outcomes, basis, trusted in rows:
         cluster = _join(homes, [text.rpartition(":")[0] for text in msgspec.json.decode(outcomes)])
-        cluster.ties += 1
+        cluster.relations += 1
         cluster.untrusted += not trusted
         cluster.bases.add(basis)
     return sorted(set(homes.values()), key=lambda cluster: (-len(cluster.markets), min(cluster.markets)))
@@ -81,7 +82,7 @@ def _join(homes: dict[str, Cluster], markets: list[str]) -> Cluster:
                 cluster, other = other, cluster
             homes.update(dict.fromkeys(other.markets, cluster))
             cluster.markets += other.markets
-            cluster.ties += other.ties
+            cluster.relations += other.relations
             cluster.untrusted += other.untrusted
             cluster.bases |= other.bases
     return cluster

@@ -1,4 +1,4 @@
-"""The socket of an open page. It hears of changes by id, and sends the regions that now look different."""
+"""A page's WebSocket: it is told what changed, and sends the regions that now render differently."""
 
 import asyncio
 import logging
@@ -23,7 +23,7 @@ from agents.platform import clock, events
 from dashboard import shell
 from dashboard.page import Page
 from dashboard.regions import Region
-from dashboard.visits import Visit, whole_number, zone_of
+from dashboard.view_state import ViewState, whole_number, zone_of
 
 logger = logging.getLogger(__name__)
 
@@ -72,16 +72,19 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
             self.pusher.cancel()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **_: Any) -> None:
-        """Whatever the page says, it means "look again". It says so after each of its user's actions."""
+        """Redraw on any message from the page, which sends one after each of its user's actions."""
         self.stale.update(self.regions)
         self.woken.set()
 
     async def dispatch(self, message: dict[str, Any]) -> None:
-        # Channels would first visit the one thread that draws, where a handshake can wait until it times out.
+        # Channels would first go to the one thread that draws, where a handshake can wait until it times out.
         await getattr(self, get_handler_name(message))(message)
 
     async def desk_changed(self, message: dict[str, Any]) -> None:
-        """What other agents do waits for the next push, or each of their trades would redraw every page."""
+        """Mark the regions that a change affects as stale.
+
+        What other agents do waits for the next push, or each of their trades would redraw every page.
+        """
         touched = [region for region in self.regions if region.follows(message["kind"])]
         if message.get("agent") not in (None, self.agent_id):
             self.stale.update(region for region in touched if region.all_agents)
@@ -124,7 +127,10 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
                         await self.hurried.wait()
 
     def _take_stale(self, *, everything: bool) -> set[Region]:
-        """In a hurry, the region with the cards goes ahead, and the others follow without a pause."""
+        """Take the stale regions that are to be drawn next.
+
+        In a hurry, the region with the cards goes ahead, and the others follow without a pause.
+        """
         ahead = {region for region in self.stale if region.goes_first}
         if self.hurried.is_set() and ahead and ahead != self.stale and not everything:
             self.stale -= ahead
@@ -139,17 +145,17 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
         return await database_sync_to_async(self._draw, thread_sensitive=not lane, executor=lane)(regions)
 
     def _draw(self, regions: set[Region]) -> dict[str, str]:
-        visit = Visit(self._user(), self.agent_id, self.arguments, self.query)
-        if (visit.agent.pk if visit.chosen else None) != self.agent_id:
+        view = ViewState(self._user(), self.agent_id, self.arguments, self.query)
+        if (view.agent.pk if view.chosen else None) != self.agent_id:
             raise NotFound("The page's agent is no longer the one to show.")
         with timezone.override(zone_of(self.scope["cookies"])), translation.override(self._language()):
-            drawn = {region.name: str(region.render(visit)) for region in regions}
+            drawn = {region.name: str(region.render(view)) for region in regions}
         changed = {name: html for name, html in drawn.items() if self.sent.get(name) != html}
         self.sent |= changed
         return changed
 
     def _user(self) -> User:
-        """Read afresh, so that a logout, a new password or a removal ends the socket."""
+        """Load the user again, so that a logout, a new password or a removal ends the socket."""
         request = HttpRequest()
         request.session = SessionStore(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
         user = auth.get_user(request)

@@ -19,7 +19,7 @@ class Filters(forms.Form):
         self.fields["q"].widget.attrs["placeholder"] = self.fields["q"].label
 
     def value(self, name: str) -> Any:
-        """Nothing for a field that is empty or wrong. The form shows what is wrong with it."""
+        """A field's cleaned value, or None if it is empty or invalid."""
         self.is_valid()
         return self.cleaned_data.get(name)
 

@@ -1,4 +1,4 @@
-"""The forms that hire and adjust an agent. They parse; the desk judges."""
+"""The forms that hire and adjust an agent. They only parse: the services validate."""
 
 from datetime import timedelta
 from typing import Any

@@ -2,13 +2,13 @@
 
 from agents.models import Attempt
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 MOST_ATTEMPTS = 6
 
 
-def _attempts(visit: Visit) -> Context:
-    judged = Attempt.objects.filter(guard__agent=visit.agent).exclude(action="")
+def _attempts(view: ViewState) -> Context:
+    judged = Attempt.objects.filter(guard__agent=view.agent).exclude(action="")
     return {"attempts": list(judged.select_related("trade").order_by("-pk")[:MOST_ATTEMPTS])}
 
 

@@ -1,4 +1,4 @@
-"""What a request gets while the database cannot be used: the cause, and a kill switch that still works."""
+"""Responses during a database outage: the cause, and a kill switch that still works."""
 
 import logging
 from collections.abc import Callable
@@ -41,7 +41,7 @@ _known = Approvers({}, {})
 
 
 def remember_approvers() -> None:
-    """Logins and tokens are in the database, so the web server keeps a fresh copy of those that may halt."""
+    """Cache the logins and tokens that may halt, for when the database is down."""
     global _known
     entitled = User.objects.filter(
         Q(is_superuser=True) | Q(groups__name=permissions.APPROVERS), is_active=True
@@ -101,7 +101,7 @@ def _answer_page(request: HttpRequest, cause: str) -> HttpResponse:
 
 
 def _reason_in(request: HttpRequest) -> str:
-    """A body that cannot be read must not prevent the halt."""
+    """The halt's reason from the request. An unreadable body must not prevent the halt."""
     try:
         return msgspec.json.decode(request.body, type=HaltBody).reason
     except (msgspec.MsgspecError, UnicodeDecodeError, RawPostDataException, RequestDataTooBig):

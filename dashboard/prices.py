@@ -1,4 +1,4 @@
-"""Reading live prices may wait for the venue, so a page asks for them after it has loaded."""
+"""Live prices for pages, which fetch them after loading because the venue may be slow."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -1,19 +1,19 @@
-"""The regions that every page has: the agent, what is real, the kill switch, and what is wrong."""
+"""The regions on every page: the agent switcher, its feed and funds, the kill switch and banners."""
 
 from agents.ops import health
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 
-def _switcher(visit: Visit) -> Context:
-    return {"agents": [(agent, visit.waiting[agent.pk]) for agent in visit.agents]}
+def _switcher(view: ViewState) -> Context:
+    return {"agents": [(agent, view.waiting[agent.pk]) for agent in view.agents]}
 
 
-def _bar(visit: Visit) -> Context:
-    return {"waiting": visit.waiting[visit.agent.pk] if visit.chosen else 0}
+def _bar(view: ViewState) -> Context:
+    return {"waiting": view.waiting[view.agent.pk] if view.chosen else 0}
 
 
-def _banners(visit: Visit) -> Context:
+def _banners(view: ViewState) -> Context:
     return {"problems": [problem.summary for problem in health.process_problems()]}
 
 

@@ -17,7 +17,7 @@ REVERSED = "implied_by"
 
 
 def readings(count: int) -> dict[str, str]:
-    """Every way to tie that many outcomes, which are called A, B and so on."""
+    """Every way to relate that many outcomes, which are called A, B and so on."""
     pairs = {
         Kind.IMPLIES.value: _("If A happens, B must"),
         REVERSED: _("If B happens, A must"),
@@ -32,7 +32,7 @@ def readings(count: int) -> dict[str, str]:
 
 
 def comparison(outcomes: Sequence[Outcome], markets: Mapping[str, Market]) -> Context:
-    """What it takes to judge a relation between these outcomes, or to state one."""
+    """Template context that shows these outcomes side by side, to review or state a relation."""
     named = [markets[outcome.market] for outcome in outcomes]
     return {
         "outcomes": [

@@ -32,13 +32,13 @@ def passages(relation: Relation, markets: Mapping[str, Market]) -> list[Passage]
 
 
 def in_proof(feed: StoredFeed, relations: Sequence[Relation]) -> list[tuple[StoredRelation, list[Passage]]]:
-    """Those of a proof's relations that are trusted and not verified, as they are stored now."""
+    """The unread passages of a proof's relations that are trusted and not verified."""
     rows = feed.relations.filter(~VERIFIED, key__in=[relation.key for relation in relations]).order_by("pk")
     return [(row, passages(row.relation, row.markets_by_id())) for row in rows if row.trusted]
 
 
 def _as_written(text: str, market: Market) -> str:
-    """A passage is stored in lower case and without quotes, so find its words in the market's own text."""
+    """Find a passage, stored in lower case and without quotes, in the market's own text."""
     pattern = re.compile(r"\W+".join(re.findall(r"\w+", text)) + r"\S*", re.IGNORECASE)
     found = filter(None, map(pattern.search, (market.question, market.rules))) if text[0].isalnum() else ()
     return next((match[0] for match in found), text)

@@ -20,7 +20,7 @@ class Wording:
 
 
 def compare(markets: Sequence[Market]) -> list[Wording]:
-    """Each text is compared with the first, and the first with the second."""
+    """Mark how each rules text differs from the first, and the first from the second."""
     sharing: dict[str, list[Market]] = {}
     for market in markets:
         sharing.setdefault(f"{market.rules}\n\n{market.resolution_source}".strip(), []).append(market)

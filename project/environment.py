@@ -108,14 +108,14 @@ class Environment:
         return int(value)
 
     def address(self, name: str) -> str | None:
-        """A private key may have been pasted here by mistake, so its error never repeats the value."""
+        """Read a wallet address. Errors never repeat the value, which may be a private key."""
         value = self.text(name)
         if value is not None and not re.fullmatch(r"0x[0-9a-fA-F]{40}", value):
             raise SettingError(name, "must be a wallet's address: 0x and 40 hexadecimal digits")
         return value
 
     def url(self, name: str, schemes: Collection[str]) -> str | None:
-        """An address may hold a password, so its errors never repeat it."""
+        """Read a URL. Errors never repeat the value, which may hold a password."""
         value = self.text(name)
         if value is None:
             return None

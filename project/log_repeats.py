@@ -14,7 +14,7 @@ OURS = ("agents", "dashboard", "project")
 
 
 class CountingHandler(logging.StreamHandler[TextIO]):
-    """A line stays muted until it has not come for a whole period."""
+    """Counts repeats of a line in place of logging them, until it has not come for a period."""
 
     def __init__(self, stream: TextIO | None = None, *, seconds: float = 300) -> None:
         super().__init__(stream)
@@ -71,5 +71,5 @@ def _identity(record: logging.LogRecord) -> Hashable:
 
 
 def _without_traceback(record: logging.LogRecord) -> logging.LogRecord:
-    """A traceback would keep its frames alive, and all that they refer to."""
+    """Copy a record without its traceback, which would keep its frames alive."""
     return logging.LogRecord(record.name, record.levelno, "", 0, record.getMessage(), None, None)

@@ -41,7 +41,7 @@ class MetricsView(APIView):
         return HttpResponse(generate_latest(DeskCollector()), content_type=CONTENT_TYPE_LATEST)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """A scraper need not accept the JSON in which the API would word a refusal."""
+        """Ignore the Accept header, as a scraper need not accept the JSON of a refusal."""
         return super().perform_content_negotiation(request, force=True)
 
 
@@ -68,8 +68,8 @@ def _feeds() -> Iterator[Metric]:
     feeds = {str(feed): feed for feed in StoredFeed.objects.in_use()}
     ages = _ages((name, feed.books_read_at) for name, feed in feeds.items())
     yield _gauge("feed_age_seconds", "Since the watcher last had a feed's books.", ["feed"], ages)
-    spells: Samples = {(name,): feed.opportunities.current().count() for name, feed in feeds.items()}
-    yield _gauge("opportunities", "Groups whose prices are out of line.", ["feed"], spells)
+    out_of_line: Samples = {(name,): feed.opportunities.current().count() for name, feed in feeds.items()}
+    yield _gauge("opportunities", "Groups whose prices are out of line.", ["feed"], out_of_line)
 
 
 def _cycles(agents: Mapping[tuple[str, str, str], Agent]) -> Iterator[Metric]:
@@ -109,7 +109,7 @@ def _trading(agents: Mapping[tuple[str, str, str], Agent]) -> Iterator[Metric]:
 
 
 def _queue_depths() -> Samples:
-    """Nothing while Redis is away: a zero would be a lie."""
+    """Each queue's length. No samples while Redis is down, as a zero would mislead."""
     if not settings.REDIS_URL:
         return {}
     try:

@@ -14,7 +14,7 @@ def broker_url(redis_url: str | None) -> str:
 
 
 def broker_tls(redis_url: str | None) -> dict[str, Any] | None:
-    """Left to itself, Celery accepts any certificate. redis-py, which all else uses, verifies it."""
+    """TLS options that make Celery verify Redis's certificate. By default it accepts any."""
     is_tls = urlsplit(redis_url or "").scheme == "rediss"
     return {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True} if is_tls else None
 

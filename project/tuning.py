@@ -19,7 +19,7 @@ POOL = {
 
 
 def tune_worker() -> None:
-    """Each thread keeps its connection, which is tested before each task and replaced if it has died."""
+    """Keep a database connection for each thread, and test it before each task."""
     connection.settings_dict.update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
     # Celery would otherwise close it before and after every task.
     app.conf.update(CELERY_DB_REUSE_MAX=sys.maxsize)
@@ -28,7 +28,7 @@ def tune_worker() -> None:
 
 
 def tune_web() -> None:
-    """Each request has a thread of its own, so only a pool can spare it a new connection."""
+    """Pool database connections, as each request runs on a new thread."""
     if connection.vendor == "postgresql":
         connection.settings_dict.update(CONN_MAX_AGE=0, CONN_HEALTH_CHECKS=True)
         connection.settings_dict["OPTIONS"].setdefault("pool", POOL)
@@ -40,6 +40,6 @@ def _check_connection(**_: Any) -> None:
 
 
 def _freeze_libraries() -> None:
-    """A full collection that walks all that was imported holds up every thread."""
+    """Exempt imported objects from garbage collection, whose full pass holds up every thread."""
     gc.collect()
     gc.freeze()

@@ -23,7 +23,7 @@ class AgentAdmin(ReadOnlyAdmin):
 
 @admin.register(Trade)
 class TradeAdmin(ReadOnlyAdmin):
-    """There is no approving here: an approval binds terms, and this list does not show them."""
+    """Lists trades. It cannot approve: an approval binds terms, which this list does not show."""
 
     list_display = ["id", "agent", "kind", "status", "title", "expected_profit", "created_at"]
     list_filter = ["status", "kind", "agent"]

@@ -82,7 +82,7 @@ class _Simulation:
         return self._result()
 
     def _work(self) -> datetime:
-        """Do all that is due, and say when something next is."""
+        """Run all that is due, and return when the next thing is."""
         schedule.request_due()
         statuses.wake_due()
         self._drain()
@@ -102,7 +102,7 @@ class _Simulation:
             getattr(tasks, task)(**ids)
 
     def _answer(self) -> None:
-        """Play people who say yes to everything, always after the same delay."""
+        """Simulate a person who approves everything after a fixed delay."""
         waiting = Trade.objects.filter(status__in=[TradeStatus.PENDING, TradeStatus.NEEDS_ATTENTION])
         trades = {(trade.pk, trade.status): trade for trade in statuses.in_running_order(waiting)}
         self.answers = {key: self.answers.get(key, self.feed.now() + self.trial.delay) for key in trades}

@@ -59,12 +59,15 @@ def has_pending_migrations() -> bool:
 
 @cache
 def _latest_migrations() -> set[tuple[str, str]]:
-    """Kept, because a process that waits for an upgrade asks several times a second."""
+    """The newest migrations, cached because a process that waits for an upgrade polls."""
     return set(MigrationLoader(None).graph.leaf_nodes())
 
 
 def find_actor(username: str | None) -> User:
-    """Whoever has a shell here can read the wallet's key, so no second factor is asked of them."""
+    """The user that a command acts as.
+
+    Whoever has a shell here can read the wallet's key, so no second factor is asked of them.
+    """
     users = User.objects.filter(is_active=True).order_by("pk")
     if username is not None:
         if user := users.filter(username=username).first():

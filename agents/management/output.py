@@ -39,7 +39,7 @@ def jsonable(value: object, key: str = "") -> object:
 
 
 def printable(value: object) -> str:
-    """Strangers write the markets' texts, which must not be able to steer the terminal."""
+    """Replace control characters, so that a market's text cannot steer the terminal."""
     return "" if value is None else text.printable(str(value)).replace("\t", " ")
 
 

@@ -21,7 +21,7 @@ def add_path(parser: CommandParser) -> None:
 
 @contextmanager
 def loading(progress: Progress) -> Iterator[None]:
-    """The stage that reads the files. It makes millions of objects and no cycles, so the collector rests."""
+    """The progress stage for reading files, with garbage collection off: it makes no cycles."""
     gc.disable()
     try:
         with progress.stage("load", "Reading the recording"):

@@ -1,4 +1,4 @@
-"""Ids and amounts are strings, so that no reader rounds them."""
+"""Serializer fields that write ids and amounts as strings, so that no reader rounds them."""
 
 from typing import Any, TypeVar
 
@@ -16,7 +16,7 @@ class Amount(serializers.DecimalField):
 
 
 class Report(serializers.ModelSerializer[Row]):
-    """Lists its fields by name, so that a new column, which may be a secret, never leaves by itself."""
+    """A serializer that names each field, so that a new and perhaps secret column never leaks."""
 
     id = serializers.CharField()
 

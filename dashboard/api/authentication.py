@@ -1,4 +1,4 @@
-"""Who is calling. What they may do is for the desk to say."""
+"""Token and session authentication. The services check permissions."""
 
 from typing import Any
 

@@ -41,7 +41,7 @@ class DeskViewSet(viewsets.GenericViewSet[Row]):
 
 
 class Rows(mixins.ListModelMixin, mixins.RetrieveModelMixin, DeskViewSet[Row]):
-    """`queryset` tells the schema the model. `visible` is what the caller really gets."""
+    """A read-only viewset. `visible` gives its rows; `queryset` only tells the schema the model."""
 
     def visible(self) -> models.QuerySet[Row]:
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""What belongs to no one agent: the kill switch, and the caller."""
+"""Desk-wide endpoints: the kill switch, and the current user."""
 
 from typing import Any
 

@@ -17,7 +17,7 @@ ID_PATTERN = "[0-9]{1,18}"
 
 
 class Input(serializers.Serializer[Any]):
-    """Refuses a key that it does not know: a misspelt `budget` must not buy at full size."""
+    """A request body that refuses unknown keys: a misspelt `budget` must not buy at full size."""
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping) and (unknown := sorted(data.keys() - self.fields.keys())):
@@ -27,7 +27,7 @@ class Input(serializers.Serializer[Any]):
 
 
 class Id(serializers.RegexField):
-    """Written as a string or as a number."""
+    """An id, written as a string or as a number."""
 
     default_error_messages = {"invalid": "An id is a whole number."}
 
@@ -79,7 +79,7 @@ class AgentFilters(django_filters.FilterSet):  # type: ignore[misc]
 
 @extend_schema_field(bool)
 class Switch(django_filters.TypedChoiceFilter):  # type: ignore[misc]
-    """Django's own boolean filter would take a misspelt value for no filter at all."""
+    """A strict boolean filter. Django's own takes a misspelt value for no filter at all."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         choices = [("true", "true"), ("false", "false")]

@@ -25,7 +25,7 @@ class QueueInput(Input):
 
 
 class Opportunities(Rows[Opportunity]):
-    """Spells in which prices were out of line, newest first, with what each of your agents made of them."""
+    """Periods in which prices were out of line, newest first, with what each of your agents made of them."""
 
     queryset = Opportunity.objects.none()
     serializer_class = OpportunityReport

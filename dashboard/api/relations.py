@@ -45,7 +45,7 @@ class RelationInput(Input):
 
 
 class Relations(Rows[StoredRelation]):
-    """The logical ties between the markets of your agents' feeds."""
+    """Relations between the markets of your agents' feeds."""
 
     queryset = StoredRelation.objects.none()
     serializer_class = RelationReport

@@ -25,7 +25,7 @@ class RuleFilters(AgentFilters):
 
 
 class RuleValue(serializers.CharField):
-    """Read as a person's typing is, so "5%" and "$1,000" will do. Null makes the field inherit."""
+    """A rule's value as a person types it, such as "5%" or "$1,000". Null makes the field inherit."""
 
     def run_validation(self, data: Any = serializers.empty) -> Any:
         text = super().run_validation(str(data) if isinstance(data, bool) else data)

@@ -42,7 +42,7 @@ def points_of(agent: Agent, since: datetime, now: Metrics) -> list[Point]:
 
 
 def draw(points: list[Point]) -> Curve | None:
-    """A value holds until the next one, so the line goes in steps."""
+    """Draw the values as a step line: each holds until the next."""
     if points[0][0] >= points[-1][0] or not any(value for _, value in points):
         return None
     start, span = points[0][0], points[-1][0] - points[0][0]

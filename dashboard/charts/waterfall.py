@@ -1,4 +1,4 @@
-"""From expected profit to actual, a step for each cause."""
+"""A waterfall chart from expected profit to actual, with a step for each cause."""
 
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal

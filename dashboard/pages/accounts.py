@@ -21,7 +21,7 @@ from agents.money import CENT, ZERO
 from agents.portfolio import exports, statements
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit, visit_of
+from dashboard.view_state import ViewState, view_state_of
 
 FILES = {
     "fills": (_("Fills"), _("Every match, with its price, fee, approver and transaction.")),
@@ -38,10 +38,10 @@ def _month(agent: Agent, text: str) -> datetime:
     raise NotFound(gettext("This agent has no statement for that month."))
 
 
-def statement(visit: Visit) -> Context:
-    months, asked = statements.months(visit.agent), visit.query.get("month", "")
-    month = _month(visit.agent, asked) if asked else months[0]
-    drawn = statements.of(visit.agent, month)
+def statement(view: ViewState) -> Context:
+    months, asked = statements.months(view.agent), view.query.get("month", "")
+    month = _month(view.agent, asked) if asked else months[0]
+    drawn = statements.of(view.agent, month)
     return {
         "statement": drawn,
         # As dates, because a template would move a time into the viewer's zone, and so into another month.
@@ -58,7 +58,7 @@ def statement(visit: Visit) -> Context:
 def download(request: HttpRequest, agent_id: int, name: str) -> StreamingHttpResponse:
     asked = request.GET.get("month", "")
     try:
-        agent = permissions.get_agent(visit_of(request, {}).user, agent_id)
+        agent = permissions.get_agent(view_state_of(request, {}).user, agent_id)
         month = _month(agent, asked) if asked else None
     except NotFound as error:
         raise Http404(str(error)) from error
@@ -74,7 +74,7 @@ def download(request: HttpRequest, agent_id: int, name: str) -> StreamingHttpRes
 
 
 async def _streamed(chunks: Iterator[str]) -> AsyncIterator[str]:
-    """Under ASGI, Django reads a plain iterator to its end before it sends anything."""
+    """Iterate asynchronously. Under ASGI, Django would buffer the whole of a plain iterator."""
     while chunk := await sync_to_async(lambda: next(chunks, ""))():
         yield chunk
 

@@ -16,21 +16,21 @@ from dashboard.charts import graph
 from dashboard.forms import AdjustForm
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 
-def _may_manage(visit: Visit) -> bool:
+def _may_manage(view: ViewState) -> bool:
     """Whether to offer the controls. A missing second factor does not hide them: the desk asks for it."""
-    own_paper = visit.agent.owner_id == visit.user.pk and not visit.agent.is_live
-    return visit.is_admin or (own_paper and visit.may_approve)
+    own_paper = view.agent.owner_id == view.user.pk and not view.agent.is_live
+    return view.is_admin or (own_paper and view.may_approve)
 
 
-def controls(visit: Visit) -> Context:
-    return {"may_manage": _may_manage(visit)}
+def controls(view: ViewState) -> Context:
+    return {"may_manage": _may_manage(view)}
 
 
-def last_run(visit: Visit) -> Context:
-    run = visit.agent.last_run
+def last_run(view: ViewState) -> Context:
+    run = view.agent.last_run
     return {
         "run": run,
         "at": parse_datetime(run.get("at", "")),
@@ -39,10 +39,10 @@ def last_run(visit: Visit) -> Context:
     }
 
 
-def settings_form(visit: Visit) -> Context:
-    initial = {name: getattr(visit.agent, name) for name in hiring.ADJUSTABLE}
-    initial["seen"] = edits.snapshot(visit.agent, hiring.ADJUSTABLE)
-    return {"form": AdjustForm(initial=initial) if _may_manage(visit) else None}
+def settings_form(view: ViewState) -> Context:
+    initial = {name: getattr(view.agent, name) for name in hiring.ADJUSTABLE}
+    initial["seen"] = edits.snapshot(view.agent, hiring.ADJUSTABLE)
+    return {"form": AdjustForm(initial=initial) if _may_manage(view) else None}
 
 
 @action
@@ -92,7 +92,7 @@ page = Page(
         Region("controls", "agent/controls.html", controls, ("agent",)),
         Region("graph", "agent/graph.html", last_run, _KINDS),
         guard.REGION,
-        Region("state", "agent/state.html", lambda visit: {}, _KINDS),
+        Region("state", "agent/state.html", lambda view: {}, _KINDS),
     ),
     context=settings_form,
 )

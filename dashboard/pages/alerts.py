@@ -1,4 +1,4 @@
-"""Whether alerts are getting through."""
+"""The Alerts page: each channel, and whether its deliveries succeed."""
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -11,10 +11,10 @@ from agents.ops import alerts
 from dashboard.actions import action
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 
-def channels(visit: Visit) -> Context:
+def channels(view: ViewState) -> Context:
     stored = AlertChannel.objects.in_bulk()
     return {
         "channels": [

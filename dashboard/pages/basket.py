@@ -9,6 +9,7 @@ from django.urls import path, reverse
 from django.utils.translation import gettext, gettext_lazy
 
 from agents.access import permissions
+from agents.access.permissions import Role
 from agents.errors import DutchbookError, NotFound
 from agents.execution.trade_terms import Quote
 from agents.marketdata import addresses, opportunities
@@ -19,7 +20,7 @@ from dashboard.actions import action, go_to, posted_amount
 from dashboard.cards import BASES
 from dashboard.page import Page
 from dashboard.regions import Context
-from dashboard.visits import Visit, whole_number
+from dashboard.view_state import ViewState, whole_number
 
 
 class BasketForm(forms.Form):
@@ -40,30 +41,34 @@ class BasketForm(forms.Form):
     )
 
 
-def pricing(visit: Visit) -> Context:
-    spell = _opportunity(visit)
-    form = BasketForm(visit.query if spell or "markets" in visit.query else None)
-    if spell:
+def pricing(view: ViewState) -> Context:
+    opportunity = _opportunity(view)
+    form = BasketForm(view.query if opportunity or "markets" in view.query else None)
+    if opportunity:
         del form.fields["markets"]
-    context: Context = {"form": form, "spell": spell}
+    context: Context = {"form": form, "opportunity": opportunity}
     if not form.is_valid():
         return context
     try:
-        feed = visit.agent.feed
-        markets = spell.market_ids if spell else addresses.markets_at(feed, [form.cleaned_data["markets"]])
+        feed = view.agent.feed
+        markets = (
+            opportunity.market_ids
+            if opportunity
+            else addresses.markets_at(feed, [form.cleaned_data["markets"]])
+        )
         return context | _offer(
-            manual_trades.price(visit.user, visit.agent, markets, form.cleaned_data["budget"])
+            manual_trades.price(view.user, view.agent, markets, form.cleaned_data["budget"])
         )
     except DutchbookError as error:
         return context | {"refusal": str(error)}
 
 
-def _opportunity(visit: Visit) -> Opportunity | None:
-    if "opportunity" not in visit.query:
+def _opportunity(view: ViewState) -> Opportunity | None:
+    if "opportunity" not in view.query:
         return None
-    asked = whole_number(visit.query.get("opportunity", ""))
-    if spell := visit.agent.feed.opportunities.filter(pk=asked or 0).first():
-        return spell
+    asked = whole_number(view.query.get("opportunity", ""))
+    if opportunity := view.agent.feed.opportunities.filter(pk=asked or 0).first():
+        return opportunity
     raise NotFound(gettext("This agent's feed has no such opportunity."))
 
 
@@ -76,7 +81,9 @@ def _offer(quote: Quote) -> Context:
         "legs": [
             (leg, markets[leg.market], markets[leg.market].label(leg.side)) for leg in quote.basket.legs
         ],
-        "ties": dict.fromkeys((tie.reason, BASES[tie.basis]) for tie in quote.basket.relations),
+        "relations": dict.fromkeys(
+            (relation.reason, BASES[relation.basis]) for relation in quote.basket.relations
+        ),
         # Queueing prices it again, and must not come to more than the person has seen.
         "most": quote.max_cost.quantize(CENT, ROUND_CEILING),
         "cancelled_loss": quote.basket.outlay - (quote.basket.cancelled_payout or Decimal(0)),
@@ -86,13 +93,15 @@ def _offer(quote: Quote) -> Context:
 @action
 def queue(request: HttpRequest, user: User, agent_id: int) -> HttpResponse:
     agent = permissions.get_agent(user, agent_id)
+    permissions.require(user, Role.APPROVER, "queue a trade", agent)
     budget = posted_amount(request, "most")
     if request.POST.get("budget"):
         # One that was typed after the pricing holds too.
         budget = min(budget, posted_amount(request, "budget"))
-    spell = agent.feed.opportunities.filter(pk=whole_number(request.POST.get("opportunity", "")) or 0).first()
+    asked = whole_number(request.POST.get("opportunity", ""))
+    opportunity = agent.feed.opportunities.filter(pk=asked or 0).first()
     markets = addresses.markets_at(agent.feed, request.POST.getlist("market"))
-    trade = manual_trades.open_markets(user, agent, markets, budget, opportunity=spell)
+    trade = manual_trades.open_markets(user, agent, markets, budget, opportunity=opportunity)
     return go_to(request, reverse("trade", args=[trade.pk]), gettext("Priced and queued."))
 
 

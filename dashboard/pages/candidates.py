@@ -14,15 +14,15 @@ from dashboard import suggestions
 from dashboard.actions import action, go_to
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 PAGE_SIZE = 25
 MOST_BESIDE_RUNS = 8
 _KINDS = ("candidate", "relation")
 
 
-def _listing(visit: Visit, size: int, number: str | None) -> Context:
-    feed = visit.agent.feed
+def _listing(view: ViewState, size: int, number: str | None) -> Context:
+    feed = view.agent.feed
     search = CandidateSearch.objects.filter(feed=feed).first()
     return {
         "page": Paginator(Candidate.objects.undecided(feed), size).get_page(number),
@@ -31,27 +31,27 @@ def _listing(visit: Visit, size: int, number: str | None) -> Context:
     }
 
 
-def best(visit: Visit) -> Context:
-    return _listing(visit, MOST_BESIDE_RUNS, None) | {"brief": True}
+def best(view: ViewState) -> Context:
+    return _listing(view, MOST_BESIDE_RUNS, None) | {"brief": True}
 
 
-def every(visit: Visit) -> Context:
-    return _listing(visit, PAGE_SIZE, visit.query.get("page"))
+def every(view: ViewState) -> Context:
+    return _listing(view, PAGE_SIZE, view.query.get("page"))
 
 
-def _agent_on_its_feed(visit: Visit) -> int:
-    feed_id = candidates.get(visit.user, visit.arguments["candidate_id"]).first.feed_id
-    there = [agent.pk for agent in visit.agents if agent.feed_id == feed_id]
-    return visit.agent_id if visit.agent_id is not None and visit.agent_id in there else there[-1]
+def _agent_on_its_feed(view: ViewState) -> int:
+    feed_id = candidates.get(view.user, view.arguments["candidate_id"]).first.feed_id
+    there = [agent.pk for agent in view.agents if agent.feed_id == feed_id]
+    return view.agent_id if view.agent_id is not None and view.agent_id in there else there[-1]
 
 
-def one(visit: Visit) -> Context:
-    candidate = candidates.get(visit.user, visit.arguments["candidate_id"])
+def one(view: ViewState) -> Context:
+    candidate = candidates.get(view.user, view.arguments["candidate_id"])
     markets = {row.venue_id: row.market for row in candidate.markets}
     return {
         "candidate": candidate,
         "card": suggestions.comparison([Outcome(key) for key in markets], markets),
-        "run": candidate.investigations.filter(agent=visit.agent).order_by("pk").last(),
+        "run": candidate.investigations.filter(agent=view.agent).order_by("pk").last(),
         "has_model": runs.endpoint() is not None,
     }
 

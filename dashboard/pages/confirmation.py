@@ -21,7 +21,7 @@ from dashboard import suggestions, unread
 from dashboard.actions import action, go_to
 from dashboard.page import Page
 from dashboard.regions import Context
-from dashboard.visits import Visit, whole_number
+from dashboard.view_state import ViewState, whole_number
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Draft:
 
 
 def _draft(user: User, fields: QueryDict) -> Draft:
-    """It starts from a `suggestion`, a stored `relation` or a `feed`. With a `reading`, it is stated anew."""
+    """Read a draft from a `suggestion`, a stored `relation` or a `feed`. A `reading` restates it."""
     feeds = StoredFeed.objects.all()
     if not user.is_superuser:
         feeds = feeds.filter(pk__in=permissions.visible_agents(user).values("feed"))
@@ -56,23 +56,23 @@ def _stated(fields: QueryDict) -> Relation:
     outcomes = tuple(parse_outcome(printable(text)) for text in fields.getlist("outcome"))
     reading, reason = fields.get("reading", ""), printable(fields.get("reason", "")).strip()
     if reading not in suggestions.readings(len(outcomes)):
-        raise Refused(_("Choose how the outcomes are tied."))
+        raise Refused(_("Choose how the outcomes are related."))
     if reading == suggestions.REVERSED:
         return Relation(Kind.IMPLIES, outcomes[::-1], reason=reason)
     return Relation(Kind(reading), outcomes, reason=reason)
 
 
-def preview(visit: Visit) -> Context:
+def preview(view: ViewState) -> Context:
     try:
-        draft = _draft(visit.user, visit.query)
-        found = confirmation.preview(visit.user, draft.feed, draft.relation, replacing=draft.stored)
+        draft = _draft(view.user, view.query)
+        found = confirmation.preview(view.user, draft.feed, draft.relation, replacing=draft.stored)
     except NotFound:
         raise
     except DutchbookError as error:
         raise NotFound(str(error)) from None
     relation, markets, basket = draft.relation, found.markets, found.basket
     is_edit = draft.stored and draft.stored.key != relation.key
-    there = [agent for agent in visit.agents if agent.feed_id == draft.feed.pk and agent.is_running]
+    there = [agent for agent in view.agents if agent.feed_id == draft.feed.pk and agent.is_running]
     return {
         "draft": draft,
         "preview": found,
@@ -86,7 +86,7 @@ def preview(visit: Visit) -> Context:
         "card": suggestions.comparison(relation.outcomes, markets),
         "passages": unread.passages(relation, markets),
         "automatic": [agent.name for agent in there if agent.mode == Agent.Mode.AUTO],
-        "fields": [(name, text) for name, texts in visit.query.lists() if name != "seen" for text in texts],
+        "fields": [(name, text) for name, texts in view.query.lists() if name != "seen" for text in texts],
         "seen": confirmation.fingerprint(relation, markets),
     }
 

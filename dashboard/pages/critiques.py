@@ -10,13 +10,13 @@ from agents.research.investigator import critiques
 from dashboard import suggestions
 from dashboard.actions import action, go_to, posted_amount
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 MOST_CARDS = 10
 
 
-def waiting(visit: Visit) -> Context:
-    rows = Critique.objects.waiting().filter(step__investigation__agent=visit.agent).order_by("pk")
+def waiting(view: ViewState) -> Context:
+    rows = Critique.objects.waiting().filter(step__investigation__agent=view.agent).order_by("pk")
     return {"suggestions": [suggestions.card(critique) for critique in rows[:MOST_CARDS]]}
 
 

@@ -18,11 +18,11 @@ from agents.risk import overrides, pauses
 from agents.strategy import manual_trades, resizing
 from dashboard.actions import action, go_to, posted_amount
 from dashboard.templatetags.figures import money
-from dashboard.visits import whole_number
+from dashboard.view_state import whole_number
 
 
 def _approve(user: User, terms: str, typed_size: Decimal | None) -> Trade:
-    """`terms` is "trade:version", as the card showed them. Every approval on a page comes through here."""
+    """Approve the "trade:version" that a card showed. Every approval on a page comes through here."""
     trade_id, _colon, version = terms.partition(":")
     if whole_number(trade_id) is None or whole_number(version) is None:
         raise Refused(_("The approval did not say which terms you saw. Reload the page."))

@@ -21,7 +21,7 @@ from agents.research import drills
 from dashboard.actions import action, go_to
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 PER_PAGE = 25
 
@@ -36,16 +36,16 @@ class DrillForm(forms.Form):
     spies = forms.IntegerField(label=_("Spies"), initial=1, min_value=1)
 
 
-def listing(visit: Visit) -> Context:
-    rows = visit.agent.feed.drills.annotate(
+def listing(view: ViewState) -> Context:
+    rows = view.agent.feed.drills.annotate(
         dealt=Count("games"),
         played=Count("games", filter=Q(games__finished_at__isnull=False)),
     )
-    return {"page": Paginator(rows.order_by("-pk"), PER_PAGE).get_page(visit.query.get("page"))}
+    return {"page": Paginator(rows.order_by("-pk"), PER_PAGE).get_page(view.query.get("page"))}
 
 
-def scoreboard(visit: Visit) -> Context:
-    drill = _drill(visit.user, visit.arguments["drill_id"])
+def scoreboard(view: ViewState) -> Context:
+    drill = _drill(view.user, view.arguments["drill_id"])
     games = list(drill.games.order_by("pk"))
     waiting = any(game.queued_at is None for game in games)
     return {"drill": drill, "games": games, "score": drills.score(games), "can_stop": waiting}
@@ -79,7 +79,7 @@ def _drill(user: User, drill_id: int) -> Drill:
 all_drills = Page(
     "reviews/drills.html",
     (Region("drills", "reviews/drill_list.html", listing, ("review",)),),
-    context=lambda visit: {"form": DrillForm()},
+    context=lambda view: {"form": DrillForm()},
     section="reviews",
 )
 one_drill = Page(

@@ -16,7 +16,7 @@ from agents.execution.wallet import funding
 from agents.strategy import going_live, hiring
 from dashboard.page import Page
 from dashboard.regions import Context
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 
 class GoLiveForm(forms.Form):
@@ -49,13 +49,13 @@ class GoLiveForm(forms.Form):
     )
 
 
-def terms(visit: Visit) -> Context:
-    permissions.require(visit.user, Role.ADMIN, "go live")
+def terms(view: ViewState) -> Context:
+    permissions.require(view.user, Role.ADMIN, "go live")
     return {
         "address": settings.POLY_FUNDER_ADDRESS,
         "limits": funding.STARTING_LIMITS,
         "has_alerts": hiring.has_working_alerts(),
-        "is_verified": permissions.is_verified(visit.user),
+        "is_verified": permissions.is_verified(view.user),
     }
 
 

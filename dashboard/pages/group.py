@@ -1,4 +1,4 @@
-"""One group, drawn with its prices and the ties that they break. Each tie can be confirmed or distrusted."""
+"""One group's page: its prices and relations, each of which can be confirmed or distrusted."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -24,13 +24,13 @@ from agents.relations.relation import Kind, Relation
 from dashboard import clusters, prices, unread
 from dashboard.actions import action
 from dashboard.cards import BASES
-from dashboard.charts import ties as metro
+from dashboard.charts import relation_map
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 PAGE_SIZE = 12
-# A tie of more outcomes than this is read from the drawing.
+# A relation of more outcomes than this is read from the drawing.
 MOST_NAMED = 4
 KINDS = {
     Kind.IMPLIES: _("The first implies the second"),
@@ -42,72 +42,76 @@ KINDS = {
 
 
 @dataclass(frozen=True)
-class Tie:
+class DrawnRelation:
     row: StoredRelation
     relation: Relation
     # By how much a share the best prices break it, before fees.
     broken_by: Decimal
-    line: metro.Line
+    line: relation_map.Line
 
 
-def _market(visit: Visit) -> StoredMarket:
-    asked = visit.query.get("market", "")
-    if asked.isprintable() and (found := visit.agent.feed.markets.filter(venue_id=asked).first()):
+def _market(view: ViewState) -> StoredMarket:
+    asked = view.query.get("market", "")
+    if asked.isprintable() and (found := view.agent.feed.markets.filter(venue_id=asked).first()):
         return found
     raise NotFound(gettext("This agent's feed has no such market."))
 
 
-def summary(visit: Visit) -> Context:
-    row = _market(visit)
+def summary(view: ViewState) -> Context:
+    row = _market(view)
     members = list(clusters.markets_around(row).only("venue_id"))
     ids = {member.venue_id for member in members}
-    spells = visit.agent.feed.opportunities.current().order_by("-profit").values_list("pk", "market_ids")
+    opportunities = (
+        view.agent.feed.opportunities.current().order_by("-profit").values_list("pk", "market_ids")
+    )
     return {
         "market": row.market,
         "markets": len(members),
-        "spell": next((pk for pk, markets in spells if not ids.isdisjoint(markets)), None),
-        **clusters.ties_among(members).aggregate(ties=Count("pk"), untrusted=Count("pk", filter=~TRUSTED)),
+        "opportunity": next((pk for pk, markets in opportunities if not ids.isdisjoint(markets)), None),
+        **clusters.relations_among(members).aggregate(
+            relations=Count("pk"), untrusted=Count("pk", filter=~TRUSTED)
+        ),
     }
 
 
-def drawing(visit: Visit, *, priced: bool = False) -> Context:
-    members = list(clusters.markets_around(_market(visit)))
+def drawing(view: ViewState, *, priced: bool = False) -> Context:
+    members = list(clusters.markets_around(_market(view)))
     markets = {member.venue_id: member.market for member in members}
-    quoted = prices.read(visit.agent.feed, markets.values()) if priced else prices.Prices()
-    stored = clusters.ties_among(members).select_related("confirmed_by", "distrusted_by").order_by("pk")
+    quoted = prices.read(view.agent.feed, markets.values()) if priced else prices.Prices()
+    stored = clusters.relations_among(members).select_related("confirmed_by", "distrusted_by").order_by("pk")
     # A relation that was added since the markets were read may reach outside them.
-    rows = [(row, tie) for row in stored if markets.keys() >= set((tie := row.relation).markets)]
-    relations = [tie for _row, tie in rows]
+    rows = [(row, each) for row in stored if markets.keys() >= set((each := row.relation).markets)]
+    relations = [relation for _row, relation in rows]
     ordered = _in_reading_order(markets.values(), relations)
-    chart = metro.draw([market.id for market in ordered], relations)
-    ties = [
-        Tie(row, tie, violated(tie, quoted.books) if quoted.books else Decimal(0), line)
-        for (row, tie), line in zip(rows, chart.lines, strict=True)
+    chart = relation_map.draw([market.id for market in ordered], relations)
+    drawn = [
+        DrawnRelation(row, relation, violated(relation, quoted.books) if quoted.books else Decimal(0), line)
+        for (row, relation), line in zip(rows, chart.lines, strict=True)
     ]
-    broken = [tie for tie in ties if tie.broken_by]
-    tabs = {"broken": broken, "untrusted": [tie for tie in ties if not tie.relation.trusted]}
-    listed = tabs.get(visit.query.get("ties", ""), ties)
-    page = Paginator(listed, PAGE_SIZE).get_page(visit.query.get("page"))
+    broken = [item for item in drawn if item.broken_by]
+    tabs = {"broken": broken, "untrusted": [item for item in drawn if not item.relation.trusted]}
+    listed = tabs.get(view.query.get("show", ""), drawn)
+    page = Paginator(listed, PAGE_SIZE).get_page(view.query.get("page"))
     return {
-        "market": markets[visit.query.get("market", "")],
+        "market": markets[view.query.get("market", "")],
         "priced": priced,
         "problem": quoted.problem,
         "chart": chart,
         "rows": list(zip(map(quoted.of, ordered), _event_names(ordered), strict=True)),
-        "ties": sorted(ties, key=lambda tie: bool(tie.broken_by)),
+        "relations": sorted(drawn, key=lambda item: bool(item.broken_by)),
         "tabs": tabs,
         "page": page,
-        "listed": [_described(tie, markets) for tie in page],
+        "listed": [_described(item, markets) for item in page],
     }
 
 
-def _in_reading_order(markets: Collection[Market], ties: Sequence[Relation]) -> list[Market]:
-    """By event, or by name where that makes the lines much shorter, as for one golfer's several markets."""
+def _in_reading_order(markets: Collection[Market], relations: Sequence[Relation]) -> list[Market]:
+    """Sort by event, or by name where that makes the lines much shorter (one golfer's markets)."""
     by_event = sorted(
         markets, key=lambda each: (each.event.id, _ends(each), _natural(each.question), each.id)
     )
     by_name = sorted(by_event, key=lambda each: _natural(each.title))
-    return by_name if 2 * _length(by_name, ties) < _length(by_event, ties) else by_event
+    return by_name if 2 * _length(by_name, relations) < _length(by_event, relations) else by_event
 
 
 def _ends(market: Market) -> float:
@@ -115,19 +119,19 @@ def _ends(market: Market) -> float:
 
 
 def _natural(text: str) -> list[object]:
-    """Numbers sort by value, so that the rungs of a ladder stand in order."""
+    """A sort key that orders numbers by value, so that a ladder's rungs are in order."""
     parts = re.split(r"(\d+(?:\.\d+)?)", text.replace(",", ""))
     return [float(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
-def _length(markets: Sequence[Market], ties: Sequence[Relation]) -> int:
+def _length(markets: Sequence[Market], relations: Sequence[Relation]) -> int:
     rows = {market.id: row for row, market in enumerate(markets)}
-    spans = ([rows[market] for market in tie.markets] for tie in ties)
+    spans = ([rows[market] for market in relation.markets] for relation in relations)
     return sum(max(span) - min(span) for span in spans)
 
 
 def _event_names(markets: Sequence[Market]) -> list[str]:
-    """Without the words that they all start with, which would leave no room for those that differ."""
+    """The events' titles, without the leading words that they all share."""
     titles = [market.event.title.split() for market in markets]
     if all(title == titles[0] for title in titles):
         return [""] * len(titles)
@@ -137,16 +141,16 @@ def _event_names(markets: Sequence[Market]) -> list[str]:
     return [" ".join(["…", *title[shared:]] if shared > 1 else title) for title in titles]
 
 
-def _described(tie: Tie, markets: dict[str, Market]) -> Context:
-    named = tie.relation.outcomes if len(tie.relation.outcomes) <= MOST_NAMED else ()
+def _described(item: DrawnRelation, markets: dict[str, Market]) -> Context:
+    named = item.relation.outcomes if len(item.relation.outcomes) <= MOST_NAMED else ()
     return {
-        "row": tie.row,
-        "broken_by": tie.broken_by,
-        "kind": KINDS[tie.relation.kind],
-        "basis": BASES[tie.relation.basis] if tie.row.basis != "model" else gettext("a model's reading"),
+        "row": item.row,
+        "broken_by": item.broken_by,
+        "kind": KINDS[item.relation.kind],
+        "basis": BASES[item.relation.basis] if item.row.basis != "model" else gettext("a model's reading"),
         "outcomes": [(markets[key], markets[key].label(side)) for key, side in named],
-        "cancellation_differs": tie.relation.cancellation_differs,
-        "passages": [] if tie.row.verified else unread.passages(tie.relation, markets),
+        "cancellation_differs": item.relation.cancellation_differs,
+        "passages": [] if item.row.verified else unread.passages(item.relation, markets),
     }
 
 
@@ -174,7 +178,7 @@ urlpatterns = [
     path("relations/group/", page, name="group"),
     path(
         "relations/group/prices/",
-        Page("group/drawing.html", context=lambda visit: drawing(visit, priced=True)),
+        Page("group/drawing.html", context=lambda view: drawing(view, priced=True)),
         name="group-prices",
     ),
     path("relations/<int:relation_id>/distrust/", distrust, name="distrust-relation"),

@@ -13,7 +13,7 @@ from dashboard.charts import waterfall
 from dashboard.filters import Filters, choice
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit, whole_number
+from dashboard.view_state import ViewState, whole_number
 
 PAGE_SIZE = 25
 LOG_PAGE_SIZE = 50
@@ -44,34 +44,34 @@ class LogFilters(Filters):
     level = choice(_("Level"), _("Everything"), warning=_("Warnings and alarms"), alarm=_("Alarms"))
 
 
-def trades(visit: Visit) -> Context:
-    filters = TradeFilters(visit.query)
+def trades(view: ViewState) -> Context:
+    filters = TradeFilters(view.query)
     found = filters.words_in("title")
     if number := whole_number(filters.value("q") or ""):
         found |= Q(pk=number)
     chosen = {name: value for name in ("status", "kind") if (value := filters.value(name))}
-    rows = visit.agent.trades.filter(found, **chosen).select_related("decided_by").defer("quote", "plan")
-    page = Paginator(rows.order_by("-pk"), PAGE_SIZE).get_page(visit.query.get("page"))
+    rows = view.agent.trades.filter(found, **chosen).select_related("decided_by").defer("quote", "plan")
+    page = Paginator(rows.order_by("-pk"), PAGE_SIZE).get_page(view.query.get("page"))
     return {"page": page, "filtered": filters.has_changed()}
 
 
-def comparison(visit: Visit) -> Context:
-    done = visit.agent.trades.filter(actual_profit__isnull=False).defer("rule_values", "checks", "situation")
+def comparison(view: ViewState) -> Context:
+    done = view.agent.trades.filter(actual_profit__isnull=False).defer("rule_values", "checks", "situation")
     splits = attribution.by_trade(list(done.order_by("-pk")[:COMPARED]))
     return {"count": len(splits), "steps": waterfall.draw(attribution.summed(splits.values()))}
 
 
-def log(visit: Visit) -> Context:
-    """Pages go by id, so that new events do not shift an old page and nothing has to be counted."""
-    filters = LogFilters(visit.query)
+def log(view: ViewState) -> Context:
+    """One page of the event log. Paging by id needs no count, and new events do not shift it."""
+    filters = LogFilters(view.query)
     # With an OR of "this agent" and "none", the database would sort the whole log to find its end.
-    whose = Coalesce("agent", visit.agent.pk, output_field=BigIntegerField())
-    found = AgentEvent.objects.alias(whose=whose).filter(filters.words_in("message"), whose=visit.agent.pk)
-    if not visit.is_admin:
+    whose = Coalesce("agent", view.agent.pk, output_field=BigIntegerField())
+    found = AgentEvent.objects.alias(whose=whose).filter(filters.words_in("message"), whose=view.agent.pk)
+    if not view.is_admin:
         found = found.exclude(kind__startswith="people.")
     if level := filters.value("level"):
         found = found.filter(level__in=(level, AgentEvent.Level.ALARM))
-    if before := whole_number(visit.query.get("before", "")):
+    if before := whole_number(view.query.get("before", "")):
         found = found.filter(pk__lt=before)
     events = list(found.order_by("-pk")[: LOG_PAGE_SIZE + 1])
     return {
@@ -87,12 +87,12 @@ history = Page(
         Region("comparison", "history/comparison.html", comparison, ("trade.filled", "trade.failed")),
         Region("trades", "history/trades.html", trades, ("trade",)),
     ),
-    context=lambda visit: {"filters": TradeFilters(visit.query)},
+    context=lambda view: {"filters": TradeFilters(view.query)},
 )
 event_log = Page(
     "history/log.html",
     (Region("events", "history/events.html", log, ("trade", "agent", "position", "rule")),),
-    context=lambda visit: {"filters": LogFilters(visit.query)},
+    context=lambda view: {"filters": LogFilters(view.query)},
     section="history",
 )
 

@@ -10,37 +10,37 @@ from dashboard.cards import cards_of
 from dashboard.page import Page
 from dashboard.pages import critiques
 from dashboard.regions import Context, Region
-from dashboard.visits import FOR_A_PERSON, Visit
+from dashboard.view_state import FOR_A_PERSON, ViewState
 
 MOST_CARDS = 20
 MOST_LISTED = 8
 
 
-def queue(visit: Visit) -> Context:
+def queue(view: ViewState) -> Context:
     # Oldest first, so that a new card never pushes the others down.
     urgent_first = Case(When(status=TradeStatus.NEEDS_ATTENTION, then=0), default=1)
-    trades = visit.agent.trades.filter(status__in=FOR_A_PERSON).order_by(urgent_first, "pk")
+    trades = view.agent.trades.filter(status__in=FOR_A_PERSON).order_by(urgent_first, "pk")
     cards = cards_of(trades[:MOST_CARDS])
     return {"cards": cards, "more": max(trades.count() - MOST_CARDS, 0) if len(cards) == MOST_CARDS else 0}
 
 
-def elsewhere(visit: Visit) -> Context:
-    others = permissions.visible_agents(visit.user).exclude(pk=visit.agent.pk)
+def elsewhere(view: ViewState) -> Context:
+    others = permissions.visible_agents(view.user).exclude(pk=view.agent.pk)
     waiting = Trade.objects.filter(agent__in=others, status__in=FOR_A_PERSON).order_by("agent")
     return {"elsewhere": waiting.values_list("agent", "agent__name").annotate(Count("pk"))[:MOST_LISTED]}
 
 
-def recent(visit: Visit) -> Context:
-    trades = visit.agent.trades.exclude(status__in=FOR_A_PERSON)
+def recent(view: ViewState) -> Context:
+    trades = view.agent.trades.exclude(status__in=FOR_A_PERSON)
     return {"trades": trades.order_by("-pk")[:MOST_LISTED]}
 
 
-def restraints(visit: Visit) -> Context:
-    """Where the agent holds back: paused markets, and the rules that a person's trade caused."""
+def restrictions(view: ViewState) -> Context:
+    """The agent's paused markets, and the rules that a person's trade caused."""
     paused = (
-        visit.agent.pauses.in_force(clock.now()).values("reason", "ends_at").annotate(markets=Count("market"))
+        view.agent.pauses.in_force(clock.now()).values("reason", "ends_at").annotate(markets=Count("market"))
     )
-    caused = visit.agent.rules.exclude(caused_by=None).values("caused_by", "caused_by__title", "decision")
+    caused = view.agent.rules.exclude(caused_by=None).values("caused_by", "caused_by__title", "decision")
     return {
         "paused": paused.annotate(last=Max("pk")).order_by("-last")[:MOST_LISTED],
         "caused": caused.annotate(markets=Count("pk")).order_by("-caused_by")[:MOST_LISTED],
@@ -60,7 +60,7 @@ inbox = Page(
         Region("elsewhere", "inbox/elsewhere.html", elsewhere, ("trade", "agent"), all_agents=True),
         critiques.REGION,
         Region("recent", "inbox/recent.html", recent, ("trade",)),
-        Region("restraints", "inbox/restraints.html", restraints, ("trade", "rule", "position")),
+        Region("restrictions", "inbox/restrictions.html", restrictions, ("trade", "rule", "position")),
     ),
 )
 

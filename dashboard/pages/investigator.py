@@ -15,28 +15,28 @@ from dashboard.actions import action, go_to
 from dashboard.page import Page
 from dashboard.pages import candidates
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 PAGE_SIZE = 15
 
 
-def asking(visit: Visit) -> Context:
+def asking(view: ViewState) -> Context:
     endpoint = runs.endpoint()
     return {"model": endpoint and endpoint.model, "longest": runs.LONGEST_QUESTION}
 
 
-def listing(visit: Visit) -> Context:
-    rows = visit.agent.investigations.defer("guard").select_related("candidate__first", "candidate__second")
+def listing(view: ViewState) -> Context:
+    rows = view.agent.investigations.defer("guard").select_related("candidate__first", "candidate__second")
     counted = rows.annotate(taken=Count("steps")).order_by("-pk")
-    return {"page": Paginator(counted, PAGE_SIZE).get_page(visit.query.get("page"))}
+    return {"page": Paginator(counted, PAGE_SIZE).get_page(view.query.get("page"))}
 
 
-def _run(visit: Visit) -> Investigation:
-    return runs.get(visit.user, visit.arguments["run_id"])
+def _run(view: ViewState) -> Investigation:
+    return runs.get(view.user, view.arguments["run_id"])
 
 
-def progress(visit: Visit) -> Context:
-    run = _run(visit)
+def progress(view: ViewState) -> Context:
+    run = _run(view)
     steps = list(run.steps.select_related("critique"))
     waiting = Critique.objects.waiting().filter(step__investigation=run)
     return {
@@ -44,7 +44,7 @@ def progress(visit: Visit) -> Context:
         "steps": steps,
         "loop_score": next((step.loop_score for step in reversed(steps) if step.result), 0),
         "suggestions": [suggestions.card(critique) for critique in waiting],
-        **asking(visit),
+        **asking(view),
     }
 
 
@@ -86,7 +86,7 @@ run_page = Page(
     "investigator/run_page.html",
     (Region("run", "investigator/run.html", progress, ("investigation", "relation", "review")),),
     section="investigator",
-    agent_of=lambda visit: _run(visit).agent_id,
+    agent_of=lambda view: _run(view).agent_id,
 )
 
 urlpatterns = [

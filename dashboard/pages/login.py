@@ -1,4 +1,4 @@
-"""The ways in: a password and then a code, or an invitation's link."""
+"""Logging in with a password and a code, and joining by invitation."""
 
 from datetime import timedelta
 from typing import Any
@@ -38,7 +38,7 @@ class Login(LoginView):
     redirect_authenticated_user = True
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        """Someone with a second factor has no login at all, for any page or socket, until the code."""
+        """Log in, or ask for the code first: until then a user with a second factor has no login."""
         user = form.get_user()
         if not second_factor.is_on(user):
             return super().form_valid(form)
@@ -74,7 +74,7 @@ def login_code(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    """Only sending the form uses the link up, so a chat app's preview of it does no harm."""
+    """Accept an invitation. Only a POST uses the link up, so a chat app's preview does no harm."""
     try:
         invited = credentials.invited_by(secret)
         form = SetPasswordForm(invited, request.POST or None)

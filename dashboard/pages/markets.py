@@ -14,7 +14,7 @@ from dashboard import prices
 from dashboard.filters import Filters, choice
 from dashboard.page import Page
 from dashboard.regions import Context
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 PAGE_SIZE = 30
 
@@ -23,8 +23,8 @@ class MarketFilters(Filters):
     show = choice(_("Show"), _("Listed"), related=_("With relations"), held=_("Held"), settled=_("Settled"))
 
 
-def _matching(visit: Visit, filters: Filters) -> QuerySet[StoredMarket]:
-    agent = visit.agent
+def _matching(view: ViewState, filters: Filters) -> QuerySet[StoredMarket]:
+    agent = view.agent
     members = StoredRelation.markets.through.objects.filter(storedrelation__current=True)
     shown = {
         "related": Q(listed=True, pk__in=members.values("storedmarket")),
@@ -38,13 +38,13 @@ def _matching(visit: Visit, filters: Filters) -> QuerySet[StoredMarket]:
     return agent.feed.markets.filter(found, shown.get(filters.value("show"), Q(listed=True))).order_by("pk")
 
 
-def listing(visit: Visit, *, priced: bool = False) -> Context:
-    filters = MarketFilters(visit.query)
+def listing(view: ViewState, *, priced: bool = False) -> Context:
+    filters = MarketFilters(view.query)
     # Rows are wide, so paging goes by id. A search is run once, not once to count and again to list.
-    ids = _matching(visit, filters).values_list("pk", flat=True)
-    page = Paginator(list(ids) if filters.has_changed() else ids, PAGE_SIZE).get_page(visit.query.get("page"))
+    ids = _matching(view, filters).values_list("pk", flat=True)
+    page = Paginator(list(ids) if filters.has_changed() else ids, PAGE_SIZE).get_page(view.query.get("page"))
     markets = [row.market for row in StoredMarket.objects.filter(pk__in=list(page)).order_by("pk")]
-    quoted = prices.read(visit.agent.feed, markets) if priced else prices.Prices()
+    quoted = prices.read(view.agent.feed, markets) if priced else prices.Prices()
     return {
         "filters": filters,
         "page": page,
@@ -57,7 +57,7 @@ urlpatterns = [
     path("markets/", Page("markets/page.html", context=listing), name="markets"),
     path(
         "markets/prices/",
-        Page("markets/table.html", context=lambda visit: listing(visit, priced=True)),
+        Page("markets/table.html", context=lambda view: listing(view, priced=True)),
         name="market-prices",
     ),
 ]

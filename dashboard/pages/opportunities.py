@@ -1,4 +1,4 @@
-"""What is out of line, what the agent made of it, and how much of it ever becomes a trade."""
+"""The Opportunities page: the list with the agent's verdicts, coverage, and the funnel."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -18,7 +18,7 @@ from agents.portfolio import funnel
 from dashboard.filters import Filters, choice
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 PAGE_SIZE = 20
 FUNNEL_DAYS = 7
@@ -44,20 +44,24 @@ class OpportunityFilters(Filters):
     )
 
 
-def _matching(visit: Visit, filters: Filters) -> QuerySet[Opportunity]:
-    agent, ended = visit.agent, filters.value("when") == "ended"
-    spells = agent.feed.opportunities.filter(filters.words_in("title"), closed_at__isnull=not ended)
+def _matching(view: ViewState, filters: Filters) -> QuerySet[Opportunity]:
+    agent, ended = view.agent, filters.value("when") == "ended"
+    opportunities = agent.feed.opportunities.filter(filters.words_in("title"), closed_at__isnull=not ended)
     if least := filters.value("profit"):
-        spells = spells.filter(profit__gte=least)
+        opportunities = opportunities.filter(profit__gte=least)
     if verdict := filters.value("verdict"):
         proposed = agent.trades.filter(opportunity__isnull=False).values("opportunity")
-        spells = spells.filter(pk__in=proposed) if verdict == "proposed" else spells.exclude(pk__in=proposed)
-    return spells.defer("relation_keys", "market_ids").order_by("-pk" if ended else "-profit", "pk")
+        opportunities = (
+            opportunities.filter(pk__in=proposed)
+            if verdict == "proposed"
+            else opportunities.exclude(pk__in=proposed)
+        )
+    return opportunities.defer("relation_keys", "market_ids").order_by("-pk" if ended else "-profit", "pk")
 
 
-def spells(visit: Visit) -> Context:
-    agent, filters = visit.agent, OpportunityFilters(visit.query)
-    page = Paginator(_matching(visit, filters), PAGE_SIZE).get_page(visit.query.get("page"))
+def listing(view: ViewState) -> Context:
+    agent, filters = view.agent, OpportunityFilters(view.query)
+    page = Paginator(_matching(view, filters), PAGE_SIZE).get_page(view.query.get("page"))
     shown = list(page)
     verdicts = {verdict.opportunity_id: verdict for verdict in agent.verdicts.filter(opportunity__in=shown)}
     # Naming the agent in the query would have SQLite walk all its trades.
@@ -66,30 +70,39 @@ def spells(visit: Visit) -> Context:
     return {
         "page": page,
         "filtered": filters.has_changed(),
-        "rows": [_row(spell, verdicts.get(spell.pk), latest.get(spell.pk)) for spell in shown],
+        "rows": [
+            _row(opportunity, verdicts.get(opportunity.pk), latest.get(opportunity.pk))
+            for opportunity in shown
+        ],
     }
 
 
-def _row(spell: Opportunity, verdict: Verdict | None, trade: Trade | None) -> tuple[object, ...]:
+def _row(opportunity: Opportunity, verdict: Verdict | None, trade: Trade | None) -> tuple[object, ...]:
     judged = verdict.edge if verdict and (trade is None or trade.is_finished) else None
-    return spell, spell.last_seen_at - spell.first_seen_at, verdict, trade, judged or (trade and trade.edge)
+    return (
+        opportunity,
+        opportunity.last_seen_at - opportunity.first_seen_at,
+        verdict,
+        trade,
+        judged or (trade and trade.edge),
+    )
 
 
-def coverage(visit: Visit) -> Context:
-    feed = visit.agent.feed
+def coverage(view: ViewState) -> Context:
+    feed = view.agent.feed
     nearest = [miss | {"short": 100 * max(0, -miss["gap"])} for miss in feed.coverage.get("nearest", ())]
     return {"feed": feed, "coverage": feed.coverage, "nearest": nearest}
 
 
-def pace(visit: Visit) -> Context:
-    counts = funnel.since(visit.agent, clock.now() - timedelta(days=FUNNEL_DAYS))
+def pace(view: ViewState) -> Context:
+    counts = funnel.since(view.agent, clock.now() - timedelta(days=FUNNEL_DAYS))
     stages = (
         (_("Seen"), counts.seen),
         (_("Proposed"), counts.proposed),
         (_("Approved"), counts.approved),
         (_("Filled"), counts.filled),
     )
-    lives, waits = funnel.lifetimes(visit.agent), funnel.approval_times(visit.agent)
+    lives, waits = funnel.lifetimes(view.agent), funnel.approval_times(view.agent)
     wait = median_low(waits) if waits else None
     return {
         "days": FUNNEL_DAYS,
@@ -110,11 +123,11 @@ def _shares(spans: Sequence[timedelta]) -> list[str]:
 page = Page(
     "opportunities/page.html",
     (
-        Region("spells", "opportunities/spells.html", spells, ("opportunity", "cycle", "trade")),
+        Region("opportunities", "opportunities/list.html", listing, ("opportunity", "cycle", "trade")),
         Region("coverage", "opportunities/coverage.html", coverage, ("feed",)),
         Region("pace", "opportunities/pace.html", pace, ("trade.filled",)),
     ),
-    context=lambda visit: {"filters": OpportunityFilters(visit.query)},
+    context=lambda view: {"filters": OpportunityFilters(view.query)},
 )
 
 urlpatterns = [path("opportunities/", page, name="opportunities")]

@@ -18,7 +18,7 @@ from agents.risk import halts
 from dashboard.charts import equity
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 MOST_EVENTS = 20
 PERIODS = {
@@ -35,17 +35,17 @@ _PROCESSES = {
 }
 
 
-def figures(visit: Visit) -> Context:
-    period = visit.query.get("period", "all")
+def figures(view: ViewState) -> Context:
+    period = view.query.get("period", "all")
     period = period if period in PERIODS else "all"
-    span, now = PERIODS[period][1], metrics.of(visit.agent)
-    since = max(visit.agent.hired_at, clock.now() - span) if span else visit.agent.hired_at
+    span, now = PERIODS[period][1], metrics.of(view.agent)
+    since = max(view.agent.hired_at, clock.now() - span) if span else view.agent.hired_at
     return {
         "metrics": now,
-        "curve": equity.draw(equity.points_of(visit.agent, since, now)),
+        "curve": equity.draw(equity.points_of(view.agent, since, now)),
         "period": period,
         "periods": [(key, label) for key, (label, _span) in PERIODS.items()],
-        "cash": _cash(visit.agent, now),
+        "cash": _cash(view.agent, now),
     }
 
 
@@ -75,19 +75,19 @@ def _cash(agent: Agent, now: Metrics) -> list[Context]:
     ]
 
 
-def pulse(visit: Visit) -> Context:
+def pulse(view: ViewState) -> Context:
     seen = dict(Heartbeat.objects.values_list("name", "seen_at"))
     signs = [(label, seen.get(name)) for name, label in _PROCESSES.items()]
     return {
         "signs": [(label, at, at is not None and clock.now() - at < health.SILENCE) for label, at in signs],
-        "obstacle": halts.why_not_opening(visit.agent),
+        "obstacle": halts.why_not_opening(view.agent),
     }
 
 
-def log(visit: Visit) -> Context:
+def log(view: ViewState) -> Context:
     # Two reads that each follow the index, where one with an OR would sort the whole log.
-    events = permissions.visible_events(visit.user).order_by("-pk")
-    newest = [event for agent in (visit.agent, None) for event in events.filter(agent=agent)[:MOST_EVENTS]]
+    events = permissions.visible_events(view.user).order_by("-pk")
+    newest = [event for agent in (view.agent, None) for event in events.filter(agent=agent)[:MOST_EVENTS]]
     return {"events": sorted(newest, key=lambda event: -event.pk)[:MOST_EVENTS], "links": True}
 
 

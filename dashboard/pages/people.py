@@ -13,7 +13,7 @@ from agents.errors import Refused
 from dashboard.actions import action
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 ROLES = {
     "viewer": gettext_lazy("Viewer"),
@@ -23,7 +23,7 @@ ROLES = {
 MOST_EVENTS = 20
 
 
-def _everyone(visit: Visit) -> Context:
+def _everyone(view: ViewState) -> Context:
     rows = [
         {
             "user": user,
@@ -31,17 +31,17 @@ def _everyone(visit: Visit) -> Context:
             "second_factor": second_factor.is_on(user),
             "agents": set(permissions.visible_agents(user)),
         }
-        for user in people.everyone(visit.user)
+        for user in people.everyone(view.user)
     ]
     return {"people": rows, "roles": ROLES}
 
 
-def _tokens(visit: Visit) -> Context:
-    return {"tokens": credentials.visible_tokens(visit.user), "people": people.everyone(visit.user)}
+def _tokens(view: ViewState) -> Context:
+    return {"tokens": credentials.visible_tokens(view.user), "people": people.everyone(view.user)}
 
 
-def _changes(visit: Visit) -> Context:
-    events = permissions.visible_events(visit.user).filter(agent=None, kind__startswith="people.")
+def _changes(view: ViewState) -> Context:
+    events = permissions.visible_events(view.user).filter(agent=None, kind__startswith="people.")
     return {"events": events.order_by("-pk")[:MOST_EVENTS]}
 
 
@@ -52,7 +52,7 @@ page = Page(
         Region("tokens", "people/tokens.html", _tokens, ("people",)),
         Region("changes", "people/changes.html", _changes, ("people",)),
     ),
-    context=lambda visit: {"roles": ROLES},
+    context=lambda view: {"roles": ROLES},
     needs_agent=False,
 )
 

@@ -22,15 +22,15 @@ from dashboard.actions import action, go_to, posted_amount
 from dashboard.cards import Line
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 PAGE_SIZE = 20
 MOST_DAYS = 12
 MOST_ENDED = 8
 
 
-def baskets(visit: Visit) -> Context:
-    agent = visit.agent
+def baskets(view: ViewState) -> Context:
+    agent = view.agent
     held = (
         agent.positions.open()
         .with_holdings()
@@ -38,7 +38,7 @@ def baskets(visit: Visit) -> Context:
             F("proof_lost_at").asc(nulls_last=True), "-warning", F("returns_at").asc(nulls_last=True), "pk"
         )
     )
-    page = Paginator(held, PAGE_SIZE).get_page(visit.query.get("page"))
+    page = Paginator(held, PAGE_SIZE).get_page(view.query.get("page"))
     busy = dict(agent.trades.filter(status__in=UNFINISHED).values_list("position", "pk"))
     return {
         "page": page,
@@ -60,11 +60,11 @@ def _basket(position: Position, trade_id: int | None) -> Context:
     }
 
 
-def calendar(visit: Visit) -> Context:
-    by_day = _payouts_by_day(visit.agent)
+def calendar(view: ViewState) -> Context:
+    by_day = _payouts_by_day(view.agent)
     undated, days = by_day.pop(None, None), sorted(day for day in by_day if day)
     most = max(by_day.values(), default=0) or 1
-    ended = visit.agent.positions.exclude(closed_at=None).defer("proof").order_by("-closed_at")
+    ended = view.agent.positions.exclude(closed_at=None).defer("proof").order_by("-closed_at")
     return {
         "days": [(day, by_day[day], f"{by_day[day] / most:.2%}") for day in days[:MOST_DAYS]],
         "later": total(by_day[day] for day in days[MOST_DAYS:]),

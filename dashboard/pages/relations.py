@@ -1,4 +1,4 @@
-"""The groups of related markets, those that want a look first."""
+"""The Relations page: groups of related markets, with untrusted and mispriced ones first."""
 
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
@@ -17,7 +17,7 @@ from dashboard.clusters import Cluster
 from dashboard.filters import Filters, choice
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 PAGE_SIZE = 25
 BASES = {
@@ -29,7 +29,9 @@ BASES = {
 
 
 class GroupFilters(Filters):
-    show = choice(_("Show"), _("All groups"), broken=_("Out of line"), untrusted=_("With untrusted ties"))
+    show = choice(
+        _("Show"), _("All groups"), broken=_("Out of line"), untrusted=_("With untrusted relations")
+    )
     basis = choice(_("Basis"), _("Any basis"), **{basis.value: name for basis, name in BASES.items()})
 
 
@@ -47,12 +49,12 @@ def _matching(feed: StoredFeed, filters: Filters, out_of_line: set[str]) -> list
     return sorted(found, key=lambda cluster: (not cluster.untrusted, out_of_line.isdisjoint(cluster.markets)))
 
 
-def groups(visit: Visit) -> Context:
-    feed, filters = visit.agent.feed, GroupFilters(visit.query)
+def groups(view: ViewState) -> Context:
+    feed, filters = view.agent.feed, GroupFilters(view.query)
     out_of_line = {
         key for keys in feed.opportunities.current().values_list("market_ids", flat=True) for key in keys
     }
-    page = Paginator(_matching(feed, filters, out_of_line), PAGE_SIZE).get_page(visit.query.get("page"))
+    page = Paginator(_matching(feed, filters, out_of_line), PAGE_SIZE).get_page(view.query.get("page"))
     firsts = catalogue.markets(feed, (cluster.markets[0] for cluster in page))
     return {
         "page": page,
@@ -71,8 +73,8 @@ def groups(visit: Visit) -> Context:
     }
 
 
-def readers(visit: Visit) -> Context:
-    return {"readers": visit.agent.feed.suspended_readers.all()}
+def readers(view: ViewState) -> Context:
+    return {"readers": view.agent.feed.suspended_readers.all()}
 
 
 @action

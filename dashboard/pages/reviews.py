@@ -1,4 +1,4 @@
-"""The panel's reviews, and one sitting as it goes: seats, speeches, suspicions and votes."""
+"""The panel's reviews, and one review as it goes: seats, speeches, suspicions and votes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +13,7 @@ from agents.panel.wording import Wording
 from agents.risk import reviews
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 PER_PAGE = 25
 
@@ -30,15 +30,15 @@ class Seat:
     suspicions: list[tuple[str, Suspicion]]
 
 
-def listing(visit: Visit) -> Context:
-    rows = visit.agent.feed.reviews.filter(drill=None).defer(*reviews.BULKY).order_by("-pk")
-    if (verdict := visit.query.get("verdict")) in list(Verdict):
+def listing(view: ViewState) -> Context:
+    rows = view.agent.feed.reviews.filter(drill=None).defer(*reviews.BULKY).order_by("-pk")
+    if (verdict := view.query.get("verdict")) in list(Verdict):
         rows = rows.filter(verdict=verdict)
-    return {"page": Paginator(rows, PER_PAGE).get_page(visit.query.get("page"))}
+    return {"page": Paginator(rows, PER_PAGE).get_page(view.query.get("page"))}
 
 
-def sitting(visit: Visit) -> Context:
-    review = _review(visit)
+def proceedings(view: ViewState) -> Context:
+    review = _review(view)
     state = review.transcript
     # The database may have sorted the set-up's keys, so the transcript has the order of speaking.
     names = state.get("seats") or list(review.setup["secrets"])
@@ -52,11 +52,11 @@ def sitting(visit: Visit) -> Context:
     }
 
 
-def _review(visit: Visit) -> Review:
-    feeds = {agent.feed_id for agent in visit.agents}
-    if review := Review.objects.filter(pk=visit.arguments["review_id"], feed__in=feeds).first():
+def _review(view: ViewState) -> Review:
+    feeds = {agent.feed_id for agent in view.agents}
+    if review := Review.objects.filter(pk=view.arguments["review_id"], feed__in=feeds).first():
         return review
-    raise NotFound(f"There is no review {visit.arguments['review_id']}.")
+    raise NotFound(f"There is no review {view.arguments['review_id']}.")
 
 
 def _seat(review: Review, name: str) -> Seat:
@@ -94,7 +94,7 @@ def _round(state: dict[str, Any], number: int) -> Context:
 all_reviews = Page("reviews/page.html", (Region("reviews", "reviews/list.html", listing, ("review",)),))
 one_review = Page(
     "reviews/review.html",
-    (Region("sitting", "reviews/sitting.html", sitting, ("review", "relation")),),
+    (Region("proceedings", "reviews/proceedings.html", proceedings, ("review", "relation")),),
     section="reviews",
 )
 

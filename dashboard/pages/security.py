@@ -23,7 +23,7 @@ from agents.errors import Refused
 from dashboard.page import Page
 from dashboard.pages.login import CodeForm
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 
 class PasswordForm(forms.Form):
@@ -40,17 +40,17 @@ class NewPasswordForm(PasswordForm, SetPasswordForm):  # type: ignore[type-arg]
     field_order = ("password",)
 
 
-def _standing(visit: Visit) -> Context:
+def _status(view: ViewState) -> Context:
     return {
-        "is_on": second_factor.is_on(visit.user),
-        "codes_left": second_factor.recovery_codes_left(visit.user),
-        "tokens": visit.user.api_tokens.all(),
+        "is_on": second_factor.is_on(view.user),
+        "codes_left": second_factor.recovery_codes_left(view.user),
+        "tokens": view.user.api_tokens.all(),
     }
 
 
 page = Page(
     "security/page.html",
-    (Region("standing", "security/standing.html", _standing, ("people",)),),
+    (Region("status", "security/status.html", _status, ("people",)),),
     needs_agent=False,
 )
 _form_page = Page("security/form.html", section="security", needs_agent=False)
@@ -133,7 +133,7 @@ def _step(
 
 
 def _require_password(request: HttpRequest, user: User, password: str) -> None:
-    """Through `authenticate`, so that guesses here count towards the lockout too."""
+    """Check the password through `authenticate`, so that guesses count towards the lockout."""
     if auth.authenticate(request, username=user.username, password=password) is None:
         raise Refused(_("That is not your current password."))
 

@@ -18,7 +18,7 @@ from dashboard.charts import waterfall
 from dashboard.page import Page
 from dashboard.regions import Context, Region
 from dashboard.templatetags.figures import cents, money, shares
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 # Where steps share a moment, this is the order in which they happen.
 EARLY, ORDERS, LATE, SETTLEMENT = range(4)
@@ -38,12 +38,12 @@ class Step:
     tone: str = ""
 
 
-def _trade(visit: Visit) -> Trade:
-    return permissions.get_trade(visit.user, visit.arguments["trade_id"])
+def _trade(view: ViewState) -> Trade:
+    return permissions.get_trade(view.user, view.arguments["trade_id"])
 
 
-def story(visit: Visit) -> Context:
-    trade = _trade(visit)
+def story(view: ViewState) -> Context:
+    trade = _trade(view)
     sent = [step for order in orders.of(trade) for step in _order_steps(order)]
     split = attribution.by_trade([trade]).get(trade.pk)
     return {
@@ -132,7 +132,7 @@ page = Page(
     "history/timeline.html",
     (Region("story", "history/story.html", story, ("trade", "position")),),
     section="history",
-    agent_of=lambda visit: _trade(visit).agent_id,
+    agent_of=lambda view: _trade(view).agent_id,
 )
 
 urlpatterns = [path("history/<int:trade_id>/", page, name="timeline")]

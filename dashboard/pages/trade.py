@@ -16,7 +16,7 @@ from dashboard.cards import BASES, Card, cards_of
 from dashboard.charts import depth
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit
+from dashboard.view_state import ViewState
 
 MOST_EVENTS = 50
 
@@ -31,21 +31,21 @@ class Payout:
     width: str
 
 
-def _trade(visit: Visit) -> Trade:
-    return permissions.get_trade(visit.user, visit.arguments["trade_id"])
+def _trade(view: ViewState) -> Trade:
+    return permissions.get_trade(view.user, view.arguments["trade_id"])
 
 
-def _card(visit: Visit) -> Card:
-    return cards_of(Trade.objects.filter(pk=_trade(visit).pk))[0]
+def _card(view: ViewState) -> Card:
+    return cards_of(Trade.objects.filter(pk=_trade(view).pk))[0]
 
 
-def summary(visit: Visit) -> Context:
-    card = _card(visit)
+def summary(view: ViewState) -> Context:
+    card = _card(view)
     return {"card": card, "trade": card.trade}
 
 
-def proof(visit: Visit) -> Context:
-    card = _card(visit)
+def proof(view: ViewState) -> Context:
+    card = _card(view)
     return {"card": card, "trade": card.trade} | (_payouts(card) if card.trade.is_opening else {})
 
 
@@ -64,7 +64,7 @@ def _payouts(card: Card) -> Context:
     return {
         "payouts": payouts,
         "outlay_width": f"{basket.outlay / most:.2%}",
-        "ties": dict.fromkeys((tie.reason, BASES[tie.basis]) for tie in basket.relations),
+        "relations": dict.fromkeys((relation.reason, BASES[relation.basis]) for relation in basket.relations),
         "unverified": unread.in_proof(card.trade.agent.feed, basket.relations),
     }
 
@@ -74,30 +74,30 @@ def _ends_yes(card: Card, market: str, winners: tuple[Outcome, ...]) -> bool:
     return (leg.outcome in winners) == (leg.side is Side.YES)
 
 
-def log(visit: Visit) -> Context:
-    return {"events": _trade(visit).events.order_by("-pk")[:MOST_EVENTS]}
+def log(view: ViewState) -> Context:
+    return {"events": _trade(view).events.order_by("-pk")[:MOST_EVENTS]}
 
 
-def rules(visit: Visit) -> Context:
-    return {"texts": wording.compare([row.market for row in _trade(visit).markets.order_by("pk")])}
+def rules(view: ViewState) -> Context:
+    return {"texts": wording.compare([row.market for row in _trade(view).markets.order_by("pk")])}
 
 
-def books(visit: Visit) -> Context:
-    """This may wait for the venue, so the page asks for it after it has loaded."""
-    card = _card(visit)
+def books(view: ViewState) -> Context:
+    """Each leg's live order book. The page fetches it after loading, as the venue may be slow."""
+    card = _card(view)
     is_buy, waits = card.trade.is_opening, card.trade.status in WAITING
     wanted = [line.market for _, line in card.legs if line.market.tradable]
     fresh, problem = {}, ""
     try:
-        fresh = venues.fresh_books(visit.agent, wanted) if waits else {}
+        fresh = venues.fresh_books(view.agent, wanted) if waits else {}
     except DutchbookError as error:
         problem = str(error)
     legs = [(leg, line, depth.draw(fresh.get(leg.market), leg, is_buy=is_buy)) for leg, line in card.legs]
     return {"is_buy": is_buy, "legs": legs, "problem": problem, "charted": waits and not problem}
 
 
-def agent_of(visit: Visit) -> int:
-    return _trade(visit).agent_id
+def agent_of(view: ViewState) -> int:
+    return _trade(view).agent_id
 
 
 trade = Page(

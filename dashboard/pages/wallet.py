@@ -18,39 +18,39 @@ from agents.strategy import converting
 from dashboard.actions import action, posted_amount
 from dashboard.page import Page
 from dashboard.regions import Context, Region
-from dashboard.visits import Visit, visit_of, whole_number, zone_of
+from dashboard.view_state import ViewState, view_state_of, whole_number, zone_of
 
 
-def standing(visit: Visit) -> Context:
-    if visit.chosen is None or not visit.agent.is_live:
+def status(view: ViewState) -> Context:
+    if view.chosen is None or not view.agent.is_live:
         return {}
-    return {"wallet": summary.state(visit.agent), "seen": json.dumps(visit.agent.differences)}
+    return {"wallet": summary.state(view.agent), "seen": json.dumps(view.agent.differences)}
 
 
-def frame(visit: Visit) -> Context:
-    return standing(visit) | {
-        "address": summary.address_for(visit.user, visit.chosen),
-        "live_agents": [agent for agent in visit.agents if agent.is_live],
+def frame(view: ViewState) -> Context:
+    return status(view) | {
+        "address": summary.address_for(view.user, view.chosen),
+        "live_agents": [agent for agent in view.agents if agent.is_live],
     }
 
 
 def _listing(template: str, read: Callable[[str, HttpRequest], Context]) -> Callable[..., HttpResponse]:
-    """The Data API may be slow or down, so the page loads without it."""
+    """Make a view of data from the Data API. The page fetches it after loading, as it may be slow."""
 
     @login_required
-    def view(request: HttpRequest) -> HttpResponse:
-        visit = visit_of(request, {})
+    def listing(request: HttpRequest) -> HttpResponse:
+        view = view_state_of(request, {})
         try:
-            address = summary.address_for(visit.user, visit.chosen)
+            address = summary.address_for(view.user, view.chosen)
             if not address:
                 raise Refused(_("There is no wallet to show."))
             context = read(address, request)
         except DutchbookError as error:
             context = {"problem": str(error)}
         with timezone.override(zone_of(request.COOKIES)):
-            return render(request, template, context | {"agent": visit.chosen})
+            return render(request, template, context | {"agent": view.chosen})
 
-    return view
+    return listing
 
 
 def _holdings(address: str, request: HttpRequest) -> Context:
@@ -122,8 +122,8 @@ _KINDS = ("agent", "trade")
 page = Page(
     "wallet/page.html",
     (
-        Region("standing", "wallet/standing.html", standing, _KINDS),
-        Region("grants", "wallet/grants.html", standing, _KINDS),
+        Region("status", "wallet/status.html", status, _KINDS),
+        Region("grants", "wallet/grants.html", status, _KINDS),
     ),
     context=frame,
     needs_agent=False,

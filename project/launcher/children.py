@@ -12,7 +12,10 @@ from project.launcher.supervisor import Child
 
 
 def desk_processes(*, host: str, port: int, redis_url: str) -> list[Child]:
-    """Takes the wallet's secrets out of this process's environment, which every child inherits."""
+    """List the desk's processes, each with its environment.
+
+    Takes the wallet's secrets out of this process's environment, which every child inherits.
+    """
     wallet = {name: os.environ.pop(name) for name in list(os.environ) if is_wallet_secret(name)}
     # Alerts link to the dashboard, which without a public address is at the local one.
     links = {"DUTCHBOOK_URL": settings.DUTCHBOOK_URL or f"http://{LOOPBACK}:{port}"}

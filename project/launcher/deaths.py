@@ -1,4 +1,4 @@
-"""Tells the desk of its processes' deaths, from a thread of its own, as the database may be slow or away."""
+"""Records the deaths of child processes, on its own thread as the database may be slow or down."""
 
 import logging
 from concurrent.futures import ThreadPoolExecutor

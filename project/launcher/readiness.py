@@ -6,7 +6,7 @@ from project.launcher.ports import reachable
 
 
 def problems_at(host: str, port: int) -> list[str]:
-    """What `/healthz` reports, until every process runs. Asking over HTTP tests the web server too."""
+    """The problems that `/healthz` reports. Asking over HTTP tests the web server too."""
     try:
         with closing(HTTPConnection(reachable(host), port, timeout=5)) as connection:
             connection.request("GET", "/healthz")

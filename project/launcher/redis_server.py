@@ -25,7 +25,7 @@ STAND_IN_NOTICE = (
 
 @contextmanager
 def chosen_redis(home: Home, say: Callable[[str], None]) -> Iterator[tuple[str, list[Child]]]:
-    """Gives its address, which commands in other shells find in the home, and any server to start."""
+    """Choose a Redis: its address, which other shells find in the home, and any server to start."""
     servers = []
     if url := env.text("REDIS_URL"):
         if problem := health.redis_problem(url):

@@ -56,7 +56,10 @@ class Child:
 
 
 class Supervisor(supervisord.Supervisor):  # type: ignore[misc]
-    """From its creation, a signal asks for a stop. The callbacks run in its loop, so they must not block."""
+    """Runs the processes until a signal asks for a stop.
+
+    From its creation, a signal asks for a stop. The callbacks run in its loop, so they must not block.
+    """
 
     def __init__(
         self,
@@ -101,7 +104,7 @@ class Supervisor(supervisord.Supervisor):  # type: ignore[misc]
                 os.killpg(pid, signal.SIGKILL)
 
     def _report_death(self) -> tuple[int | None, int | None]:
-        """Supervisord's own events leave out the exit status."""
+        """Report a child's death with its exit status, which supervisord's own events leave out."""
         pid, status = self._waitpid()
         if pid in self.options.pidhistory and not self._stopping_since:
             self._on_death(self._of(self.options.pidhistory[pid]), os.waitstatus_to_exitcode(status))

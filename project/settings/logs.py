@@ -9,7 +9,7 @@ _format = env.choice("DUTCHBOOK_LOG_FORMAT", ("text", "json")) or ("json" if PRO
 
 
 def _is_news(record: logging.LogRecord) -> bool:
-    """Django logs every 503 as an error, but from /healthz it is an answer, and the usual one at start-up."""
+    """Filter out Django's error for a 503 from /healthz, which is normal at start-up."""
     return record.getMessage() != "Service Unavailable: /healthz"
 
 

@@ -75,11 +75,13 @@ def every_page(bench, trade, market):
     known |= {"run_id": made["investigation"], "candidate_id": made["candidate"]}
     known |= {"drill_id": drill.pk, "review_id": drill.games.get().pk}
     names = {name for group in NAVIGATION for name, _ in group}
+    queries = dict.fromkeys(("group", "group-prices"), f"?market={market}")
+    queries["preview-relation"] = f"?relation={bench.stored.relations.filter(current=True).latest('pk').pk}"
     found = []
     for pattern in _patterns(get_resolver("dashboard.urls")):
         if pattern.name in names or isinstance(getattr(pattern.callback, "page", pattern.callback), Page):
             address = reverse(pattern.name, kwargs={name: known[name] for name in pattern.pattern.converters})
-            found.append(f"{address}?market={market}" if pattern.name.startswith("group") else address)
+            found.append(address + queries.get(pattern.name, ""))
     return found
 
 

@@ -10,7 +10,7 @@ from agents.marketdata import confirmation
 from agents.markets.market import Event, Outcome
 from agents.models import Opportunity, StoredRelation, Trade
 from agents.relations.relation import Kind, Relation
-from dashboard.charts import ties
+from dashboard.charts import relation_map
 from tests.dashboard.long_history import every_page
 from tests.dashboard.reading import press_trust, text_of
 
@@ -85,11 +85,11 @@ def test_pasted_addresses_are_priced_and_queued_for_no_more_than_was_shown(admin
 def test_an_opportunity_is_priced_within_a_budget(admin, bench):
     bench.race()
     bench.watch()
-    spell = Opportunity.objects.get()
-    page = admin.get("/basket/", {"opportunity": spell.pk, "budget": "45"})
+    opportunity = Opportunity.objects.get()
+    page = admin.get("/basket/", {"opportunity": opportunity.pk, "budget": "45"})
     assert "Cash needed$45.00" in text_of(page)
     admin.post(f"/agents/{bench.agent.pk}/queue/", queue_form(page))
-    assert Trade.objects.get().opportunity == spell
+    assert Trade.objects.get().opportunity == opportunity
 
 
 def test_a_basket_that_cannot_be_priced_says_why_and_keeps_what_was_typed(admin, bench):
@@ -114,17 +114,17 @@ def test_markets_are_found_by_words_or_address_and_priced_afterwards(admin, benc
     assert "The feed is down" not in text_of(admin.get("/markets/"))
 
 
-def test_a_broken_tie_is_shown_and_can_be_distrusted_and_confirmed(admin, bench):
+def test_a_broken_relation_is_shown_and_can_be_distrusted_and_confirmed(admin, bench):
     bench.race()
     bench.watch()
-    tie, drawing = StoredRelation.objects.get(), "/relations/group/prices/?market=race-b"
+    relation, drawing = StoredRelation.objects.get(), "/relations/group/prices/?market=race-b"
     assert "Event race Out of line" in text_of(admin.get("/relations/"))
     assert "At most oneBroken by 10¢" in text_of(admin.get(drawing))
-    admin.post(f"/relations/{tie.pk}/distrust/")
+    admin.post(f"/relations/{relation.pk}/distrust/")
     assert "Distrusted by admin Confirm" in text_of(admin.get(drawing))
     assert "1 untrusted" in text_of(admin.get("/relations/?show=untrusted"))
     assert bench.cycle() == []
-    press_trust(admin, admin.get("/relations/preview/", {"relation": tie.pk}))
+    press_trust(admin, admin.get("/relations/preview/", {"relation": relation.pk}))
     assert "Nothing matches" in text_of(admin.get("/relations/?show=untrusted"))
     assert len(bench.cycle()) == 1
 
@@ -134,31 +134,31 @@ def test_only_an_approver_of_the_agent_judges_or_queues(client, bench, role, sha
     bench.race()
     bench.watch()
     client.force_login(bench.person("someone", role, shared=shared))
-    tie, basket = StoredRelation.objects.get(), {"market": "race", "budget": "50"}
-    for address in (f"/relations/{tie.pk}/distrust/", "/relations/confirm/"):
-        assert client.post(address, {"relation": tie.pk}).status_code == status
+    relation, basket = StoredRelation.objects.get(), {"market": "race", "budget": "50"}
+    for address in (f"/relations/{relation.pk}/distrust/", "/relations/confirm/"):
+        assert client.post(address, {"relation": relation.pk}).status_code == status
     assert client.post(f"/agents/{bench.agent.pk}/queue/", basket).status_code == status
 
 
-def test_a_tie_joins_two_groups_into_one_that_names_its_events_briefly(admin, bench):
+def test_a_relation_joins_two_groups_into_one_that_names_its_events_briefly(admin, bench):
     for name in ("heat", "final"):
         event = Event(name, title=f"The Harbour Regatta {name}")
         for boat in "AB":
             bench.list(name + boat, "0.4", "0.5", event=event, neg_risk_group=name, title=f"Boat {boat}")
     bench.watch()
     assert "2 groups" in text_of(admin.get("/relations/"))
-    tie = Relation(
+    relation = Relation(
         Kind.IMPLIES, (Outcome("finalA"), Outcome("heatA")), reason="Only a heat's winner goes on."
     )
-    confirmation.confirm(bench.admin, bench.stored, tie)
+    confirmation.confirm(bench.admin, bench.stored, relation)
     assert "Venue, Person43" in text_of(admin.get("/relations/?basis=person"))
     group = text_of(admin.get("/relations/group/?market=finalB"))
-    assert ("4 markets · 3 ties" in group, "Boat B… heat" in group) == (True, True)
+    assert ("4 markets · 3 relations" in group, "Boat B… heat" in group) == (True, True)
 
 
-def test_ties_that_share_a_market_never_share_a_lane():
+def test_relations_that_share_a_market_never_share_a_lane():
     ladder = [Relation(Kind.IMPLIES, (Outcome(low), Outcome(high))) for low, high in ("ab", "bc", "cd", "ad")]
-    lanes = [line.track.split()[0] for line in ties.draw("abcd", ladder).lines]
+    lanes = [line.track.split()[0] for line in relation_map.draw("abcd", ladder).lines]
     assert lanes[0] == lanes[2]
     assert len(set(lanes)) == 3
 
@@ -169,7 +169,7 @@ def test_market_text_stays_text_and_no_query_breaks_a_page(admin, bench):
     for rival in "ab":
         bench.list(rival, "0.55", "0.57", event=Event("e", title=markup), neg_risk_group="e", **words)
     trade = bench.approve(*bench.cycle())
-    names = ("q", "page", "before", "month", "profit", "budget", "markets", "show", "ties", "level")
+    names = ("q", "page", "before", "month", "profit", "budget", "markets", "show", "level")
     for address in [*every_page(bench, trade, "a"), "/basket/?markets=a+b"]:
         assert "<b " not in admin.get(address).content.decode()
         for odd in ("%00", "9" * 30, "-1", "%C2%B2", "http://["):

@@ -1,4 +1,4 @@
-"""Real money moves only for someone who has shown a second factor, whichever door they use."""
+"""Real money moves only for someone who has shown a second factor, whichever entry point they use."""
 
 from decimal import Decimal
 from io import StringIO

@@ -6,7 +6,7 @@ from tests.research.test_reviews import list_ladder, with_odd_source
 DRILL = {"mode": "workflow", "secrets": "rules", "games": 2, "seats": 5, "spies": 2}
 
 
-def test_the_card_quotes_the_odd_words_and_leads_to_the_sitting(admin, bench):
+def test_the_card_quotes_the_odd_words_and_leads_to_the_review(admin, bench):
     list_ladder(bench, with_odd_source(ladder(), "5"))
     [trade] = bench.cycle()
     assert "Source: “Backwater” against “Tidewater” Not in this trade" in text_of(admin.get("/"))

@@ -18,7 +18,7 @@ BOOKKEEPING = ("django_session", "last_used_at")
 
 
 @dataclass(frozen=True)
-class Door:
+class EntryPoint:
     least: str
     needs_code: bool
     text: str
@@ -31,10 +31,10 @@ class Door:
         return PLACEHOLDER.sub(lambda name: str(things[name[1]] if things else 1), self.text)
 
 
-def doors(name):
+def entry_points(name):
     lines = Path(__file__).with_name(name).read_text().splitlines()
     rows = (line.split(maxsplit=2) for line in lines if line and not line.startswith("#"))
-    return [Door(least, {"code": True, "-": False}[code], text) for least, code, text in rows]
+    return [EntryPoint(least, {"code": True, "-": False}[code], text) for least, code, text in rows]
 
 
 @contextmanager
@@ -52,10 +52,10 @@ def undone():
         transaction.set_rollback(True)
 
 
-def faults(door, person, admitted, writes, shown):
-    if admitted != door.admits(person):
-        yield f"{door.text}: {person} was {'let in' if admitted else 'refused'}"
+def faults(entry, person, admitted, writes, shown):
+    if admitted != entry.admits(person):
+        yield f"{entry.text}: {person} was {'let in' if admitted else 'refused'}"
     if writes and not admitted:
-        yield f"{door.text}: {person} was refused, but only after {writes[0][:60]}"
+        yield f"{entry.text}: {person} was refused, but only after {writes[0][:60]}"
     if PRIVATE in shown and person in ("nobody", "removed", "outsider"):
-        yield f"{door.text}: {person} saw the agent's markets"
+        yield f"{entry.text}: {person} saw the agent's markets"

@@ -37,7 +37,7 @@ class Command(base.Command):
             return super().execute(*args, **options, outage=error)
 
     def _halt_without_database(self, options: Options) -> None:
-        """Nobody's role can be looked up, but whoever can write to the home could stop the desk anyway."""
+        """Halt with no role check: whoever can write to the home could stop the desk anyway."""
         halt_notes.write(text := kill_switch.wording("a shell on the server", options["reason"]))
         self.stderr.write(str(options["outage"]))
         if options["json"]:

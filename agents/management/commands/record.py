@@ -84,7 +84,7 @@ class Command(base.Command):
 
 
 def record_demo(tape: TapeWriter, seed: int, start: datetime, length: timedelta) -> Recorder:
-    """The demo is a function of the time, so its clock need not wait."""
+    """Record the demo feed on a simulated clock, without waiting."""
     now = start
     recorder = Recorder(DemoFeed(seed, start, lambda: now, poll_seconds=0), tape)
     for second in range(0, int(length.total_seconds()) + 1, FAST_STEP):

@@ -54,7 +54,7 @@ class Command(base.Command):
 
 
 def _distinct_ids(text: str) -> list[str]:
-    """A repeat is most likely a slip for another market, which would then go unreviewed."""
+    """Refuse a repeated id, which is most likely a slip for another market."""
     given, ids = text.replace(",", " ").split(), market_ids(text)
     if repeated := [key for key in ids if given.count(key) > 1]:
         raise ArgumentTypeError(f"{', '.join(repeated)} is named more than once. Name each market once.")

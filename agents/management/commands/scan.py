@@ -141,7 +141,7 @@ class Command(base.Command):
 
 
 def _given_relations(file: Path, recording: Recording) -> list[Relation]:
-    """A market that was skipped as malformed is not unknown: it only takes its relations with it."""
+    """Read the relations file, leaving out those on markets that were skipped as malformed."""
     lost = {entry.market for entry in recording.skipped} - recording.markets.keys()
     relations = read_relations(file, recording.markets.keys() | lost)
     return [relation for relation in relations if lost.isdisjoint(relation.markets)]

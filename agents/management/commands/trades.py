@@ -169,7 +169,7 @@ class Command(base.Command):
         )
 
     def _each(self, options: Options, decide: Callable[[Trade], Trade]) -> None:
-        """One refusal does not stop the rest, but it does fail the command."""
+        """Act on each trade. A refusal does not stop the rest, but it does fail the command."""
         done, refusals = [], []
         for trade_id in options["ids"]:
             try:

@@ -276,7 +276,7 @@ class Command(base.Command):
         raise NotFound("There is no wallet to show. An admin can name one in POLY_USER_WALLET_ADDRESS.")
 
     def _ask(self, question: str) -> str:
-        """Nothing, where there is no terminal to answer."""
+        """Prompt for a line of input, which is empty where there is no terminal."""
         if not sys.stdin.isatty():
             return ""
         self.stderr.write(question, str, ending="")

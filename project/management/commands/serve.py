@@ -99,11 +99,11 @@ def await_migrations() -> None:
     connection.close()
 
 
-def work(queue: str, threads: int, sentry: Watchdog | None = None, *, niceness: int = 0) -> None:
+def work(queue: str, threads: int, watchdog: Watchdog | None = None, *, niceness: int = 0) -> None:
     import_module("agents.tasks")
     await_migrations()
-    if sentry:
-        sentry.start()
+    if watchdog:
+        watchdog.start()
     os.nice(niceness)
     tune_worker()
     # Celery warns root about pickled messages, and this app accepts only JSON.

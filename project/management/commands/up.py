@@ -108,7 +108,7 @@ class Command(base.Command):
 
 
 def use_redis(url: str | None) -> None:
-    """This process read its settings before its Redis had an address."""
+    """Point this process at Redis, which had no address yet when the settings were read."""
     settings.REDIS_URL = url
     settings.CHANNEL_LAYERS = channel_layers(url)
     layers.channel_layers.backends.clear()

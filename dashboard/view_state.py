@@ -1,4 +1,4 @@
-"""Who is looking, at which agent, and at what. A request and a socket both come down to this."""
+"""The user, the selected agent and the URL's parameters, from a request or from a socket."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -23,8 +23,8 @@ FOR_A_PERSON = (TradeStatus.PENDING, TradeStatus.NEEDS_ATTENTION)
 
 
 @dataclass
-class Visit:
-    """It lasts for one drawing, and keeps what several regions need."""
+class ViewState:
+    """What a page or region is rendered for. It lasts one render, and caches what regions share."""
 
     user: User
     # The agent that was asked for. `agent` is the one that is shown.
@@ -81,11 +81,11 @@ class Visit:
         )
 
 
-def visit_of(request: HttpRequest, arguments: Mapping[str, Any]) -> Visit:
-    """`?agent=ID` on any page switches to that agent, and the session remembers it."""
+def view_state_of(request: HttpRequest, arguments: Mapping[str, Any]) -> ViewState:
+    """Build a request's state. `?agent=ID` selects an agent, and the session remembers it."""
     if asked := whole_number(request.GET.get("agent", "")):
         request.session["agent"] = asked
-    return Visit(cast(User, request.user), request.session.get("agent"), arguments, request.GET)
+    return ViewState(cast(User, request.user), request.session.get("agent"), arguments, request.GET)
 
 
 def whole_number(text: str) -> int | None:

@@ -1,4 +1,4 @@
-"""A group's ties, drawn like the lines of a metro map beside the rows of its markets."""
+"""A group's relations, drawn like the lines of a metro map beside the rows of its markets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ MOST_WIDTH = 98
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """SVG paths, so that a tie of a hundred markets is still three elements."""
+    """One relation as three SVG paths, however many markets it has."""
 
     track: str
     yes_stops: str
@@ -44,7 +44,7 @@ def draw(markets: Sequence[str], relations: Sequence[Relation]) -> Map:
 
 
 def _lanes(spans: Sequence[tuple[int, int]]) -> list[int]:
-    """Short ties lie nearest the rows, and two that share a row never share a lane."""
+    """Give each relation a lane: short ones nearest the rows, and overlapping ones apart."""
     taken: list[int] = []
     lanes = [0] * len(spans)
     for index, (top, bottom) in sorted(enumerate(spans), key=lambda each: each[1][1] - each[1][0]):
