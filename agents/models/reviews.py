@@ -43,7 +43,7 @@ class Review(Leased):
 
     # The graph's state, as of its last step.
     transcript = models.JSONField(default=dict)
-    verdict = models.CharField(max_length=10, blank=True)
+    verdict = models.CharField(max_length=20, blank=True)
     ending = MessageField(blank=True)
     fallback = FreeTextField(blank=True)
     found = models.JSONField(default=list)

@@ -1,4 +1,4 @@
-"""Across families the rules are worded apart, so only the terms that a relation rests on are compared."""
+"""Compares markets of different families, on the few facts that differently worded rules can both state."""
 
 import re
 from collections.abc import Collection
@@ -34,6 +34,15 @@ def conflicts(mine: Wording, theirs: Wording, terms: tuple[str, ...]) -> tuple[D
         if term in terms and own and other and not own.keys() & other.keys():
             found.append(Difference(term, ", ".join(own.values()), ", ".join(other.values())))
     return tuple(found)
+
+
+def stated_facts(wording: Wording, terms: Collection[str]) -> set[str]:
+    """The kinds of fact on these terms that a market states. Nearly all say "11:59 PM ET", so that is out."""
+    return {
+        fact
+        for fact, (term, _) in _PATTERNS.items()
+        if term in terms and fact != "zone" and _stated(wording, fact).keys() - {(dates.LAST_MINUTE,)}
+    }
 
 
 def excerpt(wording: Wording, terms: Collection[str]) -> str:

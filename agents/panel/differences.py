@@ -1,4 +1,4 @@
-"""Where two markets' rules differ. They are compared in full first, and only then is anything excused."""
+"""Finds where two markets' rules differ, beyond what their questions explain."""
 
 import re
 from collections import Counter

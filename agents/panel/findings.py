@@ -1,6 +1,6 @@
-"""What a finished sitting found, market by market, with the words that differ."""
+"""What a finished review found, market by market, with the words that differ."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from agents.markets.market import Market
@@ -15,7 +15,7 @@ from agents.relations.readers import READERS
 class Finding:
     market: str
     question: str
-    # False for a market in a tie.
+    # False for a market in a tied vote.
     eliminated: bool
     # The market whose words its own are quoted against.
     against: str
@@ -52,6 +52,13 @@ def combined(reports: Sequence[Report]) -> Report:
 
 def gravest(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=list(Verdict).index, default=Verdict.SOUND)
+
+
+def as_it_concerns(result: Report, markets: Container[str]) -> Report:
+    """The report for a trade on these markets alone. A sibling's odd rules are nothing against them."""
+    own = tuple(finding for finding in result.findings if finding.market in markets)
+    cleared = result.verdict is Verdict.UNSOUND and not own
+    return replace(result, verdict=Verdict.SOUND if cleared else result.verdict, findings=own)
 
 
 def allowed_for(finding: Finding, market: Market, reader_name: str) -> bool:

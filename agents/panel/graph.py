@@ -30,7 +30,7 @@ class Panel:
         self.settings = settings
         self._behaviours = {mode: build(settings, endpoint) for mode, build in behaviours.REGISTRY.items()}
         graph = StateGraph(State)
-        graph.add_node("open", host.open_sitting)
+        graph.add_node("open", host.open_review)
         graph.add_node("speak", self._speak)
         graph.add_node("call_vote", host.call_vote)
         graph.add_node("vote", self._vote, input_schema=BallotPaper)
@@ -59,7 +59,7 @@ class Panel:
             if "seats" in state:
                 yield cast(State, state)
 
-    def sit(self, setup: Setup) -> State:
+    def run(self, setup: Setup) -> State:
         *_, last = self.steps(setup)
         return last
 

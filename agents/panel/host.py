@@ -1,4 +1,4 @@
-"""The rules of the game: the set-up, whose turn it is, the count, and the end."""
+"""Runs a review: seats the markets, gives out turns, counts the votes and gives the verdict."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,12 +8,14 @@ from agents.panel.state import Elimination, Mindset, Setup, State, Verdict, View
 from agents.panel.tables import QUORUM, Table
 from agents.panel.wording import Wording
 
+NOTHING_IN_COMMON = "These markets state no term that the panel could compare."
+
 
 def seat_table(table: Table, settings: Settings) -> Setup:
     names = settings.seat_names(len(table.markets))
     wordings = [Wording.of(market) for market in table.markets]
     setup = deal(names, wordings, [market.id for market in table.markets], settings)
-    setup["only"] = list(table.only)
+    setup["only"], setup["comparable"] = list(table.only), table.is_comparable
     return setup
 
 
@@ -29,7 +31,7 @@ def deal(
     )
 
 
-def open_sitting(state: State) -> State:
+def open_review(state: State) -> State:
     seats = list(state["setup"]["secrets"])
     mindsets = {seat: Mindset(odd=1 / len(seats), suspicions={}, notes=[]) for seat in seats}
     opening = State(round=1, phase="speaking", phase_id=1, seats=seats, mindsets=mindsets)
@@ -115,6 +117,8 @@ def _review_ending(state: State, left: Sequence[str], one_went_out: bool) -> Sta
         return _end(Verdict.UNSOUND, "Too few seats remain to go on.") if len(left) < QUORUM else None
     if state["eliminations"]:
         return _end(Verdict.UNSOUND, "The seats that remain agree.")
+    if not state["setup"].get("comparable", True):
+        return _end(Verdict.NOT_COMPARED, NOTHING_IN_COMMON)
     return _end(Verdict.SOUND, "Every seat abstained.")
 
 

@@ -1,4 +1,4 @@
-"""A whole review in one call: seat the markets, hold each sitting, and add up the verdicts."""
+"""A whole review in one call: group the markets, review each group, and combine the verdicts."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,6 +8,7 @@ from agents.markets.market import Market
 from agents.panel import host, tables
 from agents.panel.findings import Report, combined, report
 from agents.panel.graph import Panel
+from agents.panel.state import Verdict
 from agents.relations.discovery import discover
 
 
@@ -16,7 +17,7 @@ class NothingToCompare(DutchbookError):
 
 
 def review(panel: Panel, markets: Sequence[Market], others: Iterable[Market] = ()) -> Report:
-    """`others` are where a family of fewer than three finds its siblings."""
+    """Review these markets. `others` are where a family of fewer than three finds its siblings."""
     readers = {relation.reader for relation in discover(markets)} - {""}
     seating = tables.seat(markets, others, readers.pop() if len(readers) == 1 else "")
     if not seating:
@@ -26,6 +27,8 @@ def review(panel: Panel, markets: Sequence[Market], others: Iterable[Market] = (
         # A market that its own family has voted out would only tie the vote across families.
         out = combined(reports).eliminated
         left = tuple(market for market in table.markets if market.id not in out)
-        if len(left) > 1:
-            reports.append(report(panel.sit(host.seat_table(replace(table, markets=left), panel.settings))))
+        if not table.needs_a_vote:
+            reports.append(Report(Verdict.NOT_COMPARED))
+        elif len(left) > 1:
+            reports.append(report(panel.run(host.seat_table(replace(table, markets=left), panel.settings))))
     return combined(reports)

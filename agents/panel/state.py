@@ -1,14 +1,18 @@
-"""What a sitting remembers. All of it is plain data, so that it survives a checkpoint."""
+"""The state of a review. All of it is plain data, so that it survives a checkpoint."""
 
 import operator
 from enum import StrEnum
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 Phase = Literal["speaking", "voting", "ended"]
 
 
 class Verdict(StrEnum):
+    """From the mildest to the gravest."""
+
     SOUND = "sound"
+    # The markets state nothing that could be held against each other. That is no objection, and no approval.
+    NOT_COMPARED = "not_compared"
     UNSOUND = "unsound"
     UNDECIDED = "undecided"
 
@@ -53,13 +57,15 @@ class Mindset(TypedDict):
 
 
 class Setup(TypedDict):
-    """The host's own knowledge, by seat."""
+    """Each seat's market, wording and mode. Only the host sees it."""
 
     secrets: dict[str, list[str]]
     markets: dict[str, str]
     modes: dict[str, str]
     # The terms that are compared, where not all are.
     only: list[str]
+    # False where no two markets state the same kind of fact, so that agreement would mean nothing.
+    comparable: NotRequired[bool]
     # Empty outside a drill.
     spies: list[str]
 

@@ -1,7 +1,8 @@
-"""Who sits with whom. A family is told by its questions, so that odd rules cannot move a market out of it."""
+"""Groups markets for review. A family is told by its questions, so that odd rules cannot leave it."""
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,7 +10,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from agents.markets.market import Market
+from agents.panel.common_ground import stated_facts
 from agents.panel.tokens import values
+from agents.panel.wording import Wording
 from agents.relations.claims import Term
 from agents.relations.dates import MONTH
 from agents.relations.readers import allowed_differences
@@ -28,15 +31,25 @@ _GLUE = set(values("will by before in on of end to at be"))
 
 @dataclass(frozen=True, slots=True)
 class Table:
+    """The markets of one review."""
+
     markets: tuple[Market, ...]
     # Set where the markets are of several families, and only these terms are compared.
     only: tuple[Term, ...] = ()
+    # Whether two of its families, or two markets of its one family, state anything that can be compared.
+    is_comparable: bool = True
+
+    @property
+    def needs_a_vote(self) -> bool:
+        """Whether the seats have anything to look at. A model may see more in a term than code does."""
+        return self.is_comparable or bool(self.only)
 
     @property
     def key(self) -> str:
         """The same for as long as the same markets have the same text."""
         texts = (f"{market.id}:{market.text_hash}" for market in self.markets)
-        return hashlib.blake2b(" ".join((*texts, *self.only)).encode(), digest_size=12).hexdigest()
+        marks = self.only if self.is_comparable else (*self.only, "incomparable")
+        return hashlib.blake2b(" ".join((*texts, *marks)).encode(), digest_size=12).hexdigest()
 
 
 def seat(markets: Sequence[Market], others: Iterable[Market], reader: str = "") -> list[Table]:
@@ -44,11 +57,25 @@ def seat(markets: Sequence[Market], others: Iterable[Market], reader: str = "") 
     named = {market.id for market in markets}
     spare = sorted((market for market in others if market.id not in named), key=_in_order)
     split = families(markets)
-    tables = [Table(tuple(sorted(_with_siblings(family, spare), key=_in_order))) for family in split]
-    terms = tuple(term for term in SHARED_TERMS if term not in allowed_differences(reader))
-    if len(split) > 1 and terms:
-        tables.append(Table(tuple(sorted(markets, key=_in_order)), terms))
+    tables = [_of_one_family(_with_siblings(family, spare)) for family in split]
+    if len(split) > 1:
+        terms = tuple(term for term in SHARED_TERMS if term not in allowed_differences(reader))
+        tables.append(Table(tuple(sorted(markets, key=_in_order)), terms, _share_a_fact(split, terms)))
     return [table for table in tables if len(table.markets) > 1]
+
+
+def _of_one_family(family: list[Market]) -> Table:
+    has_rules = any(market.rules.strip() for market in family)
+    return Table(tuple(sorted(family, key=_in_order)), is_comparable=has_rules)
+
+
+def _share_a_fact(split: list[list[Market]], terms: tuple[Term, ...]) -> bool:
+    stating = Counter(
+        fact
+        for family in split
+        for fact in {fact for market in family for fact in stated_facts(Wording.of(market), terms)}
+    )
+    return any(count > 1 for count in stating.values())
 
 
 def families(markets: Iterable[Market]) -> list[list[Market]]:
@@ -70,7 +97,7 @@ def _with_siblings(family: list[Market], spare: list[Market]) -> list[Market]:
     def is_sibling(market: Market) -> bool:
         return any(market.event.id == member.event.id and _are_kin(market, member) for member in family)
 
-    # A rung that settled long ago says little about today's wording, so it sits only to make a quorum.
+    # A rung that settled long ago says little about today's wording, so it joins only to make a quorum.
     seated = family + siblings(market for market in spare if not market.closed)
     return seated if len(seated) >= QUORUM else family + siblings(spare)
 

@@ -1,4 +1,4 @@
-"""All that the panel may know of a market: its words, and never a price or a result."""
+"""A market's text as the panel sees it. It holds no price and no result."""
 
 import re
 from datetime import timedelta

@@ -19,6 +19,7 @@ MOST_ATTEMPTS = 3
 # The worker for models can be busy for minutes, and sending again would only lengthen its queue.
 SLOW_PATIENCE = timedelta(seconds=30)
 KEPT_FOR = timedelta(days=30)
+NO_OBJECTION = (Verdict.SOUND, Verdict.NOT_COMPARED)
 
 
 def claim(review_id: int) -> leases.Lease | None:
@@ -82,13 +83,13 @@ def _conclude(review: Review, verdict: str, ending: str) -> None:
         if following := review.drill.games.filter(queued_at=None).order_by("pk").first():
             reviews.send(following)
         return
-    if verdict != Verdict.SOUND:
+    if verdict not in NO_OBJECTION:
         message = ReviewEvent.VERDICT(review=review, title=review.title, verdict=verdict, ending=ending)
         events.record(None, f"review.{verdict}", message, level=events.Level.WARNING)
     objections.uphold(review)
     _wake_agents(review.feed)
-    unused = Review.objects.filter(finished_at__lt=clock.now() - KEPT_FOR, verdict=Verdict.SOUND, trades=None)
-    unused.filter(drill=None).only("pk").delete()
+    old = Review.objects.filter(finished_at__lt=clock.now() - KEPT_FOR, verdict__in=NO_OBJECTION)
+    old.filter(trades=None, drill=None).only("pk").delete()
 
 
 def _wake_agents(feed: StoredFeed) -> None:

@@ -110,9 +110,15 @@ def _review_of(feed: StoredFeed, table: tables.Table, *, is_urgent: bool) -> Rev
         "uses_model": chosen.uses_model,
         "created_at": clock.now(),
     }
+    if not table.needs_a_vote:
+        fields |= {
+            "verdict": Verdict.NOT_COMPARED,
+            "ending": host.NOTHING_IN_COMMON,
+            "finished_at": clock.now(),
+        }
     with transaction.atomic():
         review, is_new = Review.objects.get_or_create(feed=feed, key=key, drill=None, defaults=fields)
-        if is_new:
+        if is_new and table.needs_a_vote:
             send(review, is_urgent=is_urgent)
             events.announce(None, "review.queued")
     return review

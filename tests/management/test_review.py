@@ -54,3 +54,13 @@ def test_a_drill_plays_on_a_recording_or_on_bare_words(recording):
     score = json.loads(run("drill", recording, "--markets", "1,2,3", "--games", 2, "--json"))["score"]
     assert (score["others_won"], score["false_eliminations"]) == (2, 0)
     assert "Of 1, the others won 1" in run("drill", "--games", 1)
+
+
+def test_markets_that_share_no_term_are_not_called_sound(tmp_path):
+    asked = {"1": "Will Pat Vale win the election?", "2": "Who is the nominee?"}
+    events = [
+        event_json(id, [market_json(id, question=text, description=text)]) for id, text in asked.items()
+    ]
+    (tmp_path / "events.json").write_bytes(encoded(events))
+    assert json.loads(run("review", tmp_path, "--markets", "1,2", "--json"))["verdict"] == "not_compared"
+    assert run("review", tmp_path, "--markets", "1,2").startswith("Not compared: ")

@@ -1,4 +1,4 @@
-"""Families of markets for the panel to sit on."""
+"""Families of markets for the panel to review."""
 
 from dataclasses import replace
 

@@ -5,7 +5,7 @@ from agents.relations.relation import Basis
 from tests.venues.demo.exchange import Exchange
 
 
-def test_the_panel_passes_every_relation_of_the_demo():
+def test_the_panel_objects_to_no_relation_of_the_demo():
     exchange, panel = Exchange(), Panel(read_settings())
     exchange.relate()
     markets = exchange.markets
@@ -17,5 +17,5 @@ def test_the_panel_passes_every_relation_of_the_demo():
             [markets[key] for key in relation.markets], markets.values(), relation.reader
         )
     }
-    verdicts = {panel.sit(host.seat_table(table, panel.settings))["verdict"] for table in seating.values()}
-    assert verdicts == {"sound"}
+    verdicts = {panel.run(host.seat_table(table, panel.settings))["verdict"] for table in seating.values()}
+    assert verdicts == {"sound", "not_compared"}

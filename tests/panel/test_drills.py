@@ -11,7 +11,7 @@ SETTINGS = read_settings()
 
 
 def score(games):
-    return drills.score([Panel(SETTINGS).sit(game.setup) for game in games])
+    return drills.score([Panel(SETTINGS).run(game.setup) for game in games])
 
 
 def test_two_spies_are_both_found_in_rules_and_in_bare_words():

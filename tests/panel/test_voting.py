@@ -45,18 +45,18 @@ def play(monkeypatch, behaviour):
         ("high low mid high low", ("undecided", [2])),
     ],
 )
-def test_the_odd_ones_go_out_and_the_sitting_ends_as_it_should(words, expected):
-    assert outcome(Panel(SETTINGS).sit(table(*words.split()))) == expected
+def test_the_odd_ones_go_out_and_the_review_ends_as_it_should(words, expected):
+    assert outcome(Panel(SETTINGS).run(table(*words.split()))) == expected
 
 
 def test_an_even_split_is_a_tie_however_the_seats_are_ordered():
     for words in set(itertools.permutations(["high", "low"] * 2)):
-        state = Panel(SETTINGS).sit(table(*words))
+        state = Panel(SETTINGS).run(table(*words))
         assert (outcome(state), state["tied"]) == (("undecided", []), state["seats"])
 
 
 def test_the_round_limit_leaves_it_undecided():
-    state = Panel(replace(SETTINGS, rounds=1)).sit(table("high", "high", "high", "low"))
+    state = Panel(replace(SETTINGS, rounds=1)).run(table("high", "high", "high", "low"))
     assert outcome(state) == ("undecided", [3])
 
 
@@ -67,7 +67,7 @@ def test_a_seats_latest_vote_is_kept_whatever_order_they_arrive_in():
 
 
 def test_a_stale_vote_is_not_counted():
-    state = Panel(SETTINGS).sit(table("high", "high", "high"))
+    state = Panel(SETTINGS).run(table("high", "high", "high"))
     votes = vote("Alder", 2, "Birch") | vote("Cedar", 2, "Birch") | vote("Birch", 4, "Cedar")
     [out] = host.count(state | {"phase_id": 4, "votes": votes}, 5)["eliminations"]
     assert (out["seat"], out["votes"]) == ("Cedar", 1)
@@ -82,7 +82,7 @@ def test_votes_that_race_are_all_counted(monkeypatch):
             return super().vote(view)
 
     play(monkeypatch, Racing())
-    state = Panel(SETTINGS).sit(table("high", "high", "high", "high"))
+    state = Panel(SETTINGS).run(table("high", "high", "high", "high"))
     assert [each["seat"] for each in state["counted"]] == state["seats"]
 
 
@@ -93,7 +93,7 @@ def test_speeches_are_only_ever_appended():
 
 
 @pytest.mark.parametrize("turn", ["speak", "vote"])
-def test_a_sitting_resumes_from_its_checkpoint_after_a_crash(monkeypatch, tmp_path, turn):
+def test_a_review_resumes_from_its_checkpoint_after_a_crash(monkeypatch, tmp_path, turn):
     spoke, crashes = [], [OSError("The worker died.")]
 
     class Mortal(Workflow):

@@ -42,7 +42,7 @@ def player(request):
 def sit(model, settings=SETTINGS):
     """Birch, the second seat, has another source."""
     markets = reworded(ladder(4), "Tidewater Exchange", "Backwater Exchange", "2")
-    return Panel(settings, model.endpoint).sit(host.seat_table(Table(tuple(markets)), settings))
+    return Panel(settings, model.endpoint).run(host.seat_table(Table(tuple(markets)), settings))
 
 
 def eliminated(state):

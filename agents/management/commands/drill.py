@@ -40,7 +40,7 @@ class Command(base.Command):
         with progress.stage("play", "Playing"):
             for number, game in enumerate(games, 1):
                 progress.show(f"Playing game {number} of {len(games)}")
-                ended.append(panel.sit(game.setup))
+                ended.append(panel.run(game.setup))
         for notice in dict.fromkeys(state["fallback"] for state in ended if state["fallback"]):
             progress.note(notice)
         played = [_played(game, state) for game, state in zip(games, ended, strict=True)]

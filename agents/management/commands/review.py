@@ -47,10 +47,11 @@ class Command(base.Command):
             self.stdout.write("")
         meanings = {
             Verdict.SOUND: "no market's rules stand out.",
+            Verdict.NOT_COMPARED: "they state no term that can be compared. Read their rules yourself.",
             Verdict.UNSOUND: f"{counted(len(report.eliminated), 'market')} eliminated.",
             Verdict.UNDECIDED: "the panel could not settle it. Read these rules yourself.",
         }
-        self.stdout.write(f"{report.verdict.capitalize()}: {meanings[report.verdict]}")
+        self.stdout.write(f"{report.verdict.replace('_', ' ').capitalize()}: {meanings[report.verdict]}")
 
 
 def _distinct_ids(text: str) -> list[str]:

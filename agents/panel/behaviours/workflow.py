@@ -1,4 +1,4 @@
-"""A seat without a model. It reads its terms out, and holds them against what the others read out."""
+"""A seat played by code: it shares its rules, compares them with the others', and votes out the oddest."""
 
 from collections.abc import Mapping
 from functools import lru_cache
