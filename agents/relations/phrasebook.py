@@ -14,7 +14,6 @@ One pattern may fill a slot twice. Digits after a slot's name are dropped.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -24,7 +23,7 @@ from typing import Literal, NamedTuple
 from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.amounts import AMOUNT, ANY_AMOUNT
-from agents.relations.text import cached, has_digit, plain, sentences
+from agents.relations.text import cached, has_digit, plain, split_sentences
 
 # Words that begin a clause or limit one. No name holds them, so a name cannot hide a condition.
 _GRAMMAR = (
@@ -51,7 +50,11 @@ _SHORT_NAMES = (rf"(?:[↑↓<>≤≥] ?)?{AMOUNT}[%+]{{0,2}}", rf"(?:by |before
 _DATE_OR_AMOUNT = re.compile(rf"{dates.DATE}|{AMOUNT}")
 
 Part = Literal["questions", "titles", "labels", "sources", "conditions", "harmless", "shared"]
-Slots = Mapping[str, set[str]]
+Slots = Mapping[str, Set[str]]
+Marks = tuple[tuple[str, str], ...]
+
+_IN_RULES: tuple[Part, ...] = ("conditions", "harmless", "shared")
+_ONE_VALUE = ("own_", "stated_")
 
 
 class Term(NamedTuple):
@@ -59,19 +62,24 @@ class Term(NamedTuple):
     value: str
 
 
-@dataclass(frozen=True, slots=True)
-class Account:
-    """What a phrasebook makes of one market."""
+class Account(NamedTuple):
+    """What a phrasebook makes of one market. Its passages have marks in place of the market's names."""
 
     # The passages that it does not know, or that disagree with each other.
     unread: tuple[str, ...]
     # What related markets must agree on, each with the passage that says it.
     terms: Mapping[Term, str]
+    marks: Marks
     # The wording without the market's own names, numbers and dates.
     shape: tuple[str, ...]
     # The question's dates and its levels, where a passage is unread.
-    days: frozenset[str]
-    levels: frozenset[str]
+    days: frozenset[str] = frozenset()
+    levels: frozenset[str] = frozenset()
+
+    def unmasked(self, passage: str) -> str:
+        for name, mark in self.marks:
+            passage = passage.replace(mark, name)
+        return passage
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,65 +112,92 @@ class _Passage(NamedTuple):
     part: Part | None = None
     pattern: str = ""
     terms: tuple[Term, ...] = ()
+    claimed_names: tuple[Term, ...] = ()
+
+
+class _Section(NamedTuple):
+    """A market's heading or its rules, matched once for all the markets that share it."""
+
+    passages: tuple[_Passage, ...]
+    filled: dict[str, frozenset[str]]
+    terms: dict[Term, str]
+    patterns: tuple[str, ...]
+    # The slots' words that are acceptable only if the market writes them as proper names.
+    claimed_names: frozenset[Term]
+    conditions: int
+    is_known: bool
 
 
 def account_for(market: Market, book: Phrasebook) -> Account:
     """Match every passage of the market against the phrasebook."""
-    marks = _marks(book.names(market))
-    passages = [*_heading(market, book, marks), *_rules(book, _masked(market.rules, marks))]
-    filled: defaultdict[str, set[str]] = defaultdict(set)
-    terms: dict[Term, str] = {}
-    for passage in passages:
-        for term in passage.terms:
-            filled[term.slot].add(term.value)
-            terms[term] = passage.text
-    wrong = {slot for slot, values in filled.items() if not _is_well_filled(slot, values, market, book)}
-    unread = [
-        each.text
-        for each in passages
-        if not each.part or (wrong and wrong & {slot for slot, _ in each.terms})
-    ]
-    conditions = [each.text for each in passages if each.part == "conditions"]
-    if not unread and (len(conditions) != 1 or not book.bears_out(market, filled)):
-        stating = (each.text for each in passages if any(slot.startswith("own_") for slot, _ in each.terms))
-        unread = [passages[0].text, *conditions, *stating]
-    own = frozenset(_DATE_OR_AMOUNT.findall(plain(market.question)) if unread else ())
-    days = frozenset(filter(dates.ANY_DATE.fullmatch, own))
-    return Account(
-        tuple(_unmasked(text, marks) for text in dict.fromkeys(unread)),
-        {
-            term: _unmasked(text, marks)
-            for term, text in terms.items()
-            if not term.slot.startswith(("own_", "any_"))
-        },
-        tuple(_without(own, each.text) if each.text in unread else each.pattern for each in passages),
-        days,
-        own - days,
+    marks = _marks(tuple(book.names(market).items()))
+    question, title = _masked(market.question, marks), _masked(market.title, marks)
+    labels = _masked(" / ".join(market.labels), marks)
+    heading = _heading(book, question, labels, title, market.resolution_source)
+    rules = _rules(book, _masked(market.rules, marks))
+    filled = heading.filled | rules.filled
+    for slot in heading.filled.keys() & rules.filled.keys():
+        filled[slot] |= heading.filled[slot]
+    wrong = {slot for slot, values in filled.items() if len(values) > 1 and slot.startswith(_ONE_VALUE)}
+    wrong.update(
+        slot
+        for slot, word in heading.claimed_names | rules.claimed_names
+        if not (_is_proper(word, market.question) or _is_proper(word, market.rules))
     )
+    terms, passages = heading.terms | rules.terms, heading.passages + rules.passages
+    if wrong or not (heading.is_known and rules.is_known):
+        unread = [each for each in passages if not each.part or any(slot in wrong for slot, _ in each.terms)]
+    elif rules.conditions != 1 or not book.bears_out(market, filled):
+        unread = [each for each in passages if _states_the_claim(each)]
+    else:
+        return Account((), terms, marks, heading.patterns + rules.patterns)
+    own = frozenset(_DATE_OR_AMOUNT.findall(plain(market.question)))
+    days = frozenset(filter(dates.ANY_DATE.fullmatch, own))
+    shape = tuple(_without(own, each.text) if each in unread else each.pattern for each in passages)
+    return Account(tuple(each.text for each in unread), terms, marks, shape, days, own - days)
 
 
 def unknown_sentences(rules: str, book: Phrasebook) -> list[str]:
     """The sentences of the rules that match no pattern."""
-    return [passage.text for passage in _rules(book, plain(rules)) if not passage.part]
+    return [passage.text for passage in _rules(book, plain(rules)).passages if not passage.part]
 
 
-def _heading(market: Market, book: Phrasebook, marks: Mapping[str, str]) -> Iterator[_Passage]:
-    question, title = _masked(market.question, marks), _masked(market.title, marks)
-    yield _match(book, ("questions",), question)
-    yield _match(book, ("labels",), _masked(" / ".join(market.labels), marks))
-    if title and ((found := _match(book, ("titles",), title)).part or f" {title} " not in _padded(question)):
-        yield found
-    if market.resolution_source:
-        yield _match(book, ("sources",), plain(market.resolution_source))
-
-
-def _padded(question: str) -> str:
-    return f" {question.rstrip('?')} "
+def _states_the_claim(passage: _Passage) -> bool:
+    has_own_value = any(slot.startswith("own_") and value for slot, value in passage.terms)
+    return has_own_value or passage.part in ("questions", "conditions")
 
 
 @lru_cache(maxsize=4096)
-def _rules(book: Phrasebook, rules: str) -> tuple[_Passage, ...]:
-    return tuple(_match(book, ("conditions", "harmless", "shared"), each) for each in sentences(rules))
+def _heading(book: Phrasebook, question: str, labels: str, title: str, source: str) -> _Section:
+    passages = [_match(book, ("questions",), question), _match(book, ("labels",), labels)]
+    if title:
+        found = _match(book, ("titles",), title)
+        passages += [found] if found.part or f" {title} " not in f" {question.rstrip('?')} " else []
+    if source:
+        passages.append(_match(book, ("sources",), plain(source)))
+    return _section(passages)
+
+
+@lru_cache(maxsize=4096)
+def _rules(book: Phrasebook, rules: str) -> _Section:
+    return _section([_match(book, _IN_RULES, each) for each in split_sentences(rules)])
+
+
+def _section(passages: Sequence[_Passage]) -> _Section:
+    said = {term: passage.text for passage in passages for term in passage.terms}
+    filled: dict[str, frozenset[str]] = {}
+    for slot, value in said:
+        filled[slot] = filled[slot] | {value} if slot in filled else frozenset((value,))
+    parts = [passage.part for passage in passages]
+    return _Section(
+        tuple(passages),
+        filled,
+        {term: text for term, text in said.items() if not term.slot.startswith(("own_", "any_"))},
+        tuple([passage.pattern for passage in passages]),
+        frozenset([name for passage in passages for name in passage.claimed_names]),
+        parts.count("conditions"),
+        None not in parts,
+    )
 
 
 @lru_cache(maxsize=16384)
@@ -174,7 +209,7 @@ def _match(book: Phrasebook, parts: tuple[Part, ...], text: str) -> _Passage:
             terms = [Term(slot.rstrip("0123456789"), value) for slot, value in slots if value is not None]
             if part == "shared":
                 terms.append(Term("sentence", bare))
-            return _Passage(text, part, pattern.pattern, tuple(terms))
+            return _Passage(text, part, pattern.pattern, tuple(terms), tuple(_claimed_names(book, terms)))
     return _Passage(text)
 
 
@@ -189,56 +224,52 @@ def _numbered(pattern: str) -> str:
     return re.sub(r"\(\?P<([a-z_]+)\d*>", lambda slot: f"(?P<{slot[1]}{next(numbers)}>", pattern)
 
 
-def _is_well_filled(slot: str, values: set[str], market: Market, book: Phrasebook) -> bool:
-    if len(values) > 1 and slot.startswith(("own_", "stated_")):
-        return False
-    if not slot.endswith(("name", "words")):
+def _claimed_names(book: Phrasebook, terms: Iterable[Term]) -> Iterator[Term]:
+    for slot, value in terms:
+        if slot.endswith(("name", "words")):
+            known = book.vocabulary if slot.endswith("words") else _CONNECTORS
+            stems = (word.strip("()?:.,'").removesuffix("'s") for word in _ANY_LINK.sub("", value).split())
+            yield from (Term(slot, word) for word in stems if word and word not in known)
+
+
+@lru_cache(maxsize=4096)
+def _is_proper(word: str, text: str) -> bool:
+    """Whether the text writes the word with a capital or in figures, and it begins no clause."""
+    if has_digit(word):
         return True
-    known = book.vocabulary if slot.endswith("words") else _CONNECTORS
-    return all(
-        word in known or word in _proper(market.rules) or word in _proper(market.question)
-        for value in values
-        for word in _stems(value)
-    )
+    text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    lower, start = text.lower(), -1
+    while (start := lower.find(word, start + 1)) >= 0:
+        end = start + len(word)
+        if text[start:end] != word and not (
+            text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
+        ):
+            return not _HAS_GRAMMAR.match(word)
+    return False
 
 
 @cached
-def _proper(text: str) -> frozenset[str]:
-    """The words that the text writes with a capital or in figures, other than those that begin a clause."""
-    written = " ".join(word for word in set(text.split()) if word != word.lower() or has_digit(word))
-    return frozenset(word for word in _stems(plain(written)) if not _HAS_GRAMMAR.match(word))
-
-
-@cached
-def _stems(text: str) -> tuple[str, ...]:
-    stems = (word.strip("()?:.,'").removesuffix("'s") for word in _ANY_LINK.sub("", text).split())
-    return tuple(filter(None, stems))
-
-
-def _marks(names: Mapping[str, str]) -> dict[str, str]:
+def _marks(names: tuple[tuple[str, str], ...]) -> Marks:
     """The plain names with their marks, longest first. One that may hold a clause stays in the text."""
-    proper = (name for name in names if 0 < len(name) <= _LONGEST_NAME and not _HAS_GRAMMAR.search(name))
-    return {plain(name): names[name] for name in sorted(proper, key=len, reverse=True)}
+    proper = (
+        each for each in names if 0 < len(each[0]) <= _LONGEST_NAME and not _HAS_GRAMMAR.search(each[0])
+    )
+    return tuple((plain(name), mark) for name, mark in sorted(proper, key=lambda each: -len(each[0])))
 
 
-def _masked(text: str, marks: Mapping[str, str]) -> str:
+def _masked(text: str, marks: Marks) -> str:
     text = plain(text)
-    for name, mark in marks.items():
-        first, *rest = text.split(name)
-        for piece in rest:
-            inside_a_word = first[-1:].isalnum() or piece[:1].isalnum() or first.endswith("<")
-            first += (name if inside_a_word else mark) + piece
-        text = first
+    for name, mark in marks:
+        if name in text:
+            text, *rest = text.split(name)
+            for piece in rest:
+                inside_a_word = text[-1:].isalnum() or piece[:1].isalnum() or text.endswith("<")
+                text += (name if inside_a_word else mark) + piece
     return text
 
 
-def _unmasked(text: str, marks: Mapping[str, str]) -> str:
-    for name, mark in marks.items():
-        text = text.replace(mark, name)
-    return text
-
-
-def _without(own: Iterable[str], text: str) -> str:
+@lru_cache(maxsize=4096)
+def _without(own: frozenset[str], text: str) -> str:
     """An unread passage without the question's levels and dates. Its other numbers may matter, and stay."""
     days = {_without_year(value) for value in own}
     return _DATE_OR_AMOUNT.sub(lambda found: "#" if _without_year(found[0]) in days else found[0], text)

@@ -61,9 +61,11 @@ def in_order(first: str, then: str) -> str:
 @cached
 def plain(text: str) -> str:
     """Lower case, with single spaces, plain dashes and no double quotes. Paragraphs stay apart."""
-    for mark, replacement in _PUNCTUATION.items():
+    for mark in '"\t' if text.isascii() else _PUNCTUATION:
         if mark in text:
-            text = text.replace(mark, replacement)
+            text = text.replace(mark, _PUNCTUATION[mark])
+    if text.isprintable() and "  " not in text:
+        return text.lower().strip()
     lines = [line.strip() for line in text.lower().splitlines() if line and not line.isspace()]
     text = "\n".join(lines)
     return "\n".join([" ".join(line.split()) for line in lines]) if "  " in text else text
@@ -71,7 +73,17 @@ def plain(text: str) -> str:
 
 @cached
 def sentences(rules: str) -> tuple[str, ...]:
-    return tuple(part for line in plain(rules).split("\n") for part in _FULL_STOP.split(line) if part)
+    return split_sentences(plain(rules))
+
+
+def split_sentences(text: str) -> tuple[str, ...]:
+    """The sentences of a text that is already plain."""
+    return tuple([sentence for line in text.split("\n") for sentence in _split_line(line)])
+
+
+@lru_cache(maxsize=2048)
+def _split_line(line: str) -> tuple[str, ...]:
+    return tuple(filter(None, _FULL_STOP.split(line)))
 
 
 @cached

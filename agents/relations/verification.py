@@ -1,8 +1,8 @@
 """Decides whether a relation that was read from the rules may be traded with no person."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import replace
+import json
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from agents.relations.phrasebook import Account, Term
@@ -13,17 +13,33 @@ def with_accounts(relation: Relation, reader: str, accounts: Sequence[Account]) 
     """The relation with its reader, its template and its unread passages. `accounts` follows its outcomes."""
     disputed = _disputed(accounts)
     unread: list[Unread] = []
-    shapes: list[object] = []
-    for outcome, account in zip(relation.outcomes, accounts, strict=True):
-        apart = sorted(term for term in account.terms if term in disputed) if disputed else []
-        passages = (*account.unread, *(account.terms[term] for term in apart))
-        unread += (Unread(outcome.market, text) for text in dict.fromkeys(passages))
-        shapes.append((outcome.side.value, account.shape, *map(tuple, apart)))
+    shapes: dict[object, None] = {}
+    for (market, side), account in zip(relation.outcomes, accounts, strict=True):
+        apart = tuple(sorted(disputed.intersection(account.terms))) if disputed else ()
+        if apart or account.unread:
+            passages = dict.fromkeys((*account.unread, *(account.terms[term] for term in apart)))
+            unread += (Unread(market, account.unmasked(text)) for text in passages)
+        # As keys, so that an event with one more bracket is still the same template.
+        shapes[side, account.shape, apart] = None
     # A sentence that is harmless between two levels may break a ladder of deadlines, or the reverse.
-    varies = len({each.days for each in accounts}) > 1, len({each.levels for each in accounts}) > 1
-    # An event with one more bracket is still the same template.
-    template = _digest((reader, relation.kind.value, varies, *dict.fromkeys(shapes)))
-    return replace(relation, reader=reader, accounted=not unread, unread=tuple(unread), template=template)
+    varies = (
+        (_vary(each.days for each in accounts), _vary(each.levels for each in accounts)) if unread else ()
+    )
+    return Relation(
+        relation.kind,
+        relation.outcomes,
+        relation.basis,
+        relation.reason,
+        reader=reader,
+        if_cancelled=relation.if_cancelled,
+        accounted=not unread,
+        unread=tuple(unread),
+        template=_digest((reader, relation.kind, varies, *shapes)),
+    )
+
+
+def _vary(values: Iterable[frozenset[str]]) -> bool:
+    return len(set(values)) > 1
 
 
 def _disputed(accounts: Sequence[Account]) -> set[Term]:
@@ -42,4 +58,4 @@ def _disputed(accounts: Sequence[Account]) -> set[Term]:
 
 @lru_cache(maxsize=4096)
 def _digest(template: tuple[object, ...]) -> str:
-    return hashlib.blake2b(repr(template).encode(errors="replace"), digest_size=12).hexdigest()
+    return hashlib.blake2b(json.dumps(template).encode(), digest_size=12).hexdigest()

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from agents import tasks
+from agents import messages, tasks
 from agents.errors import Refused
 from agents.execution import decisions
 from agents.marketdata import confirmation
@@ -19,7 +19,7 @@ def list_ladder(bench, markets):
     """The second rung is bid above the first, which it implies."""
     for each in markets:
         bench.feed.markets[each.id] = each
-        bench.price(each.id, *{"1": ("0.38", "0.40"), "2": ("0.55", "0.57")}.get(each.id, ("0.01", "0.30")))
+        bench.price(each.id, *{"1": ("0.48", "0.50"), "2": ("0.55", "0.57")}.get(each.id, ("0.01", "0.30")))
 
 
 def cycle_only(bench):
@@ -60,6 +60,8 @@ def test_a_persons_trade_cannot_start_until_the_review_ends(bench):
     go_auto(bench)
     list_ladder(bench, ladder())
     bench.watch()
+    for row in bench.stored.relations.all():
+        confirmation.confirm(bench.admin, bench.stored, row.relation)
     trade = manual_trades.open_markets(bench.admin, bench.agent, ["1", "2"])
     assert (trade.status, trade.status_reason) == ("pending", Reviewing.IN_PROGRESS())
     with pytest.raises(Refused, match="still reviewing"):
@@ -93,7 +95,8 @@ def test_an_undecided_review_sends_the_trade_to_a_person_even_in_auto(bench):
     go_auto(bench)
     list_ladder(bench, with_odd_source(ladder(4), "3", "4"))
     [trade] = bench.cycle()
-    assert (trade.status, trade.status_reason) == ("pending", Reviewing.UNDECIDED())
+    assert trade.status == "pending"
+    assert messages.has(trade.status_reason, Reviewing.UNDECIDED)
     assert bench.approve(trade).status == "filled"
 
 
@@ -102,6 +105,8 @@ def test_a_changed_text_is_reviewed_again(bench):
     decisions.reject(bench.admin, *bench.cycle())
     list_ladder(bench, [replace(ladder()[4], rules="Anything goes.")])
     bench.watch()
+    for row in bench.stored.relations.all():
+        confirmation.confirm(bench.admin, bench.stored, row.relation)
     trade = manual_trades.open_markets(bench.admin, bench.agent, ["1", "2"])
     bench.work()
     assert trade.reviews.get().verdict == "unsound"
@@ -126,7 +131,7 @@ def test_a_review_that_keeps_crashing_goes_to_a_person(bench, monkeypatch):
         with pytest.raises(ZeroDivisionError):
             tasks.run_review(review_id=Review.objects.get().pk)
     bench.work()
-    assert bench.agent.trades.get().status_reason == Reviewing.UNDECIDED()
+    assert messages.has(bench.agent.trades.get().status_reason, Reviewing.UNDECIDED)
 
 
 def test_a_review_with_a_model_takes_the_slow_queue_and_says_when_it_fell_back(bench, settings, tmp_path):

@@ -14,6 +14,7 @@ from agents.venues.demo.names import EASTERN, full_date, place, slug
 FEES = FeeSchedule(Decimal("0.05"))
 SCORES = tuple(product(range(7), repeat=2))
 CLUBS = ("United", "Rovers", "Athletic", "Town", "Wanderers", "City", "Albion")
+RESOLVES = "this market will resolve to"
 QUARTER_HOUR = timedelta(minutes=15)
 # Positions among a match's questions.
 HOME, DRAW, AWAY, HOME_BY_TWO = range(4)
@@ -62,10 +63,10 @@ class Fixture:
             text=text,
             title=title,
             rules=(
-                f"This is about the Coastal League game between {self.home} and {self.away}, scheduled for "
+                f"In the upcoming game between {self.home} and {self.away}, scheduled for "
                 f"{full_date(self.kick_off.astimezone(EASTERN))}.\n\n{rule}\n\n"
-                "Only the first 90 minutes of regular play plus stoppage time count. If the game is "
-                "postponed, the market stays open until it is played. The league's official score decides."
+                "This market refers only to the outcome within the first 90 minutes of regular play plus "
+                "stoppage time."
             ),
             wins=frozenset(ending for ending, score in enumerate(SCORES) if wins(*score)),
             ends_at=self.kick_off,
@@ -105,20 +106,25 @@ def _poisson(mean: float, count: int) -> float:
     return mean**count * math.exp(-mean) / math.factorial(count)
 
 
-def _rule(condition: str, cancelled: str, yes: str = "Yes", no: str = "No") -> str:
-    return (
-        f'This market will resolve to "{yes}" if {condition}. Otherwise, it will resolve to "{no}". '
-        f"If the game is canceled and never made up, it will resolve {cancelled}."
-    )
+def _rule(decides: str, cancelled: str = "50-50") -> str:
+    return f"{decides} If the game is canceled entirely, with no make-up game, {RESOLVES} {cancelled}."
+
+
+def _result_rule(condition: str, cancelled: str) -> str:
+    return _rule(f'If {condition}, {RESOLVES} "Yes". Otherwise, {RESOLVES} "No".', f'"{cancelled}"')
+
+
+def _line_rule(label: str, condition: str) -> str:
+    return _rule(f'{RESOLVES.capitalize()} "{label}" if {condition}.')
 
 
 def _results(game: Fixture) -> Iterator[Question]:
     def win(team: str, verdict: Verdict) -> Question:
-        rule = _rule(f"{team} wins", 'to "No"')
+        rule = _result_rule(f"{team} wins", "No")
         return game.question("moneyline", f"Will {team} win on {game.day}?", team, rule, verdict)
 
     yield win(game.home, lambda home, away: home > away)
-    rule = _rule("the game ends in a draw", 'to "Yes"')
+    rule = _result_rule("the game ends in a draw", "Yes")
     text = f"Will {game.name} end in a draw?"
     yield game.question("moneyline", text, f"Draw ({game.name})", rule, lambda home, away: home == away)
     yield win(game.away, lambda home, away: home < away)
@@ -127,7 +133,7 @@ def _results(game: Fixture) -> Iterator[Question]:
 def _spreads(game: Fixture) -> Iterator[Question]:
     def spread(team: str, other: str, goals: int) -> Question:
         sign, line = (1 if team == game.home else -1), 0.5 - goals
-        rule = _rule(f"{team} win the game by {goals} or more goals", "50-50", team, other)
+        rule = _line_rule(team, f"{team} win the game by {goals} or more goals")
         title = f"{team} ({line})"
         return game.question(
             "spreads",
@@ -147,7 +153,7 @@ def _spreads(game: Fixture) -> Iterator[Question]:
 def _totals(game: Fixture) -> Iterator[Question]:
     def total(goals: int) -> Question:
         labels, line = ("Over", "Under"), goals - 0.5
-        rule = _rule(f"{game.home} and {game.away} combine to score {goals} or more goals", "50-50", *labels)
+        rule = _line_rule("Over", f"{game.home} and {game.away} combine to score {goals} or more goals")
         title = f"O/U {line}"
         return game.question(
             "totals",
@@ -164,7 +170,7 @@ def _totals(game: Fixture) -> Iterator[Question]:
 
 def _both_score(game: Fixture) -> Question:
     title = "Both Teams to Score"
-    rule = _rule(f"both {game.home} and {game.away} score at least one goal", "50-50")
+    rule = _line_rule("Yes", f"both {game.home} and {game.away} each score at least one goal during the game")
     return game.question(
         "both_teams_to_score", f"{game.name}: {title}", title, rule, lambda home, away: min(home, away) > 0
     )

@@ -137,7 +137,7 @@ def ladder(bench, watcher):
 
 
 def test_a_stored_relation_takes_a_newer_readers_words_and_only_once(bench, ladder):
-    newer = replace(ladder, reason="New.", if_cancelled=(Decimal("0.5"), None))
+    newer = replace(ladder, reason="New.", accounted=True, if_cancelled=(Decimal("0.5"), None))
     versions = []
     for relation in (ladder, newer, newer):
         relations.store_discovered(bench.stored, [relation])

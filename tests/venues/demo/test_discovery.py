@@ -21,8 +21,8 @@ def test_ladders_brackets_deadlines_and_matches_are_all_read(exchange):
     assert {market.event.tags[0] for market in unread} == {"politics"}
 
 
-def test_its_ladders_and_brackets_are_verified(exchange):
-    assert {relation.reader for relation in exchange.relations if not relation.verified} <= {"games"}
+def test_every_word_of_its_rules_is_accounted_for(exchange):
+    assert {passage.text for relation in exchange.relations for passage in relation.unread} == set()
 
 
 def test_prices_and_matches_are_tied_across_their_two_events(exchange):

@@ -16,7 +16,7 @@ def test_the_catalogue_stays_a_few_hundred_distinct_markets_with_something_to_tr
     markets = exchange.markets.values()
     assert 200 < len(markets) < 600
     assert max(Counter((market.question, market.rules) for market in markets).values()) == 1
-    assert all("simulated" in market.rules for market in markets)
+    assert all("simulated" in market.event.tags for market in markets)
     assert exchange.books().keys() == {market.id for market in markets if market.tradable}
     assert not any(book.crossed for book in exchange.books().values())
     assert 1 <= len(exchange.baskets()) <= 5
