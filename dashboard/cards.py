@@ -16,6 +16,7 @@ from agents.models import Approval, Order, Review, Trade
 from agents.money import at_least
 from agents.relations.relation import Basis, Kind
 from agents.risk import reviews
+from dashboard.panel_verdict import PanelVerdict, verdict_on
 
 BASES = {
     Basis.VENUE: gettext_lazy("the venue's own contracts"),
@@ -89,6 +90,12 @@ class Card:
     def rests_on(self) -> list[str]:
         used = {relation.basis for relation in self.basket.relations}
         return [str(words) for basis, words in BASES.items() if basis in used]
+
+    @property
+    def panel(self) -> PanelVerdict | None:
+        """The panel's verdict on the markets of its legs, and on those that its proof passes through."""
+        linked = {market for relation in self.basket.relations for market in relation.markets}
+        return verdict_on(linked | self.markets.keys(), self.trade.reviews.all())
 
     @property
     def profit_if_cancelled(self) -> Decimal | None:

@@ -11,6 +11,7 @@ from agents.relations.relation import Kind
 from agents.research.investigator import critiques
 from agents.risk.reviews import BULKY
 from dashboard import wording
+from dashboard.panel_verdict import verdict_on
 from dashboard.regions import Context
 
 REVERSED = "implied_by"
@@ -56,7 +57,6 @@ def card(critique: Critique) -> Context:
         return shared | {"markets": critiques.markets_of(critique)}
     claim = readings(len(row.outcomes))[row.kind]
     # The panel compares fine print and not logic, so its "sound" would read as a blessing that it is not.
-    doubts = row.reviews.exclude(verdict__in=["", Verdict.SOUND]).defer(*BULKY)
-    return (
-        shared | comparison(row.relation.outcomes, row.markets_by_id()) | {"claim": claim, "reviews": doubts}
-    )
+    panel = verdict_on(row.relation.markets, row.reviews.exclude(verdict="").defer(*BULKY))
+    doubts = panel if panel and panel.verdict in (Verdict.UNSOUND, Verdict.UNDECIDED) else None
+    return shared | comparison(row.relation.outcomes, row.markets_by_id()) | {"claim": claim, "panel": doubts}

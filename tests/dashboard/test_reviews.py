@@ -1,19 +1,36 @@
 from agents.models import Drill
 from tests.dashboard.reading import text_of
-from tests.panel.ladders import ladder
+from tests.panel.ladders import ladder, reworded
+from tests.research.test_not_compared import list_champion_and_continent
 from tests.research.test_reviews import list_ladder, with_odd_source
 
 DRILL = {"mode": "workflow", "secrets": "rules", "games": 2, "seats": 5, "spies": 2}
 
 
-def test_the_card_quotes_the_odd_words_and_leads_to_the_review(admin, bench):
+def test_a_siblings_odd_rules_are_in_the_review_and_not_on_the_card(admin, bench):
     list_ladder(bench, with_odd_source(ladder(), "5"))
     [trade] = bench.cycle()
-    assert "Source: “Backwater” against “Tidewater” Not in this trade" in text_of(admin.get("/"))
+    card = text_of(admin.get("/"))
+    assert ("No odd rules." in card, "Unsound" in card, "Backwater" in card) == (True, False, False)
     assert "Unsound" in text_of(admin.get("/reviews/"))
     page = text_of(admin.get(f"/reviews/{trade.reviews.get().pk}/"))
     for words in ("Fir Out in round 1", "My terms agree with Alder's.", "Alder → Fir", "Its suspicions"):
         assert words in page
+
+
+def test_the_card_quotes_the_odd_words_of_its_own_market_and_none_of_the_talk(admin, bench):
+    list_ladder(bench, reworded(ladder(), "January 5", "February 9", "2"))
+    bench.cycle()
+    card = text_of(admin.get("/"))
+    assert "It says February 9, 2026 where another says “January 5, 2026”." in card
+    assert "Alder" not in card
+
+
+def test_the_card_says_when_nothing_was_compared(admin, bench):
+    list_champion_and_continent(bench)
+    [trade] = bench.cycle()
+    assert "Not compared The panel found no term to compare." in text_of(admin.get("/"))
+    assert "state no term" in text_of(admin.get(f"/reviews/{trade.reviews.get().pk}/"))
 
 
 def test_a_drill_is_started_and_scored_and_touches_no_relation(admin, bench):
