@@ -1,4 +1,4 @@
-"""Notices an agent that is going in circles, nudges it, and then stops it. See docs/loop-guard.md."""
+"""Notices an agent that is going in circles, nudges it, and then stops it. See docs/api.md."""
 
 from agents.guard.embeddings import fetch_model, sentence_model, word_overlap
 from agents.guard.graphs import GuardNode, GuardState, add_guard_to_graph, create_guarded_graph, reset

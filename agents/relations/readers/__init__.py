@@ -1,4 +1,28 @@
-"""One reader for each family of markets."""
+"""One reader for each family of markets.
+
+To add one, write a module and list its `READER` below. Its `read` turns a market into claims, whose
+`subject` holds all that two markets must share. Its `relate` gets the claims of one subject. `allows` names
+the kinds of term in which it has already taken differences into account. If it looks at a new field of
+`Market`, add that to `discovery._wording`, or a change to the field will go unnoticed.
+
+A reader says nothing when:
+
+- thresholds: the question, short name and rules disagree on the direction, or none gives one; the level is
+  a rank, is to be avoided, ends a race, is a turning point ("back above") or is a law's limit.
+- deadlines: more time could undo a YES ("remains", "the most", "unless"), a state has no word that reaching
+  it once is enough, a period may be judged as a whole ("in Q1"), or title and rules give different dates.
+- candles: the YES sentence holds an unknown word, only one market is on a perpetual or a future, or one has
+  an unknown sentence that the other lacks.
+- figures: the subjects, units or source links differ, only one adjusts or revises the figure, or the market
+  can settle without it.
+- brackets: there is a gap, a market that is no range, a fallback such as "Other", a proviso that may leave
+  no figure, or room for new markets.
+- games: the start times differ, the rules count different play, a line can push, or a win has a further
+  condition.
+- lines: the rules differ in more than the line.
+- stages: the season is unclear, the competitions differ, or a winner could skip the stage.
+- duplicates: the words depend on the event or on the day of listing.
+"""
 
 from typing import Any
 
