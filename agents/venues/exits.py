@@ -3,13 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, NamedTuple
 
 from agents.markets.market import Market, Side
 from agents.money import MILLIONTH, total
 
-if TYPE_CHECKING:
-    from agents.venues.polymarket.calls import Call
+
+class Call(NamedTuple):
+    """A contract call: the address, and the encoded function and arguments."""
+
+    to: str
+    data: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +23,7 @@ class Exit:
     shares: dict[str, Decimal]
     cash: Decimal
     # What makes it happen on the chain. Paper funds need none.
-    calls: "tuple[Call, ...]" = ()
+    calls: tuple[Call, ...] = ()
     # Why it must not be sent, if it must not.
     obstacle: str = ""
 

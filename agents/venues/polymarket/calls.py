@@ -2,22 +2,18 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from eth_abi.abi import encode
 from eth_utils.abi import function_signature_to_4byte_selector
 
 from agents.markets.market import Market
+from agents.venues.exits import Call
 from agents.venues.polymarket import contracts
 from agents.venues.polymarket.contracts import PUSD, ROUTER, Contract, Grant, allowance_units, to_units
 
 NO_PARENT = bytes(32)
 BOTH_OUTCOMES = [1, 2]
-
-
-class Call(NamedTuple):
-    to: str
-    data: str
 
 
 def call(to: Contract, signature: str, *arguments: Any) -> Call:

@@ -13,7 +13,8 @@ from web3 import HTTPProvider, Web3
 from web3.exceptions import TransactionNotFound, Web3Exception
 
 from agents.venues.broker import BrokerError
-from agents.venues.polymarket.calls import Call, raw
+from agents.venues.exits import Call
+from agents.venues.polymarket.calls import raw
 from agents.venues.polymarket.contracts import MULTICALL, chain_id, describe_chain
 
 TIMEOUT = 8

@@ -9,7 +9,8 @@ from eth_keys.exceptions import BadSignature
 from eth_utils.exceptions import ValidationError
 
 from agents.venues.broker import BrokerError
-from agents.venues.polymarket.calls import Call, call, raw
+from agents.venues.exits import Call
+from agents.venues.polymarket.calls import call, raw
 from agents.venues.polymarket.contracts import PUSD, Grant, chain_id, to_units
 from agents.venues.polymarket.wallet import Wallet
 

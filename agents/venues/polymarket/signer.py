@@ -14,8 +14,8 @@ from polymarket.models.clob.relayer import RelayerTransactionState
 from polymarket.types import EvmAddress, HexString
 
 from agents.venues.broker import BrokerError
+from agents.venues.exits import Call
 from agents.venues.polymarket import calls, keys, permits, sdk
-from agents.venues.polymarket.calls import Call
 from agents.venues.polymarket.contracts import Grant
 from agents.venues.polymarket.endpoints import Endpoints
 from agents.venues.polymarket.public_api import LONGEST_RETRY_AFTER
