@@ -5,6 +5,9 @@ UV ?= $(BIN)/uv
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PIN := $(UV) pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# An extra that was asked for once is kept up to date from then on.
+comma := ,
+EXTRA_STAMPS := $(sort $(addprefix $(VENV)/.extra-,$(subst $(comma), ,$(EXTRAS))) $(wildcard $(VENV)/.extra-*))
 CATALOGUE := dashboard/locale/zh_Hans/LC_MESSAGES/django
 
 .PHONY: help install install-dev up test test-postgres lint pin messages
@@ -12,13 +15,14 @@ CATALOGUE := dashboard/locale/zh_Hans/LC_MESSAGES/django
 help:
 	@echo 'make up       start the desk; pass options as ARGS="--port 8001"'
 	@echo 'make install  build $(VENV) and nothing more'
+	@echo '              either takes EXTRAS=models (a language model, embeddings) or EXTRAS=postgres'
 	@echo 'make test     run the tests; ARGS goes to pytest'
 	@echo 'make test-postgres  repeat the tests that use a database on a throwaway PostgreSQL'
 	@echo 'make lint     check style, types, layers and migrations'
 	@echo 'make pin      pin the requirements again; ARGS=--upgrade moves them forward'
 	@echo 'make messages refresh and compile the Chinese catalogue; needs GNU gettext'
 
-install: $(VENV)/.installed
+install: $(VENV)/.installed $(EXTRA_STAMPS)
 
 install-dev: $(VENV)/.installed-dev
 
@@ -63,6 +67,12 @@ $(VENV)/.installed: requirements.txt pyproject.toml | $(BIN)/pip
 	@$(PIP_INSTALL) --no-deps --requirement requirements.txt --editable . || \
 		{ echo 'Installing failed. Your data is untouched. To undo a pull: git checkout ORIG_HEAD && make up' >&2; exit 1; }
 	@$(BIN)/python -m compileall -q agents dashboard project
+	@touch $@
+
+$(VENV)/.extra-%: requirements-dev.txt $(VENV)/.installed
+	$(if $(filter $*,models postgres),,$(error There is no extra called $*. Choose from: models postgres))
+	@echo 'Installing the $* extra into $(VENV).'
+	@$(PIP_INSTALL) --constraint requirements-dev.txt --editable '.[$*]'
 	@touch $@
 
 $(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed

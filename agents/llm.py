@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from agents import extras
 from agents.errors import DutchbookError
 
 if TYPE_CHECKING:
@@ -74,38 +75,40 @@ def ask(
     max_tokens: int | None = None,
 ) -> Reply:
     """One completion. `schema` asks for JSON of that shape, but the caller must still check what comes."""
+    if not extras.has_models():
+        raise ChatError(Failure.UNAVAILABLE, extras.needs_models("The language model"))
     import openai
 
-    # As extras, or the library would rename the limit, and parse the reply and lose one that is cut short.
-    extras: dict[str, Any] = {"max_completion_tokens": max_tokens} if max_tokens else {}
+    # Sent raw, or the library would rename the limit, and parse the reply and lose one that is cut short.
+    body: dict[str, Any] = {"max_completion_tokens": max_tokens} if max_tokens else {}
     if schema:
-        extras["response_format"] = {
+        body["response_format"] = {
             "type": "json_schema",
             "json_schema": {"name": "reply", "schema": schema},
         }
     try:
-        message = _invoke(endpoint, messages, extras)
+        message = _invoke(endpoint, messages, body)
     except (openai.OpenAIError, ValueError, TypeError, LookupError, AttributeError) as error:
         raise _explained(endpoint, error) from None
     return _reply(endpoint, messages, message)
 
 
 def _invoke(
-    endpoint: Endpoint, messages: Sequence["MessageLikeRepresentation"], extras: dict[str, Any]
+    endpoint: Endpoint, messages: Sequence["MessageLikeRepresentation"], body: dict[str, Any]
 ) -> "AIMessage":
     """Send the request. Some endpoints know no schemas, and some know the limit only by its older name."""
     import openai
 
     try:
-        return chat_model(endpoint).invoke(messages, extra_body=extras or None)
+        return chat_model(endpoint).invoke(messages, extra_body=body or None)
     except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-        doubtful = [name for name in ("response_format", "max_completion_tokens") if name in extras]
+        doubtful = [name for name in ("response_format", "max_completion_tokens") if name in body]
         if not doubtful:
             raise
         refused = next((name for name in reversed(doubtful) if name in str(error)), doubtful[0])
-    plainer = {name: value for name, value in extras.items() if name != refused}
+    plainer = {name: value for name, value in body.items() if name != refused}
     if refused == "max_completion_tokens":
-        plainer["max_tokens"] = extras[refused]
+        plainer["max_tokens"] = body[refused]
     return _invoke(endpoint, messages, plainer)
 
 

@@ -12,8 +12,10 @@ WORKDIR /opt/dutchbook
 COPY requirements.txt requirements-dev.txt ./
 RUN pip install --no-cache-dir --no-deps --requirement requirements.txt
 COPY . .
-# requirements-dev.txt is where the extra's versions are pinned.
-RUN pip install --no-cache-dir --constraint requirements-dev.txt ".[postgres]"
+# For a language model or embeddings, build with: --build-arg EXTRAS=postgres,models
+ARG EXTRAS=postgres
+# requirements-dev.txt is where the extras' versions are pinned.
+RUN pip install --no-cache-dir --constraint requirements-dev.txt ".[${EXTRAS}]"
 
 USER dutchbook
 WORKDIR /var/lib/dutchbook

@@ -23,7 +23,11 @@ x-desk: &desk
 services:
   upgrade:
     <<: *desk
-    build: {context: .., dockerfile: deploy/Dockerfile}
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+      args:
+        EXTRAS: ${EXTRAS:-postgres}  # postgres,models for a language model or embeddings
     pull_policy: build
     command: upgrade
     restart: "no"

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from agents import extras
 from agents.guard.steps import GuardError
 
 logger = logging.getLogger(__name__)
@@ -64,6 +65,7 @@ def is_fetched(folder: Path) -> bool:
 
 def sentence_model(folder: Path | str) -> SentenceModel:
     """The model in that folder. This never downloads."""
+    _require_libraries()
     folder = Path(folder).expanduser()
     if not is_fetched(folder):
         raise GuardError(f"{folder} does not hold {MODEL}. Run `dutchbook embeddings fetch {folder}`.")
@@ -73,6 +75,7 @@ def sentence_model(folder: Path | str) -> SentenceModel:
 
 def fetch_model(folder: Path | str) -> None:
     """Download the model, about 90 MB, from Hugging Face."""
+    _require_libraries()
     from huggingface_hub import hf_hub_download
 
     try:
@@ -90,11 +93,14 @@ def default() -> Embed:
 
 
 def best_in(folder: Path) -> Embed:
-    if is_fetched(folder):
+    """The sentence model in that folder if it can be used, and else word overlap."""
+    if not extras.has_models():
+        remedy = extras.needs_models("It")
+    elif not is_fetched(folder):
+        remedy = "`dutchbook embeddings fetch` gets one."
+    else:
         return sentence_model(folder)
-    _say_once(
-        "There is no embedding model, so word overlap stands in. `dutchbook embeddings fetch` gets one."
-    )
+    _say_once(f"There is no embedding model, so word overlap stands in. {remedy}")
     return word_overlap
 
 
@@ -104,6 +110,11 @@ def name_of(embed: Embed) -> str:
 
 _loaded = cache(SentenceModel)
 _say_once = cache(logger.warning)
+
+
+def _require_libraries() -> None:
+    if not extras.has_models():
+        raise GuardError(extras.needs_models("The embedding model"))
 
 
 @cache

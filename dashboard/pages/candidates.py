@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
+from agents import extras
 from agents.guard.embeddings import MODEL
 from agents.markets.market import Outcome
 from agents.models import Candidate, CandidateSearch
@@ -28,6 +29,7 @@ def _listing(view: ViewState, size: int, number: str | None) -> Context:
         "page": Paginator(Candidate.objects.undecided(feed), size).get_page(number),
         "search": search,
         "by_meaning": search and search.embedding == MODEL,
+        "has_models": extras.has_models(),
     }
 
 

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
+from agents import extras
 from agents.access import permissions
 from agents.models import Critique, Investigation
 from agents.research.investigator import runs
@@ -22,7 +23,11 @@ PAGE_SIZE = 15
 
 def asking(view: ViewState) -> Context:
     endpoint = runs.endpoint()
-    return {"model": endpoint and endpoint.model, "longest": runs.LONGEST_QUESTION}
+    return {
+        "model": endpoint and endpoint.model,
+        "has_models": extras.has_models(),
+        "longest": runs.LONGEST_QUESTION,
+    }
 
 
 def listing(view: ViewState) -> Context:

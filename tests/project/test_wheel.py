@@ -7,6 +7,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+from agents import extras
+from project.launcher.ports import free_port
 from tests.running_desk import CHECKOUT, Desk, still_running
 
 
@@ -30,14 +32,17 @@ def test_the_wheel_holds_every_template_and_static_file(wheel):
 
 @pytest.fixture(scope="module")
 def desk(wheel, tmp_path_factory):
-    """The installed script, outside the checkout, on a machine that has no Redis."""
+    """The installed script, outside the checkout, on a machine with neither Redis nor the `models` extra."""
     folder = tmp_path_factory.mktemp("newcomer")
     target = folder / "installed"
     install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", target, wheel]
     subprocess.run(install, check=True, capture_output=True)
+    blocked = dict.fromkeys(extras.LIBRARIES)
+    (target / "sitecustomize.py").write_text(f"import sys\nsys.modules.update({blocked})\n")
+    model = {"DUTCHBOOK_MODEL_URL": f"http://127.0.0.1:{free_port()}/v1", "DUTCHBOOK_MODEL": "absent"}
     # The wheel comes first on the path, so it hides an editable install of the checkout.
     program = (sys.executable, str(target / "bin" / "dutchbook"))
-    with Desk(folder, program=program, PYTHONPATH=str(target), PATH=str(folder)) as desk:
+    with Desk(folder, program=program, PYTHONPATH=str(target), PATH=str(folder), **model) as desk:
         yield desk.start("--mode", "auto")
 
 
@@ -49,6 +54,10 @@ def test_the_installed_desk_serves_its_pages_files_and_translations(desk):
     in_chinese = Request(f"{desk.url}/login/", headers={"Accept-Language": "zh-CN"})
     with build_opener(ProxyHandler({})).open(in_chinese, timeout=30) as response:
         assert "浅色 / 深色" in response.read().decode()
+
+
+def test_a_desk_with_a_model_but_not_its_libraries_says_how_to_add_them(desk):
+    assert "make install EXTRAS=models" in desk.output
 
 
 def test_without_redis_a_stand_in_runs_the_desk_until_ctrl_c(desk):

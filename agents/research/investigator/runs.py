@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from agents import extras
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import NotFound, Refused
@@ -65,6 +66,7 @@ def start_from_candidates() -> None:
     today = unasked.filter(created_at__gt=clock.now() - timedelta(days=1))
     if (
         endpoint() is None
+        or not extras.has_models()
         or today.count() >= settings.INVESTIGATIONS_PER_DAY
         or Investigation.objects.filter(status__in=WORKING).exists()
         or unasked.filter(status=Status.WAITING).count() >= MOST_UNANSWERED

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connection
 
+from agents import extras
 from agents.management import base
 from agents.management.database import database_errors_explained
 from agents.models import Agent
@@ -89,6 +90,8 @@ class Command(base.Command):
             self.say(f"The agent '{agent}' was fired, and stays so until you hire it again.")
         else:
             self.say(f"The agent '{agent}' trades paper funds, in {agent.mode.upper()} mode.")
+        if settings.MODEL_ENDPOINT and not extras.has_models():
+            self.say(extras.needs_models("The language model that DUTCHBOOK_MODEL names"))
         self.say(f"The desk's data is in {home.path}.")
         connection.close()
 
