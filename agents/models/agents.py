@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from agents.models.catalogue import StoredFeed
-from agents.models.fields import Leased, MessageField, MillionthsField, OneLineMessageField
+from agents.models.fields import Leased, MessageField, MessageJSONField, MillionthsField, OneLineMessageField
 
 
 class Agents(models.QuerySet["Agent"]):
@@ -81,7 +81,7 @@ class Agent(Leased):
     last_poll_at = models.DateTimeField(null=True)
     opportunities_found = models.PositiveIntegerField(default=0)
     # The public state that the last run of its graph ended with.
-    last_run = models.JSONField(default=dict)
+    last_run = MessageJSONField(default=dict)
 
     objects = Agents.as_manager()
 

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, TypeVar
 
@@ -103,6 +104,29 @@ class OneLineMessageField(MessageField[Set, Get], OneLineField[Set, Get]):
     def get_prep_value(self, value: Any) -> Any:
         fits = not value or self.cleaned(value) == value
         return super().get_prep_value(value if fits else messages.in_english(value))
+
+
+class MessageJSONField(models.JSONField[Any, Any]):
+    """JSON that may hold messages at any depth. They are stored and loaded as MessageField does it."""
+
+    def deconstruct(self) -> Any:
+        name, _, args, kwargs = super().deconstruct()
+        return name, "django.db.models.JSONField", args, kwargs
+
+    def get_prep_value(self, value: Any) -> Any:
+        return super().get_prep_value(_map_text(messages.store, value))
+
+    def from_db_value(self, value: str | None, expression: Any, connection: Any) -> Any:
+        loaded = super().from_db_value(value, expression, connection)
+        return _map_text(lambda text: messages.load(text) or text, loaded)
+
+
+def _map_text(change: Callable[[str], str], value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _map_text(change, each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_map_text(change, each) for each in value]
+    return change(value) if isinstance(value, str) else value
 
 
 @MessageField.register_lookup
