@@ -45,7 +45,7 @@ def run_review(*, review_id: int) -> None:
 
 @shared_task
 def run_slow_review(*, review_id: int) -> None:
-    """The same, under a name that is routed to the worker for models."""
+    """Run a review under a name that is routed to the worker for models."""
     run_review(review_id=review_id)
 
 

@@ -104,7 +104,7 @@ class _Simulation:
     def _answer(self) -> None:
         """Simulate a person who approves everything after a fixed delay."""
         waiting = Trade.objects.filter(status__in=[TradeStatus.PENDING, TradeStatus.NEEDS_ATTENTION])
-        trades = {(trade.pk, trade.status): trade for trade in statuses.in_running_order(waiting)}
+        trades = {(trade.pk, trade.status): trade for trade in waiting.in_running_order()}
         self.answers = {key: self.answers.get(key, self.feed.now() + self.trial.delay) for key in trades}
         for key, trade in trades.items():
             if (at := self.answers[key]) and at <= self.feed.now():

@@ -9,9 +9,11 @@ from django.contrib.auth.models import User
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import Refused
-from agents.execution import orders, statuses
+from agents.execution import orders, statuses, transitions
 from agents.execution.choices import Choice, Progress
 from agents.markets.market import Outcome
+from agents.messages.orders import Repair
+from agents.messages.trades import TradeEvent, Undecidable
 from agents.models import Trade, TradeStatus
 from agents.models.fields import from_json, to_json
 from agents.models.trades import UNDER_WAY
@@ -43,64 +45,65 @@ def situation_of(trade: Trade) -> Situation:
     return from_json(trade.situation, Situation)
 
 
-def call_for(trade: Trade, lease: Lease, reason: str, *, resumes: bool = False) -> None:
-    situation = replace(_survey(trade)[0], resumes=resumes)
+def escalate(trade: Trade, lease: Lease, reason: str, *, resumes: bool = False) -> None:
+    """Stop the trade for a person, with its choices priced. If it `resumes`, it may go on by itself."""
+    situation = replace(_assess(trade)[0], resumes=resumes)
     with locks.trade(trade) as trade:
         lease.renew()
         locks.update(trade, situation=to_json(situation), instruction={})
-        statuses.move(trade, TradeStatus.NEEDS_ATTENTION, reason)
+        transitions.escalate(trade, reason)
 
 
-def keep_watch(trade: Trade, lease: Lease) -> None:
-    """Price the choices afresh. If what stopped the trade has passed, let it go on."""
-    for order in orders.in_doubt(trade):
-        orders.look_up(order)
-    situation, priced = _survey(trade)
+def refresh(trade: Trade, lease: Lease) -> None:
+    """Price the choices again, and resume the trade if what stopped it has passed."""
+    orders.look_up_all(trade)
+    situation, priced = _assess(trade)
     with locks.trade(trade) as trade:
         lease.renew()
         if trade.status != TradeStatus.NEEDS_ATTENTION:
             return
         resumes, outage = situation_of(trade).resumes, outages.remaining(trade.agent)
         if resumes and priced and not outage:
-            statuses.move(trade, TradeStatus.EXECUTING, "What held it up has passed.")
+            transitions.resume(trade, Repair.OBSTACLE_PASSED())
         locks.update(trade, situation=to_json(replace(situation, resumes=resumes)))
         events.announce(trade.agent, "trade.surveyed", trade=trade)
     statuses.look_again(trade, min(outage or REFRESH, REFRESH))
 
 
 def choose(actor: User, trade: Trade, name: str, *, seen: Decimal | None = None) -> Trade:
-    """Complete, unwind or keep. `seen` is the result that the person was shown for that choice."""
+    """Record a person's choice to complete, unwind or keep. `seen` is the result that they were shown."""
     permissions.require(actor, Role.APPROVER, "repair a trade", trade.agent)
     with locks.trade(trade) as trade:
         if trade.status != TradeStatus.NEEDS_ATTENTION:
-            raise Refused(f"{statuses.describe(trade)} It needs no attention.")
+            raise Refused(Undecidable.NEEDS_NO_ATTENTION(state=statuses.describe(trade)))
         situation = situation_of(trade)
         if situation.unsettled_orders:
-            raise Refused("An order is not settled, so what is held is not known. Settle it first.")
+            raise Refused(Repair.ORDER_UNSETTLED())
         choice = next((choice for choice in situation.choices if choice.name == name), None)
         if choice is None:
-            raise Refused(f"The choices now are: {', '.join(choice.name for choice in situation.choices)}.")
+            names = ", ".join(choice.name for choice in situation.choices)
+            raise Refused(Repair.CHOICES(names=names))
         least = (choice.result if seen is None else seen) - abs(choice.cash) * TOLERANCE - CENT
         locks.update(trade, instruction={"choice": name, "least": str(least)})
-        statuses.move(trade, TradeStatus.EXECUTING, f"{actor} chose to {name} it.", actor=actor)
+        transitions.resume(trade, Repair.CHOSEN(actor=actor, repair=choice.name), actor=actor)
     return trade
 
 
 def report_fault(trade: Trade) -> None:
-    """Say, once, that the desk's own code is failing on a trade that may be half built."""
+    """Raise an alarm, once, that the desk's own code is failing on a trade that may be half built."""
     if trade.status in UNDER_WAY and not trade.events.filter(kind="trade.fault").exists():
-        message = f"{trade} hit an error, and may be half built. The desk keeps trying. See the server's log."
+        message = TradeEvent.FAULT(trade=trade)
         events.record(trade.agent, "trade.fault", message, level=events.Level.ALARM, trade=trade)
 
 
-def _survey(trade: Trade) -> tuple[Situation, bool]:
-    """How the trade stands, and whether its repairs could be priced."""
+def _assess(trade: Trade) -> tuple[Situation, bool]:
+    """The trade's situation, and whether its repairs could be priced."""
     progress = Progress(Trade.objects.get(pk=trade.pk))
-    unsettled = tuple(orders.unsettled(trade).values_list("pk", flat=True))
+    unsettled = tuple(trade.orders.unsettled().values_list("pk", flat=True))
     situation = Situation(tuple(progress.held.items()), progress.at_worst(), (), unsettled, clock.now())
     if unsettled:
         return situation, False
     try:
         return replace(situation, choices=tuple(progress.choices())), True
     except FeedError:
-        return replace(situation, choices=(progress.keeping(),)), False
+        return replace(situation, choices=(progress.price_keeping(),)), False

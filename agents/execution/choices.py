@@ -82,7 +82,7 @@ class Progress:
 
     @cached_property
     def relations(self) -> list[Relation]:
-        """Those of its proof that are trusted now."""
+        """The relations of the position's proof that are trusted now."""
         proof, feed = self.trade.position.relations if self.trade.position else (), self.trade.agent.feed
         trusted = (each for each in proof if self.proved or not trust.why_untrusted(feed, [each]))
         return [replace(relation, trusted=True) for relation in trusted]
@@ -104,19 +104,19 @@ class Progress:
         return min(approved, self._result(held, -self.cash)) if self.proved else approved
 
     @property
-    def lopsided(self) -> bool:
+    def is_unbalanced(self) -> bool:
         """Whether some leg is ahead of the rest by enough for an order."""
         return any(
             shares >= self.markets[outcome.market].minimum_shares for outcome, shares in self._ahead().items()
         )
 
     @property
-    def level(self) -> bool:
+    def is_balanced(self) -> bool:
         """Whether no leg is ahead at all, so that there is nothing left to decide."""
         return all(shares < SHARE_STEP for shares in self._ahead().values())
 
     def at_worst(self) -> Decimal:
-        """The least that keeping comes to: all that is unsettled is given, and nothing received for it."""
+        """The worst-case profit of keeping, if all that is unsettled is paid for and nothing is received."""
         held, cash = defaultdict(Decimal, self.held), ZERO
         for order in self.orders:
             matched = [fill for fill in order.fills.all() if fill.status == Fill.Status.MATCHED]
@@ -132,11 +132,11 @@ class Progress:
                 cash -= total(fill.cash for fill in matched)
         return self._result(held, cash)
 
-    def keeping(self) -> Choice:
+    def price_keeping(self) -> Choice:
         return self._choice(KEEP, (), {})
 
     def choices(self) -> list[Choice]:
-        """Completing and unwinding, where fresh books allow them, and last keeping. May raise FeedError."""
+        """Price completing and unwinding, where fresh books allow them, then keeping. May raise FeedError."""
         books, opens = venues.fresh_books(self.trade.agent, self.markets.values()), self.trade.is_opening
         behind = {
             outcome: shares * self.most - self.done[outcome] for outcome, shares in self.planned.items()
@@ -216,7 +216,7 @@ def _sale(market: Market, book: Book | None, outcome: Outcome, shares: Decimal) 
 
 
 def _buy(market: Market, book: Book, outcome: Outcome, shares: Decimal) -> Leg | None:
-    """A shortfall below the venue's minimums is bought at the minimum."""
+    """Price a purchase. A shortfall below the venue's minimums is bought at the minimum."""
     offers = book.offers(outcome.side)
     if not offers:
         return None

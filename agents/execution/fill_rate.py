@@ -1,7 +1,8 @@
-"""A fault in signing, or a venue that has changed, shows first as order after order finding nothing."""
+"""Raises an alarm when few recent orders fill: the first sign of a signing fault or a change at the venue."""
 
 from datetime import timedelta
 
+from agents.messages.orders import OrderEvent
 from agents.models import Agent, Order
 from agents.platform import clock, events
 
@@ -18,5 +19,6 @@ def check(agent: Agent) -> None:
     if len(recent) < RECENT or filled >= FEWEST_FILLED:
         return
     if not agent.events.filter(kind=KIND, created_at__gt=clock.now() - QUIET).exists():
-        message = f"Only {filled} of the last {RECENT} orders filled. {missed[0].status_reason}"
-        events.record(agent, KIND, message.strip(), level=events.Level.ALARM)
+        reason = missed[0].status_reason
+        message = OrderEvent.LOW_FILL_RATE(filled=filled, recent=RECENT, reason=reason)
+        events.record(agent, KIND, message, level=events.Level.ALARM)

@@ -1,7 +1,9 @@
 """Booking what the venue says of a fill. Call everything here under the account's lock."""
 
+from agents.messages.orders import OrderEvent
 from agents.models import Fill, Order, Position, Trade
 from agents.models.fields import to_json
+from agents.money import ZERO
 from agents.platform import clock, events, locks
 from agents.portfolio import ledger
 from agents.venues.broker import FillReport
@@ -19,27 +21,26 @@ def record(trade: Trade, order: Order, report: FillReport) -> None:
             status=Fill.Status.MATCHED,
             matched_at=clock.now(),
         )
-        ledger.book_fill(trade, _position(trade), fill)
+        _book(trade, fill)
     if report.status == "failed" and fill.status == Fill.Status.MATCHED:
-        reverse(trade, fill, "matched and then failed")
+        reverse(trade, fill, OrderEvent.FILL_FAILED(question=order.market.question))
     elif report.status == "confirmed" and (fill.status != Fill.Status.CONFIRMED or fill.estimated):
         if not fill.stands:
             reinstate(trade, fill)
         _confirm(trade, fill, report)
 
 
-def reverse(trade: Trade, fill: Fill, why: str) -> None:
+def reverse(trade: Trade, fill: Fill, reason: str) -> None:
     locks.update(fill, status=Fill.Status.FAILED, settled_at=clock.now())
     reinstated = fill.entries.filter(kind=ledger.Kind.REVERSAL).exists()
     ledger.book_fill(trade, _position(trade), fill, reverse=True, correct=reinstated)
-    message = f'A fill in "{fill.order.market.question}" {why}. It has been reversed.'
-    events.record(trade.agent, "trade.reversed", message, level=events.Level.WARNING, trade=trade)
+    events.record(trade.agent, "trade.reversed", reason, level=events.Level.WARNING, trade=trade)
 
 
 def reinstate(trade: Trade, fill: Fill) -> None:
     """Undo the reversal of a fill that had failed, or that a person had given up on."""
     locks.update(fill, status=Fill.Status.MATCHED, settled_at=None)
-    ledger.book_fill(trade, _position(trade), fill, correct=True)
+    _book(trade, fill, correct=True)
 
 
 def _confirm(trade: Trade, fill: Fill, report: FillReport) -> None:
@@ -47,7 +48,7 @@ def _confirm(trade: Trade, fill: Fill, report: FillReport) -> None:
     exact = {} if report.estimated else {"shares": report.shares, "amount": report.amount, "fee": report.fee}
     error = {name: value - getattr(fill, name) for name, value in exact.items()}
     if any(error.values()):
-        ledger.book_fill(trade, _position(trade), Fill(pk=fill.pk, order=fill.order, **error), correct=True)
+        _book(trade, Fill(pk=fill.pk, order=fill.order, **error), correct=True)
     locks.update(
         fill,
         status=Fill.Status.CONFIRMED,
@@ -58,8 +59,15 @@ def _confirm(trade: Trade, fill: Fill, report: FillReport) -> None:
     )
 
 
+def _book(trade: Trade, fill: Fill, *, correct: bool = False) -> None:
+    ledger.book_fill(trade, _position(trade), fill, correct=correct)
+    # The next basket may start before the chain is read again, so the allowance is counted down here.
+    if fill.order.is_buy and trade.agent.allowance is not None:
+        locks.update(trade.agent, allowance=max(trade.agent.allowance + fill.cash, ZERO))
+
+
 def _position(trade: Trade) -> Position:
-    """An opening gets its position with its first fill."""
+    """The trade's position. An opening's first fill creates it."""
     if trade.position:
         return trade.position
     position = Position.objects.create(

@@ -9,7 +9,8 @@ from django.db import Error, transaction
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import Refused
-from agents.execution import statuses
+from agents.execution import transitions
+from agents.messages.strategy import Halting
 from agents.models import Agent, AgentGuard, KillSwitch, TradeStatus
 from agents.platform import clock, database, events, locks
 from agents.risk import halt_notes, halts
@@ -32,7 +33,7 @@ def halt(actor: User, agent: Agent | None = None, reason: str = "") -> None:
 
 def wording(who: str, reason: str) -> str:
     reason = one_line(reason.strip())
-    return f"Halted by {who}: {reason}" if reason else f"Halted by {who}."
+    return Halting.BY_PERSON_BECAUSE(who=who, reason=reason) if reason else Halting.BY_PERSON(who=who)
 
 
 def store_noted_halts() -> None:
@@ -73,7 +74,7 @@ def resume(actor: User, agent: Agent | None = None) -> None:
     if agent is None:
         permissions.require_verified_if_live(actor, "resume trading", Agent.objects.all())
     if settings.POLY_KILL_SWITCH:
-        raise Refused("POLY_KILL_SWITCH is set. Unset it and restart the desk.")
+        raise Refused(Halting.SET_IN_ENVIRONMENT())
     store_noted_halts()
     with transaction.atomic():
         if agent is None:
@@ -83,12 +84,12 @@ def resume(actor: User, agent: Agent | None = None) -> None:
             lifted = halted.update(halt_reason="", halted_itself=False)
         if lifted:
             AgentGuard.objects.filter(agent=agent).delete()
-            events.record(agent, "agent.resumed", f"Resumed by {actor}.", actor=actor)
+            events.record(agent, "agent.resumed", Halting.RESUMED(actor=actor), actor=actor)
         elif agent and halts.why_desk_halted():
-            raise Refused(f"{agent} has no halt of its own: the whole desk is halted. Resume the desk.")
+            raise Refused(Halting.WHOLE_DESK(agent=agent))
 
 
 def _cancel_approved(agent: Agent) -> None:
     for trade in agent.trades.filter(status=TradeStatus.APPROVED):
         if reason := halts.stops(trade):
-            statuses.move(trade, TradeStatus.CANCELED, reason)
+            transitions.cancel(trade, reason)

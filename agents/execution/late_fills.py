@@ -5,15 +5,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 
 from agents.arbitrage.signing import signed_sale
 from agents.arbitrage.verifier import worst_payout
 from agents.errors import DutchbookError
 from agents.execution import kill_switch, queue
 from agents.markets.market import Outcome
+from agents.messages.orders import OrderEvent
+from agents.messages.strategy import Halting
+from agents.messages.trades import Proposed
 from agents.models import Agent, Fill, Order, Position, Trade, TradeStatus
-from agents.money import CENT, ZERO, dollars
+from agents.money import CENT, ZERO
 from agents.platform import events, locks, venues
 from agents.portfolio import ledger, positions, sales
 from agents.portfolio.sales import Sale
@@ -21,10 +24,6 @@ from agents.risk import pauses
 
 # Nobody publishes how often a failed fill is confirmed. An agent starts as if it had seen 1 in 5.
 PRIOR_LATE, PRIOR_FAILED = 1, 5
-
-
-def of(trade: Trade) -> QuerySet[Fill]:
-    return Fill.objects.filter(order__trade=trade, late=True, status=Fill.Status.CONFIRMED)
 
 
 def chance(agent: Agent) -> Decimal:
@@ -35,7 +34,7 @@ def chance(agent: Agent) -> Decimal:
 
 
 def note(trade: Trade, order: Order, before: Mapping[str, str], *, was_void: bool) -> None:
-    """Report the order's fills that stand now and did not, and restate a finished trade's position.
+    """Report the order's late fills, and restate the position of a finished trade.
 
     `before` has the status that each fill had, by the venue's id. Call it under the account's lock.
     """
@@ -44,8 +43,10 @@ def note(trade: Trade, order: Order, before: Mapping[str, str], *, was_void: boo
     if not was_void and not trade.is_finished:
         late = late.filter(venue_id__in=before)
     is_late = bool(late.update(late=True))
-    what = "was declared void, but it filled" if was_void else "had failed, but the venue has confirmed it"
-    message = f'{order} in "{order.market.question}" {what}. It is now booked.'
+    if was_void:
+        message = OrderEvent.VOID_FILLED(order=order, question=order.market.question)
+    else:
+        message = OrderEvent.CONFIRMED_LATE(order=order, question=order.market.question)
     if is_late:
         events.record(trade.agent, "trade.late_fill", message, level=events.Level.ALARM, trade=trade)
     if is_late and trade.status == TradeStatus.NEEDS_ATTENTION:
@@ -58,7 +59,7 @@ def note(trade: Trade, order: Order, before: Mapping[str, str], *, was_void: boo
         if is_late:
             _flag(trade.position, message)
         if is_late and was_void:
-            reason = f"An order of {trade} filled after it had finished. Look at its position, then resume."
+            reason = Halting.LATE_FILL(trade=trade)
             kill_switch.halt_agent(trade.agent, reason)
 
 
@@ -73,9 +74,9 @@ def sell_spare(trade: Trade, late: Iterable[Fill]) -> None:
     position = Position.objects.get(trades=trade)
     try:
         if sale := _price_spare(position, bought):
-            queue.closing(position, sale, queue.Origin(f"A late fill of {trade} left it spare shares."))
+            queue.closing(position, sale, queue.Origin(Proposed.SPARE_SHARES(trade=trade)))
     except DutchbookError as error:
-        message = f"The spare shares that a late fill of {trade} left are not being sold. {error}"
+        message = OrderEvent.SPARE_KEPT(trade=trade, reason=error)
         events.record(trade.agent, "trade.spare_kept", message, level=events.Level.WARNING, trade=trade)
 
 
@@ -102,5 +103,5 @@ def _flag(position: Position, cause: str) -> None:
     if position.closed_at or loss <= 0:
         locks.update(position, warning="")
     else:
-        locks.update(position, warning=f"{cause} The position can lose {dollars(loss)}.")
+        locks.update(position, warning=OrderEvent.POSITION_CAN_LOSE(cause=cause, loss=loss))
         pauses.after_loss(position, loss)

@@ -4,10 +4,12 @@ from collections.abc import Collection
 from decimal import Decimal
 from functools import partial
 
+from agents import messages
 from agents.errors import Refused
 from agents.execution.wallet import tracking, wallet_requests
 from agents.marketdata import catalogue
 from agents.markets.market import Side
+from agents.messages.orders import Redeeming
 from agents.models import Account, Agent, Holding, LedgerEntry, Operation, Position, StoredMarket, Trade
 from agents.models.fields import to_json
 from agents.money import ZERO
@@ -24,14 +26,16 @@ from agents.venues.polymarket.transactions import Busy, NotSent, Progress
 Status = Operation.Status
 
 
-def carry_on(trade: Trade, lease: Lease) -> bool:
-    """Go as far as the chain allows now. False while a transaction is under way."""
+def advance(trade: Trade, lease: Lease) -> bool:
+    """Send and book operations until none is left. False while a transaction is under way."""
     while True:
         lease.renew()
         if under_way := trade.operations.filter(status=Status.UNKNOWN).first():
             if not _settle(under_way, lease):
                 return False
-        elif not (_free_cash(trade, trade.position, lease) if trade.position else _redeem(trade, lease)):
+        elif not (
+            _merge_or_convert(trade, trade.position, lease) if trade.position else _redeem(trade, lease)
+        ):
             break
     if trade.agent.is_live and trade.operations.filter(status=Status.BOOKED).exists():
         with locks.account(trade.agent) as agent:
@@ -40,7 +44,7 @@ def carry_on(trade: Trade, lease: Lease) -> bool:
 
 
 def _redeem(trade: Trade, lease: Lease) -> bool:
-    """Take one step. False when none is left."""
+    """Redeem one market. False when none is left."""
     agent, unpaid = trade.agent, []
     for row in trade.markets.exclude(venue_id__in=_failed(trade)).order_by("pk"):
         lease.renew()
@@ -48,7 +52,7 @@ def _redeem(trade: Trade, lease: Lease) -> bool:
             continue
         rates = venues.broker_of(agent).payouts(row.market)
         if rates is None:
-            unpaid.append(f'The venue has not yet paid out "{row.question}".')
+            unpaid.append(Redeeming.NOT_PAID_OUT(question=row.question))
             continue
         gaps = _gaps(agent, row.market.tokens)
         if not _book_redeemed(trade, row, gaps, lease):
@@ -56,11 +60,11 @@ def _redeem(trade: Trade, lease: Lease) -> bool:
             _start(trade, row, _exits(agent).redemption(row.market, own, rates), refusal, lease)
         return True
     if unpaid:
-        raise Refused(" ".join(unpaid))
+        raise Refused(messages.join(*unpaid))
     return False
 
 
-def _free_cash(trade: Trade, position: Position, lease: Lease) -> bool:
+def _merge_or_convert(trade: Trade, position: Position, lease: Lease) -> bool:
     """Make one merge or conversion. False when none is left."""
     agent = trade.agent
     step = None if _failed(trade) else conversions.next_step(agent, position)
@@ -103,7 +107,7 @@ def _start(trade: Trade, row: StoredMarket, plan: Exit, refusal: str, lease: Lea
             # The paper venue is in this database, so one commit can hold the row and its effect.
             PaperBroker(trade.agent, venues.feed_of(trade.agent.feed)).carry_out(plan)
             if not _book_if_shown(operation, lease, Progress()):
-                raise Refused(f"{operation} did not leave the paper balances as planned.")
+                raise Refused(Redeeming.PAPER_MISMATCH(operation=operation))
             return
     try:
         locks.update(operation, reference=signer.send(list(plan.calls), f"{trade}: {plan.kind}"))
@@ -123,12 +127,12 @@ def _settle(operation: Operation, lease: Lease) -> bool:
     try:
         return tracking.follow(address, operation.reference, operation.created_at, book)
     except tracking.TransactionFailed as failure:
-        _fail(operation, f"{failure} {operation.status_reason}".strip())
+        _fail(operation, messages.join(str(failure), operation.status_reason))
         return True
 
 
 def _book_if_shown(operation: Operation, lease: Lease, progress: Progress) -> bool:
-    """Go by the balances: a relayed transaction can succeed while the call inside it fails."""
+    """Book the operation if the balances show it. A relayed transaction can succeed while its call fails."""
     trade = operation.trade
     gaps = _gaps(trade.agent, operation.shares)
     if operation.kind == Operation.Kind.REDEEM:
@@ -160,7 +164,7 @@ def _book_redeemed(
 
 
 def _book_exchange(operation: Operation, transaction: str, lease: Lease) -> None:
-    """A merge or a conversion. YES shares of markets that the desk does not know become external."""
+    """Book a merge or a conversion. YES shares of markets that the desk does not know become external."""
     with locks.trade(operation.trade) as trade:
         lease.renew()
         position = Position.objects.get(trades=trade)
@@ -173,7 +177,7 @@ def _book_exchange(operation: Operation, transaction: str, lease: Lease) -> None
                 Holding.objects.get_or_create(position=position, token=token, defaults=defaults)
             account = Account.HELD if shares < 0 or token in known else Account.EXTERNAL
             moves.append(Move(Account.VENUE, account, shares, token))
-        kind, memo = LedgerEntry.Kind.REDEMPTION, str(operation)
+        kind, memo = LedgerEntry.Kind.REDEMPTION, messages.in_english(str(operation))
         ledger.post(
             trade.agent, kind, moves, trade=trade, position=position, memo=memo, transaction=transaction
         )
@@ -189,23 +193,20 @@ def _gaps(agent: Agent, tokens: Collection[str]) -> dict[str, Decimal]:
 
 
 def _disagreement(gaps: dict[str, Decimal]) -> str:
-    return "The wallet and the ledger disagree about these shares. Book that first." * any(gaps.values())
+    return Redeeming.DIFFERENCE() if any(gaps.values()) else ""
 
 
 def _why_not_whole_balance(agent: Agent, row: StoredMarket) -> str:
     external = agent.balances.filter(account=Account.EXTERNAL, asset__in=row.market.tokens, amount__gt=0)
     if row.market.version == "v1" and external.exists():
-        return (
-            "It would also redeem shares that the desk did not buy. "
-            "Redeem this market on Polymarket, and the desk will book its own part."
-        )
+        return Redeeming.EXTERNAL_SHARES()
     return ""
 
 
 def _failed(trade: Trade) -> set[str]:
-    return set(trade.operations.filter(status=Status.FAILED).values_list("market__venue_id", flat=True))
+    return set(trade.operations.failed().values_list("market__venue_id", flat=True))
 
 
 def _fail(operation: Operation, reason: str) -> None:
     failed = Operation.objects.filter(pk=operation.pk, status=Status.UNKNOWN)
-    failed.update(status=Status.FAILED, status_reason=f"{operation} failed. {reason}")
+    failed.update(status=Status.FAILED, status_reason=Redeeming.FAILED(operation=operation, reason=reason))

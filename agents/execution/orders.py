@@ -13,6 +13,7 @@ from agents.errors import Refused
 from agents.execution import fills, late_fills, statuses
 from agents.marketdata import trust
 from agents.markets.market import Market, Side
+from agents.messages.orders import OrderEvent
 from agents.models import Fill, Order, Trade, TradeStatus
 from agents.models.orders import IN_FLIGHT, UNSETTLED
 from agents.money import MILLIONTH
@@ -28,16 +29,6 @@ SETTLEMENT_PATIENCE = timedelta(minutes=3)
 
 def of(trade: Trade) -> list[Order]:
     return list(trade.orders.select_related("market").prefetch_related("fills"))
-
-
-def unsettled(trade: Trade) -> QuerySet[Order]:
-    return trade.orders.filter(UNSETTLED).select_related("market").distinct()
-
-
-def in_doubt(trade: Trade) -> QuerySet[Order]:
-    """Those that the venue is asked about: neither a failure nor a person's word is final."""
-    given_up = Q(status=Order.Status.VOID) | Q(fills__status=Fill.Status.FAILED)
-    return trade.orders.filter(UNSETTLED | given_up).select_related("market").distinct()
 
 
 def overdue() -> QuerySet[Order]:
@@ -59,7 +50,7 @@ def place(trade: Trade, lease: Lease, leg: Leg, *, is_buy: bool, by_person: bool
     try:
         signed = broker.prepare(request)
     except BrokerError as error:
-        message = f"An order of {trade} was not sent. {error}"
+        message = OrderEvent.UNSIGNED(trade=trade, reason=error)
         events.record(trade.agent, "trade.unsigned", message, level=events.Level.WARNING, trade=trade)
         return None
     with locks.trade(trade) as trade:
@@ -98,7 +89,12 @@ def look_up(order: Order) -> Order:
         report = venues.broker_of(order.trade.agent).lookup(_as_sent(order))
     except BrokerError as error:
         report = OrderReport("unknown", reason=str(error))
-    return record(order, report) if _is_news(order, report) else order
+    return record(order, report) if _adds_anything(order, report) else order
+
+
+def look_up_all(trade: Trade) -> None:
+    for order in trade.orders.in_doubt():
+        look_up(order)
 
 
 def read_receipts(trade: Trade) -> bool:
@@ -121,7 +117,7 @@ def read_receipts(trade: Trade) -> bool:
 
 
 def record(order: Order, report: OrderReport) -> Order:
-    """Book what the venue says. Evidence is true whoever brings it, so this needs no lease."""
+    """Book the venue's report of an order. It needs no lease, as a report is true whoever fetched it."""
     with locks.trade(order.trade) as trade:
         order = trade.orders.select_related("market").get(pk=order.pk)
         if report.pause:
@@ -149,17 +145,28 @@ def declare_void(actor: User, order: Order) -> None:
     permissions.require(actor, Role.APPROVER, "settle an unknown order", order.trade.agent)
     with locks.trade(order.trade) as trade:
         order = trade.orders.get(pk=order.pk)
-        if trade.status != TradeStatus.NEEDS_ATTENTION or not unsettled(trade).filter(pk=order.pk).exists():
+        if (
+            trade.status != TradeStatus.NEEDS_ATTENTION
+            or not trade.orders.unsettled().filter(pk=order.pk).exists()
+        ):
             raise Refused(
-                f"{order} is {order.status}, and {trade} is {trade.status}: there is nothing to settle."
+                OrderEvent.NOTHING_TO_SETTLE(
+                    order=order, order_status=order.status, trade=trade, trade_status=trade.status
+                )
             )
         if not overdue().filter(pk=order.pk).exists():
-            raise Refused(f"{order} is recent, and may still settle by itself. Give it a few minutes.")
-        reason = f"{actor} declared it void. {order.status_reason}".strip()
+            raise Refused(OrderEvent.TOO_RECENT(order=order))
+        reason = OrderEvent.DECLARED_VOID(actor=actor, reason=order.status_reason)
         locks.update(order, status=Order.Status.VOID, status_reason=reason, signed="")
-        events.record(trade.agent, "trade.voided", f"{order}: {reason}", trade=trade, actor=actor)
+        events.record(
+            trade.agent,
+            "trade.voided",
+            OrderEvent.VOIDED(order=order, reason=reason),
+            trade=trade,
+            actor=actor,
+        )
         for fill in order.fills.filter(status=Fill.Status.MATCHED):
-            fills.reverse(trade, fill, "was not seen to settle")
+            fills.reverse(trade, fill, OrderEvent.FILL_UNSETTLED(question=order.market.question))
         statuses.wake(trade)
 
 
@@ -169,7 +176,7 @@ def _as_sent(order: Order) -> SignedOrder:
     return SignedOrder(request, order.hash, order.signed, order.created_at)
 
 
-def _is_news(order: Order, report: OrderReport) -> bool:
+def _adds_anything(order: Order, report: OrderReport) -> bool:
     """Whether recording a look-up could change anything. Most repeat the last, and need take no lock."""
     if report.status == "unknown":
         return order.status == Order.Status.UNKNOWN and report.reason != order.status_reason
@@ -194,7 +201,7 @@ def _apply(trade: Trade, order: Order, report: OrderReport) -> None:
 
 
 def _overrules_void(trade: Trade, report: OrderReport, known: Collection[str]) -> bool:
-    """Whether the venue's word replaces a person's: it is settled, or names a fill that they never saw."""
+    """Whether a report overrules a void: it is settled, or names a fill that the person never saw."""
     unseen = any(fill.id not in known for fill in report.fills)
     return report.is_settled or (unseen and report.status != "unknown" and not trade.is_finished)
 

@@ -1,20 +1,22 @@
 """Turning shares into cash without selling them: the work of a redeem trade."""
 
+from agents import messages
 from agents.errors import DutchbookError
-from agents.execution import operations, statuses
+from agents.execution import operations, statuses, transitions
 from agents.execution.wallet import tracking
-from agents.models import Account, Operation, Posting, Trade, TradeStatus
-from agents.money import dollars, total
+from agents.messages.orders import Redeeming
+from agents.models import Account, Posting, Trade, TradeStatus
+from agents.money import total
 from agents.platform import clock, locks
 from agents.platform.leases import Lease
 from agents.venues.polymarket.transactions import Busy
 
 
 def redeem(trade: Trade, lease: Lease) -> None:
-    """Safe to repeat after a crash: only shares that are still held are redeemed, and booked."""
+    """Run a redeem trade as far as it can go. It is safe to repeat: only shares still held are redeemed."""
     problems = []
     try:
-        if not operations.carry_on(trade, lease):
+        if not operations.advance(trade, lease):
             statuses.look_again(trade, tracking.POLL)
             return
     except Busy as busy:
@@ -25,9 +27,9 @@ def redeem(trade: Trade, lease: Lease) -> None:
         problems.append(str(busy))
     except DutchbookError as error:
         problems.append(str(error))
-    problems += (each.status_reason for each in trade.operations.filter(status=Operation.Status.FAILED))
+    problems += (each.status_reason for each in trade.operations.failed())
     paid = total(each.amount for each in Posting.objects.filter(entry__trade=trade, account=Account.FREE))
-    reason = " ".join([f"It paid {dollars(paid)}."] * bool(paid or not problems) + problems)
+    reason = messages.join(Redeeming.PAID(paid=paid) if paid or not problems else "", *problems)
     with locks.trade(trade) as trade:
         lease.renew()
-        statuses.move(trade, TradeStatus.FAILED if problems else TradeStatus.FILLED, reason)
+        transitions.end(trade, TradeStatus.FAILED if problems else TradeStatus.FILLED, reason)

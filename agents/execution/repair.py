@@ -3,12 +3,14 @@
 from datetime import datetime, timedelta
 from decimal import ROUND_CEILING, Decimal
 
+from agents import messages
 from agents.arbitrage.pricing import SHARE_STEP
 from agents.execution import attention, finishing, late_fills, orders, statuses
 from agents.execution.choices import KEEP, Choice, Progress
+from agents.messages.orders import Repair
 from agents.models import Account, Order, Trade
 from agents.models.orders import IN_FLIGHT
-from agents.money import CENT, MILLIONTH, ZERO, at_least, dollars
+from agents.money import CENT, MILLIONTH, ZERO
 from agents.platform import clock, events, locks
 from agents.platform.leases import Lease
 from agents.portfolio import ledger
@@ -32,13 +34,13 @@ def reflect(trade: Trade, lease: Lease) -> bool:
         if trade.restored:
             return _finish(trade, lease, progress)
         if trade.instruction:
-            return _obey(trade, lease, progress)
-        if progress.untouched or progress.level or (progress.least == 1 and not progress.filled_late):
+            return _follow_instruction(trade, lease, progress)
+        if progress.untouched or progress.is_balanced or (progress.least == 1 and not progress.filled_late):
             return _finish(trade, lease, progress)
         return _repair(trade, lease, progress)
     except FeedError as error:
-        reason = f"It is half built, and its repairs cannot be priced. {error}"
-        attention.call_for(trade, lease, reason, resumes=not trade.instruction)
+        reason = Repair.NO_PRICES(reason=error)
+        attention.escalate(trade, lease, reason, resumes=not trade.instruction)
         return True
 
 
@@ -70,11 +72,11 @@ def _repair(trade: Trade, lease: Lease, progress: Progress) -> bool:
             return False
         best = min(left, key=lambda choice: (tries(choice.name) // TRIES_IN_A_ROW, -choice.expected(chance)))
         _carry_out(trade, lease, progress, best)
-    elif keep.result >= progress.baseline - (0 if progress.lopsided else trade.repair_allowance):
+    elif keep.result >= progress.baseline - (0 if progress.is_unbalanced else trade.repair_allowance):
         return _finish(trade, lease, progress)
     else:
-        cause = orders.why_unproved(trade) or "A leg failed, and what is held can lose."
-        attention.call_for(trade, lease, f"{cause} {obstacle or outage}", resumes=not obstacle)
+        cause = orders.why_unproved(trade) or Repair.LEG_FAILED()
+        attention.escalate(trade, lease, messages.join(cause, obstacle or outage), resumes=not obstacle)
     return True
 
 
@@ -84,10 +86,10 @@ def _within_allowance(trade: Trade, progress: Progress, choice: Choice) -> bool:
 
 def _why_none(trade: Trade, helpful: list[Choice], allowed: list[Choice]) -> str:
     if allowed:
-        return f"{trade.repairs} repairs have not mended it."
+        return Repair.EXHAUSTED(repairs=trade.repairs)
     if not helpful:
-        return "No repair would help."
-    return f"The best repair is beyond the allowance of {dollars(trade.repair_allowance)}."
+        return Repair.NONE_HELPS()
+    return Repair.OVER_ALLOWANCE(repair_allowance=trade.repair_allowance)
 
 
 def _not_before(trade: Trade, progress: Progress) -> datetime:
@@ -99,18 +101,18 @@ def _not_before(trade: Trade, progress: Progress) -> datetime:
     return max(times, default=clock.now())
 
 
-def _obey(trade: Trade, lease: Lease, progress: Progress) -> bool:
+def _follow_instruction(trade: Trade, lease: Lease, progress: Progress) -> bool:
     """Carry out a person's choice, if it still comes to about what they saw."""
-    name, least = trade.instruction["choice"], Decimal(trade.instruction["least"])
-    choices = [progress.keeping()] if name == KEEP else progress.choices()
-    choice = next((choice for choice in choices if choice.name == name), None)
+    repair, least = trade.instruction["choice"], Decimal(trade.instruction["least"])
+    choices = [progress.price_keeping()] if repair == KEEP else progress.choices()
+    choice = next((choice for choice in choices if choice.name == repair), None)
     if choice is None or choice.result < least:
-        cause = orders.why_unproved(trade) or f"Prices moved before it could {name}."
-        attention.call_for(trade, lease, f"{cause} Choose again.")
-    elif name == KEEP:
+        cause = orders.why_unproved(trade) or Repair.PRICES_MOVED(repair=repair)
+        attention.escalate(trade, lease, Repair.CHOOSE_AGAIN(cause=cause))
+    elif repair == KEEP:
         return _finish(trade, lease, progress)
     elif not _carry_out(trade, lease, progress, choice, by_person=True):
-        attention.call_for(trade, lease, f"There is not enough free cash to {name}.")
+        attention.escalate(trade, lease, Repair.NO_CASH(repair=repair))
     return True
 
 
@@ -132,7 +134,7 @@ def _carry_out(
             # They have accepted this result, so the trade may end on it without asking again.
             accepted = (progress.baseline - choice.worst + CENT).quantize(MILLIONTH, ROUND_CEILING)
             locks.update(trade, repair_allowance=max(trade.repair_allowance, accepted))
-        message = f"Repairing {trade}: {choice.name}, for a worst case of {at_least(choice.result)}."
+        message = Repair.STARTED(trade=trade, repair=choice.name, result=choice.result)
         events.record(trade.agent, "trade.repairing", message, level=events.Level.WARNING, trade=trade)
     for leg in choice.legs:
         order = orders.place(trade, lease, leg, is_buy=choice.is_buy, by_person=by_person)

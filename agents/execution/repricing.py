@@ -1,4 +1,4 @@
-"""The last look before sending: fresh books, judged against the terms that were approved."""
+"""Prices an approved trade on fresh books just before sending, and checks it against its approved terms."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,12 +10,12 @@ from agents.access import permissions
 from agents.arbitrage.basket import Leg
 from agents.arbitrage.opening import reprice
 from agents.errors import DutchbookError, Refused
-from agents.execution import orders, queue, routing, statuses, trade_terms
+from agents.execution import granting, orders, routing, statuses, trade_terms, transitions
 from agents.markets.market import Market
+from agents.messages.trades import Withdrawn
 from agents.models import Trade, TradeStatus
-from agents.models.fields import to_json
-from agents.money import ZERO, at_least, dollars
-from agents.platform import clock, locks, venues
+from agents.money import ZERO
+from agents.platform import locks, venues
 from agents.platform.leases import Lease
 from agents.portfolio import sales
 from agents.risk import checks, exits, failure_chance, halts, net_edge, outages
@@ -36,7 +36,7 @@ class Plan:
 
 
 def warm_up(trade: Trade) -> None:
-    """While a person thinks, get ready to sign. If that fails now, `start` will say why."""
+    """Prepare to sign while the trade is pending. If that fails now, `start` will say why."""
     if trade.kind != Trade.Kind.REDEEM:
         with suppress(DutchbookError):
             venues.broker_of(trade.agent).warm_up([row.market for row in trade.markets.all()])
@@ -60,9 +60,9 @@ def start(trade: Trade, lease: Lease, *, only_renews: bool = False) -> Trade | N
             elif change := _why_no_longer_approved(trade, plan):
                 status, reason = TradeStatus.EXPIRED, change
             if status == TradeStatus.EXECUTING:
-                statuses.move(trade, status, plan=to_json(plan.legs), started_at=clock.now())
+                transitions.start(trade, plan.legs)
             else:
-                statuses.move(trade, status, reason)
+                transitions.end(trade, status, reason)
     return trade
 
 
@@ -97,41 +97,35 @@ def _plan_sale(trade: Trade, markets: Mapping[str, Market]) -> Plan:
     }
     sale = sales.price_shares(shares, markets, venues.fresh_books(trade.agent, markets.values()))
     if sale.proceeds < trade.min_proceeds:
-        raise Refused(
-            f"It would now bring {at_least(sale.proceeds)}, not the {at_least(trade.min_proceeds)} approved."
-        )
+        raise Refused(Withdrawn.PROCEEDS_FELL(proceeds=sale.proceeds, min_proceeds=trade.min_proceeds))
     if (leg_risk := sales.leg_risk_of(position, replace(sale, part=trade.part))) > trade.repair_allowance:
-        raise Refused(
-            f"The books have thinned: a failed leg could now lose {dollars(leg_risk)}, "
-            f"and {dollars(trade.repair_allowance)} was approved."
-        )
+        raise Refused(Withdrawn.BOOKS_THINNED(leg_risk=leg_risk, repair_allowance=trade.repair_allowance))
     return Plan(sale.legs, sale.leg_risk)
 
 
 def _plan_opening(trade: Trade, markets: Mapping[str, Market]) -> Plan:
     agent, quoted = trade.agent, trade.basket
     books = venues.fresh_books(agent, markets.values())
-    terms, now = Rulebook(agent).in_force(markets.values()), venues.feed_of(agent.feed).now()
+    values, now = Rulebook(agent).in_force(markets.values()), venues.feed_of(agent.feed).now()
     for key, market in markets.items():
-        if unsafe := checks.why_unsafe(market, books.get(key), terms, now):
+        if unsafe := checks.why_unsafe(market, books.get(key), values, now):
             raise Refused(unsafe)
     if trade.min_profit <= 0:
         # Only a wallet's trial is approved without a profit. There is none to look for, and its limits bind.
         return Plan(quoted.legs, trade.leg_risk or ZERO)
-    terms = replace(terms, repair_allowance=min(terms.repair_allowance, trade.repair_allowance))
+    values = replace(values, repair_allowance=min(values.repair_allowance, trade.repair_allowance))
     costs = net_edge.costs_of(
-        agent, terms, now, trade.edge.failure_chance if trade.edge else failure_chance.of(agent)
+        agent, values, now, trade.edge.failure_chance if trade.edge else failure_chance.of(agent)
     )
     opening = reprice(quoted, markets, books, costs, budget=trade.max_cost, least_profit=trade.min_profit)
     profit = opening.edge.worst_case_profit if opening else ZERO
     if opening is None or profit < trade.min_profit:
-        sure = f"only {at_least(profit)}" if profit > 0 else "nothing"
-        raise Refused(
-            f"Prices moved: {sure} is sure now, and at least {at_least(trade.min_profit)} was approved."
-        )
+        if profit > 0:
+            raise Refused(Withdrawn.PROFIT_FELL(profit=profit, min_profit=trade.min_profit))
+        raise Refused(Withdrawn.PROFIT_GONE(min_profit=trade.min_profit))
     net_edge.require_worth_trading(opening, costs)
     if opening.basket.loses_if_cancelled and not quoted.loses_if_cancelled:
-        raise Refused("Prices moved: it would now lose money if the event is cancelled.")
+        raise Refused(Withdrawn.LOSES_IF_CANCELLED())
     return Plan(opening.basket.legs, opening.at_risk, opening.top_return)
 
 
@@ -142,18 +136,20 @@ def _why_no_longer_approved(trade: Trade, plan: Plan) -> str:
     if trade.kind == Trade.Kind.REDEEM:
         return ""
     rules = Rulebook(trade.agent)
-    terms = rules.in_force((row.market for row in trade.markets.all()), held=not trade.is_opening)
+    values = rules.in_force((row.market for row in trade.markets.all()), held=not trade.is_opening)
     if trade.is_opening:
         try:
-            queue.check_opening(trade, rules)
+            granting.check_opening(trade, rules)
         except Refused as refusal:
             return str(refusal)
-        if plan.at_risk > terms.repair_allowance:
-            return f"Its leg risk is above the new repair allowance of {dollars(terms.repair_allowance)}."
+        if plan.at_risk > values.repair_allowance:
+            return Withdrawn.ALLOWANCE_LOWERED(repair_allowance=values.repair_allowance)
     elif withdrawn := exits.why_withdrawn(trade, rules):
         return withdrawn
-    if trade_terms.approvals_needed(terms, trade.amount) > trade.approvals_needed:
-        return "At this size, two people must now approve it."
+    if trade_terms.approvals_needed(values, trade.amount) > trade.approvals_needed:
+        return Withdrawn.NEEDS_TWO()
     if trade.decided_by_id is None:
-        return routing.too_good(plan.top_return, terms) or routing.why_a_person(trade, terms)
+        return routing.why_return_too_high(plan.top_return, values) or routing.why_approval_needed(
+            trade, values
+        )
     return ""

@@ -6,52 +6,47 @@ from decimal import Decimal
 from agents import messages
 from agents.execution import trade_terms
 from agents.marketdata import verification
+from agents.messages.trades import Waits
 from agents.models import Agent, Trade
-from agents.money import dollars, plain
 from agents.risk import reviews
 from agents.risk.rulebook import RuleValues
 
 
-def why_a_person(trade: Trade, terms: RuleValues) -> str:
-    """Nothing, where the agent may trade it by itself."""
-    doubts = _doubts_of_opening(trade, terms) if trade.is_opening else _doubts_of_sale(trade, terms)
-    doubt = messages.join(*doubts)
-    if trade_terms.approvals_needed(terms, trade.amount) > 1:
-        return messages.join(doubt, "At this size, two people must approve it.")
-    if doubt:
-        return doubt
+def why_approval_needed(trade: Trade, values: RuleValues) -> str:
+    """Why the trade needs a person's approval, or nothing if the agent may approve it."""
+    concerns = (
+        _concerns_with_opening(trade, values) if trade.is_opening else _concerns_with_sale(trade, values)
+    )
+    concern = messages.join(*concerns)
+    if trade_terms.approvals_needed(values, trade.amount) > 1:
+        return messages.join(concern, Waits.TWO_PEOPLE())
+    if concern:
+        return concern
     if trade.agent.mode != Agent.Mode.AUTO:
-        return f"In {trade.agent.mode} mode, every trade waits for a person."
-    if terms.approval_amount is not None and trade.amount > terms.approval_amount:
-        return f"It is above the approval amount of {dollars(terms.approval_amount)}."
+        return Waits.MODE(mode=trade.agent.mode)
+    if values.approval_amount is not None and trade.amount > values.approval_amount:
+        return Waits.ABOVE_APPROVAL_AMOUNT(approval_amount=values.approval_amount)
     return ""
 
 
-def too_good(top_return: Decimal, terms: RuleValues) -> str:
-    if top_return * 100 <= terms.max_auto_return:
+def why_return_too_high(top_return: Decimal, values: RuleValues) -> str:
+    if top_return * 100 <= values.max_auto_return:
         return ""
-    return (
-        f"At the best prices it returns {top_return:.1%}, above the ceiling of "
-        f"{plain(terms.max_auto_return)}%. The usual cause is a wrong relation: "
-        "read the markets' rules before you approve it."
-    )
+    return Waits.RETURN_TOO_HIGH(top_return=top_return, ceiling=values.max_auto_return)
 
 
-def _doubts_of_opening(trade: Trade, terms: RuleValues) -> Iterator[str]:
+def _concerns_with_opening(trade: Trade, values: RuleValues) -> Iterator[str]:
     yield verification.why_unverified(trade.agent.feed, trade.basket.relations)
-    yield too_good(trade.top_return, terms)
+    yield why_return_too_high(trade.top_return, values)
     if trade.basket.loses_if_cancelled:
-        yield "It loses money if the event is cancelled."
+        yield Waits.LOSES_IF_CANCELLED()
     yield reviews.why_a_person(trade)
 
 
-def _doubts_of_sale(trade: Trade, terms: RuleValues) -> Iterator[str]:
+def _concerns_with_sale(trade: Trade, values: RuleValues) -> Iterator[str]:
     if not trade.sale or not trade.position:
         return
     if (loss := trade.position.invested * trade.part - trade.amount) > 0:
-        yield f"It realises a loss of {dollars(loss)}."
-    if trade.leg_risk and trade.leg_risk > terms.repair_allowance:
-        yield (
-            f"The books are thin: a failed leg could lose {dollars(trade.leg_risk)}, "
-            f"which is above the repair allowance of {dollars(terms.repair_allowance)}."
-        )
+        yield Waits.REALISES_LOSS(loss=loss)
+    if trade.leg_risk and trade.leg_risk > values.repair_allowance:
+        yield (Waits.THIN_BOOKS(leg_risk=trade.leg_risk, repair_allowance=values.repair_allowance))

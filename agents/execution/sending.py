@@ -1,6 +1,6 @@
 """Sending a plan's legs and waiting for them to settle.
 
-Each step reads the database afresh, so carrying on after a crash is the same as carrying on.
+Each step reads the database afresh, so recovery after a crash needs no code of its own.
 """
 
 from datetime import timedelta
@@ -11,7 +11,8 @@ from agents.arbitrage.basket import Leg
 from agents.arbitrage.pricing import SHARE_STEP
 from agents.arbitrage.signing import signed_buy, signed_sale
 from agents.execution import attention, late_fills, orders, statuses
-from agents.models import Order, Trade
+from agents.messages.orders import OrderEvent
+from agents.models import Fill, Order, Trade
 from agents.models.orders import IN_FLIGHT
 from agents.platform import clock, venues
 from agents.platform.leases import Lease
@@ -42,16 +43,16 @@ def send_next_leg(trade: Trade, lease: Lease) -> bool:
 def settle(trade: Trade, lease: Lease) -> Settlement:
     """Ask the venue about every order that is not yet final."""
     was_in_flight = False
-    for order in orders.in_doubt(trade):
+    for order in trade.orders.in_doubt():
         was_in_flight |= order.status in IN_FLIGHT
         orders.look_up(order)
-    left = list(orders.unsettled(trade))
+    left = list(trade.orders.unsettled())
     if was_in_flight and not any(order.status in IN_FLIGHT for order in left):
         return Settlement.MATCHED
     if not left:
         return Settlement.FINAL
     if overdue := orders.overdue().filter(trade=trade).first():
-        attention.call_for(trade, lease, _describe(overdue), resumes=True)
+        attention.escalate(trade, lease, _describe(overdue), resumes=True)
         return Settlement.OVERDUE
     statuses.look_again(trade, POLL)
     return Settlement.WAITING
@@ -64,12 +65,11 @@ def follow_up(trade: Trade) -> None:
     age = clock.now() - (trade.finished_at or trade.created_at)
     watched = trade.orders.watched().exists()
     again = clock.now() + max(attention.REFRESH, age / 10) if watched and age < WATCH else None
-    if Trade.objects.filter(statuses.is_due(), pk=trade.pk).update(due_at=again) and watched:
-        known = list(late_fills.of(trade).values_list("pk", flat=True))
-        for order in orders.in_doubt(trade):
-            orders.look_up(order)
+    if Trade.objects.due(clock.now()).filter(pk=trade.pk).update(due_at=again) and watched:
+        known = list(Fill.objects.confirmed_late(trade).values_list("pk", flat=True))
+        orders.look_up_all(trade)
         orders.read_receipts(trade)
-        late_fills.sell_spare(trade, late_fills.of(trade).exclude(pk__in=known))
+        late_fills.sell_spare(trade, Fill.objects.confirmed_late(trade).exclude(pk__in=known))
 
 
 def _next_leg(trade: Trade) -> Leg | None:
@@ -103,9 +103,9 @@ def _scaled(trade: Trade, leg: Leg, fraction: Decimal) -> Leg | None:
 
 
 def _describe(order: Order) -> str:
-    where = f'An order in "{order.market.question}"'
+    question = order.market.question
     if order.status == Order.Status.UNKNOWN:
-        return f"{where} may or may not have reached the venue. It will not be sent again."
+        return OrderEvent.UNKNOWN(question=question)
     if order.status == Order.Status.WORKING:
-        return f"{where} reached the venue, and what came of it is not known. {order.status_reason}".strip()
-    return f"{where} has matched, and has not been seen to settle."
+        return OrderEvent.RESULT_UNKNOWN(question=question, reason=order.status_reason)
+    return OrderEvent.NOT_SETTLED(question=question)

@@ -1,9 +1,10 @@
-"""Brings the ledger up to date with the venue, and acts on what that finds."""
+"""Reconciles the ledger with the venue, and books the differences that explain themselves."""
 
-from agents.execution import statuses
-from agents.models import CASH, Agent, Holding, Trade, TradeStatus
-from agents.models.trades import WAITING
-from agents.money import ZERO, dollars, total
+from agents.execution import transitions
+from agents.messages.orders import Redeeming
+from agents.messages.trades import Withdrawn
+from agents.models import CASH, Agent, Holding, Trade
+from agents.money import ZERO, total
 from agents.platform import events, locks, venues
 from agents.portfolio import metrics, payouts, positions, reconciliation, rewards, valuation
 from agents.portfolio.reconciliation import Comparison
@@ -20,8 +21,8 @@ def sync(agent: Agent) -> None:
     metrics.record_valuation(agent)
 
 
-def glance(agent: Agent) -> None:
-    """Look only at the assets that the ledger knows, and further only if one of them is out."""
+def reconcile_known(agent: Agent) -> None:
+    """Compare only the assets that the ledger knows, and reconcile in full if one differs."""
     found = reconciliation.compare_known(agent, ())
     if found and (found.gaps or agent.differences):
         reconcile(agent)
@@ -29,18 +30,17 @@ def glance(agent: Agent) -> None:
 
 def reconcile(agent: Agent) -> None:
     found = reconciliation.compare(agent)
-    if found and _recognise_redemptions(agent, found):
-        found = reconciliation.compare(agent)
-    if found and _recognise_rewards(agent, found):
-        found = reconciliation.compare(agent)
+    for book_explained in (_book_redemptions, _book_rewards):
+        if found and book_explained(agent, found):
+            found = reconciliation.compare(agent)
     if found:
         with locks.account(agent) as agent:
             if found.is_current(agent):
                 reconciliation.publish(agent, found)
 
 
-def _recognise_redemptions(agent: Agent, found: Comparison) -> bool:
-    """Shares of a resolved market are gone, and their payout has come: nobody need book that."""
+def _book_redemptions(agent: Agent, found: Comparison) -> bool:
+    """Book resolved shares that were redeemed outside the desk, if their payout has arrived."""
     markets = positions.markets_held(agent).values() if found.gaps else ()
     redeemed = [each for market in markets for each in payouts.find_redeemed(agent, market, found.gaps)]
     paid = total(each.cash for each in redeemed)
@@ -48,19 +48,17 @@ def _recognise_redemptions(agent: Agent, found: Comparison) -> bool:
         return False
     with locks.account(agent) as agent:
         if found.is_current(agent):
-            message = (
-                f"Resolved shares were redeemed outside the desk, for {dollars(paid)}. That is now booked."
-            )
+            message = Redeeming.DONE_ELSEWHERE(paid=paid)
             events.record(agent, "position.redeemed", message)
             for each in redeemed:
                 pauses.after_closing(payouts.book_redeemed(agent, each))
-            for trade in agent.trades.filter(kind=Trade.Kind.REDEEM, status__in=WAITING):
+            for trade in agent.trades.waiting().filter(kind=Trade.Kind.REDEEM):
                 if not Holding.objects.held_by(agent).filter(market__trades=trade).exists():
-                    statuses.move(trade, TradeStatus.CANCELED, "Its shares have been redeemed already.")
+                    transitions.cancel(trade, Withdrawn.ALREADY_REDEEMED())
     return True
 
 
-def _recognise_rewards(agent: Agent, found: Comparison) -> bool:
+def _book_rewards(agent: Agent, found: Comparison) -> bool:
     if paid := rewards.unbooked(agent, found.gaps.get(CASH, ZERO)):
         with locks.account(agent) as agent:
             if found.is_current(agent):

@@ -1,6 +1,6 @@
 """The columns of a Trade that an approval binds."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any
@@ -28,7 +28,7 @@ class Quote:
 
     basket: Basket
     markets: tuple[Market, ...]
-    terms: RuleValues
+    rule_values: RuleValues
     checks: tuple[Check, ...]
     # The most that limits, and whoever asked, let it cost.
     budget: Decimal
@@ -40,7 +40,7 @@ class Quote:
 
     @property
     def max_cost(self) -> Decimal:
-        """Prices may slip as far as the minimum profit, but never past the budget."""
+        """The most that it may cost: prices may slip as far as the minimum profit, within the budget."""
         return min(self.budget, self.basket.outlay + self.basket.worst_case_profit - self.min_profit)
 
 
@@ -57,20 +57,20 @@ def of_opening(quote: Quote) -> dict[str, Any]:
         "top_return": quote.top_return.quantize(MILLIONTH, ROUND_FLOOR),
         "max_cost": max_cost,
         "min_profit": quote.min_profit.quantize(MILLIONTH, ROUND_FLOOR),
-        "repair_allowance": quote.terms.repair_allowance,
-        "approvals_needed": approvals_needed(quote.terms, max_cost),
+        "repair_allowance": quote.rule_values.repair_allowance,
+        "approvals_needed": approvals_needed(quote.rule_values, max_cost),
         "priority": int(min(quote.edge.net / CENT, Decimal(2**31 - 1))),
-        "rule_values": to_json(quote.terms),
-        "checks": to_json(quote.checks),
+        "rule_values": to_json(quote.rule_values),
+        "checks": [asdict(check) for check in quote.checks],
     }
 
 
-def of_sale(position: Position, sale: Sale, terms: RuleValues) -> dict[str, Any]:
+def of_sale(position: Position, sale: Sale, values: RuleValues) -> dict[str, Any]:
     gain, profit = sales.gain_on(position, sale), sale.proceeds - position.invested * sale.part
-    slack = gain * (100 - terms.profit_floor) / 100 if gain > 0 else sale.proceeds * CLOSING_SLIPPAGE
+    slack = gain * (100 - values.profit_floor) / 100 if gain > 0 else sale.proceeds * CLOSING_SLIPPAGE
     # A close that was approved as a gain must not slip into a loss.
     slack = min(slack, profit) if profit >= 0 else slack
-    leg_risk, allowance = sales.leg_risk_of(position, sale), terms.repair_allowance
+    leg_risk, allowance = sales.leg_risk_of(position, sale), values.repair_allowance
     return {
         "sale": to_json(sale.legs),
         "part": sale.part,
@@ -78,9 +78,9 @@ def of_sale(position: Position, sale: Sale, terms: RuleValues) -> dict[str, Any]
         "leg_risk": leg_risk,
         "min_proceeds": (sale.proceeds - slack).quantize(MILLIONTH, ROUND_FLOOR),
         "repair_allowance": allowance if leg_risk <= allowance else round(leg_risk * RISK_MARGIN + CENT, 2),
-        "approvals_needed": approvals_needed(terms, sale.proceeds),
+        "approvals_needed": approvals_needed(values, sale.proceeds),
     }
 
 
-def approvals_needed(terms: RuleValues, amount: Decimal) -> int:
-    return 2 if terms.two_person_amount is not None and amount > terms.two_person_amount else 1
+def approvals_needed(values: RuleValues, amount: Decimal) -> int:
+    return 2 if values.two_person_amount is not None and amount > values.two_person_amount else 1

@@ -1,1 +1,1 @@
-"""LangGraph graphs. Their nodes are thin: each reads its row again and calls the desk."""
+"""LangGraph graphs. Their nodes are thin: each reads its row again and calls a service."""

@@ -88,7 +88,7 @@ def check_allowances(context: Context) -> State:
 
 
 def observe(context: Context) -> State:
-    context.cycle = cycles.observe(context.agent, only_news=context.command == "look")
+    context.cycle = cycles.observe(context.agent, only_new=context.command == "look")
     return {"opportunities": len(context.cycle.groups)}
 
 
@@ -103,7 +103,7 @@ def rank(context: Context) -> State:
 
 
 def propose(context: Context) -> State:
-    cycles.free_cash(context.cycle)
+    cycles.propose_conversions(context.cycle)
     cycles.review_holdings(context.cycle)
     cycles.propose(context.cycle)
     return {"queued": len(context.cycle.queued)}
@@ -163,7 +163,7 @@ def proceeds(state: State) -> bool:
 
 
 # These write nothing, so the agent as the node before them saw it will do.
-ONLY_THINKING = (solve, rank)
+READ_ONLY = (solve, rank)
 
 
 def _node(work: Callable[[Context], State]) -> Any:
@@ -171,7 +171,7 @@ def _node(work: Callable[[Context], State]) -> Any:
 
     def node(state: State, runtime: Runtime[Context]) -> State:
         context, started = runtime.context, time.perf_counter()
-        if state.get("path") and work not in ONLY_THINKING:
+        if state.get("path") and work not in READ_ONLY:
             context.cycle.agent = _agent(state["agent_id"])
         context.lease.keep(context.agent.lease_token, context.agent.lease_until)
         update: State
@@ -209,7 +209,7 @@ def graph() -> CompiledStateGraph[State, Context, State, PublicState]:
 
 
 def run(agent_id: int) -> None:
-    """Run every command that the agent is owed, one at a time."""
+    """Run the agent's queued commands, one at a time."""
     # Asking again after the release catches a command whose own task found the lease taken.
     while AgentCommand.objects.filter(agent=agent_id).exists():
         lease = leases.acquire(Agent.objects.filter(pk=agent_id))

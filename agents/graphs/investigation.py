@@ -12,6 +12,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
+from agents.messages.strategy import Interrupted
 from agents.models import Investigation, InvestigationStep
 from agents.platform import checkpoints, leases
 from agents.platform.leases import Lease, LeaseLost
@@ -50,7 +51,7 @@ def tool(state: State, runtime: Runtime[Context]) -> State:
 
 
 def human_critique(state: State) -> State:
-    """The resume carries nothing: the person's decision has already taken effect in the database."""
+    """Wait for a person. The resume carries nothing, as their decision is already in the database."""
     interrupt({"step": state["history"][-1]})
     return _state(state["input"])
 
@@ -115,9 +116,7 @@ def run(investigation_id: int) -> None:
         except Exception:
             # Not tried again by itself, as every try may be paid for.
             logger.exception("Investigation %s hit an error", investigation_id)
-            steps.end(
-                row.get(), lease, runs.Status.FAILED, "It hit an error. The desk's log has the details."
-            )
+            steps.end(row.get(), lease, runs.Status.FAILED, Interrupted.INVESTIGATION())
     if row.exclude(finished_at=None).exists():
         checkpoints.saver().delete_thread(_thread(investigation_id))
     lease.release()

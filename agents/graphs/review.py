@@ -1,4 +1,4 @@
-"""Holds the sitting that a Review row asks for. After a crash, it goes on from its checkpoint."""
+"""Runs the panel for a Review row. After a crash, it goes on from its checkpoint."""
 
 from contextlib import suppress
 
@@ -19,22 +19,22 @@ def run(review_id: int) -> None:
         return
     try:
         with lease.kept_alive(), suppress(leases.LeaseLost):
-            _hear(Review.objects.get(pk=review_id), lease)
+            _review(Review.objects.get(pk=review_id), lease)
     finally:
         lease.release()
 
 
-def _hear(review: Review, lease: leases.Lease) -> None:
+def _review(review: Review, lease: leases.Lease) -> None:
     thread = f"review:{review.pk}:{review.key}:{review.created_at.timestamp()}"
     if review.attempts > review_runs.MOST_ATTEMPTS:
         review_runs.give_up(review, lease)
     else:
-        _sit(review, thread, lease)
+        _run_panel(review, thread, lease)
     review_runs.release_trades(review)
     saver().delete_thread(thread)
 
 
-def _sit(review: Review, thread: str, lease: leases.Lease) -> None:
+def _run_panel(review: Review, thread: str, lease: leases.Lease) -> None:
     chosen = msgspec.convert(review.settings, Settings, str_keys=True)
     for state in Panel(chosen, settings.MODEL_ENDPOINT, saver()).steps(review.setup, thread):
         # Without a model it is over before a page could show a step.

@@ -21,7 +21,7 @@ from agents import log_context
 from agents.execution import attention, decisions, orders, redemption, repair, repricing, sending, statuses
 from agents.execution.sending import Settlement
 from agents.models import Trade, TradeStatus
-from agents.models.trades import UNFINISHED
+from agents.models.trades import UNFINISHED, due_by
 from agents.platform import checkpoints, clock, failures, leases
 from agents.platform.leases import Lease, LeaseLost
 from agents.strategy import rolls
@@ -96,7 +96,7 @@ def reflect(state: State, runtime: Runtime[Context]) -> State:
 
 def await_person(state: State, runtime: Runtime[Context]) -> State:
     if (trade := runtime.context.trade()).status == TradeStatus.NEEDS_ATTENTION:
-        attention.keep_watch(trade, runtime.context.lease)
+        attention.refresh(trade, runtime.context.lease)
     if by_status(state, runtime) == "await_person":
         interrupt({"trade_id": trade.pk, "waiting_for": "a choice"})
     return {}
@@ -199,7 +199,7 @@ def _claim(trade: Trade) -> Lease | None:
     if not any(moment and moment <= clock.now() for moment in (trade.due_at, trade.lease_until)):
         return None
     row = Trade.objects.filter(pk=trade.pk)
-    return leases.acquire(row, Q(status__in=UNFINISHED), statuses.is_due(), length=LEASE, due_at=None)
+    return leases.acquire(row, Q(status__in=UNFINISHED), due_by(clock.now()), length=LEASE, due_at=None)
 
 
 def _thread(trade_id: int) -> str:

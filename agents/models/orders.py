@@ -6,6 +6,8 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from agents.markets.market import Outcome, Side
+from agents.messages.trades import Name
+from agents.models.agents import Agent
 from agents.models.catalogue import StoredMarket
 from agents.models.fields import MessageField, MillionthsField
 from agents.models.positions import SIDES
@@ -13,6 +15,14 @@ from agents.models.trades import Trade
 
 
 class OrderQuerySet(models.QuerySet["Order"]):
+    def unsettled(self) -> "OrderQuerySet":
+        return self.filter(UNSETTLED).select_related("market").distinct()
+
+    def in_doubt(self) -> "OrderQuerySet":
+        """Orders to ask the venue about: unsettled, void or with a failed fill, as none of those is final."""
+        given_up = Q(status=Order.Status.VOID) | Q(fills__status=Fill.Status.FAILED)
+        return self.filter(UNSETTLED | given_up).select_related("market").distinct()
+
     def watched(self) -> "OrderQuerySet":
         """Orders that hold up no trade, but whose fills may still change: void, failed or estimated."""
         fills = Q(fills__status=Fill.Status.FAILED) | Q(fills__estimated=True)
@@ -60,7 +70,7 @@ class Order(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Order {self.hash[:12]}"
+        return Name.ORDER(hash=self.hash[:12])
 
     @property
     def outcome(self) -> Outcome:
@@ -69,6 +79,14 @@ class Order(models.Model):
     @property
     def filled(self) -> Decimal:
         return sum((fill.shares for fill in self.fills.all() if fill.stands), Decimal(0))
+
+
+class FillQuerySet(models.QuerySet["Fill"]):
+    def bought_by(self, agent: Agent) -> "FillQuerySet":
+        return self.filter(order__trade__agent=agent, order__is_buy=True)
+
+    def confirmed_late(self, trade: Trade) -> "FillQuerySet":
+        return self.filter(order__trade=trade, late=True, status=Fill.Status.CONFIRMED)
 
 
 class Fill(models.Model):
@@ -92,6 +110,8 @@ class Fill(models.Model):
     late = models.BooleanField(default=False)
     matched_at = models.DateTimeField()
     settled_at = models.DateTimeField(null=True)
+
+    objects = FillQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]

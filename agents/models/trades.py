@@ -1,16 +1,25 @@
+from datetime import datetime
 from decimal import Decimal
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Case, Q, When
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from agents.arbitrage.basket import Basket, Leg
 from agents.arbitrage.edge import Edge
+from agents.messages.trades import Name
 from agents.models.agents import Agent
 from agents.models.catalogue import StoredMarket
-from agents.models.fields import Leased, MessageField, MillionthsField, OneLineField, from_json
+from agents.models.fields import (
+    Leased,
+    MessageField,
+    MessageJSONField,
+    MillionthsField,
+    OneLineField,
+    from_json,
+)
 from agents.models.opportunities import Opportunity
 from agents.models.positions import Position
 from agents.money import total
@@ -39,6 +48,34 @@ MOVES: dict[str, set[str]] = {
 UNFINISHED = tuple(MOVES)
 WAITING = (_S.PENDING, _S.APPROVED)
 UNDER_WAY = (_S.EXECUTING, _S.NEEDS_ATTENTION)
+
+
+def due_by(now: datetime) -> Q:
+    """Match the trades that a worker should run: their time has come, or their worker has died."""
+    return Q(due_at__lte=now) | Q(status__in=UNFINISHED, lease_until__lte=now)
+
+
+class TradeQuerySet(models.QuerySet["Trade"]):
+    def pending(self) -> "TradeQuerySet":
+        return self.filter(status=_S.PENDING)
+
+    def waiting(self) -> "TradeQuerySet":
+        """Pending or approved, and so not started."""
+        return self.filter(status__in=WAITING)
+
+    def unfinished(self) -> "TradeQuerySet":
+        return self.filter(status__in=UNFINISHED)
+
+    def due(self, now: datetime) -> "TradeQuerySet":
+        return self.filter(due_by(now))
+
+    def before_resolution(self) -> "TradeQuerySet":
+        """All but redemptions of resolved markets. A merge or a conversion is included."""
+        return self.exclude(kind=Trade.Kind.REDEEM, position=None)
+
+    def in_running_order(self) -> "TradeQuerySet":
+        """Those that bring in cash first, then by priority."""
+        return self.order_by(Case(When(kind=Trade.Kind.OPEN, then=1), default=0), "-priority", "pk")
 
 
 class Trade(Leased):
@@ -107,7 +144,7 @@ class Trade(Leased):
     repair_allowance = MillionthsField(default=Decimal(0))
     approvals_needed = models.PositiveSmallIntegerField(default=1)
     rule_values = models.JSONField(default=dict)
-    checks = models.JSONField(default=list)
+    checks = MessageJSONField(default=list)
 
     # The legs as priced just before sending, in the order that they go.
     plan = models.JSONField(default=list)
@@ -137,6 +174,8 @@ class Trade(Leased):
     # When the sweep should next hand it to a worker.
     due_at = models.DateTimeField(null=True, db_index=True)
 
+    objects = TradeQuerySet.as_manager()
+
     class Meta:
         indexes = [models.Index(fields=["agent", "status"]), models.Index(fields=["status"])]
         constraints = [
@@ -148,7 +187,7 @@ class Trade(Leased):
         ]
 
     def __str__(self) -> str:
-        return f"Trade {self.pk}"
+        return Name.TRADE(id=self.id)
 
     @property
     def is_opening(self) -> bool:
@@ -191,7 +230,7 @@ class Trade(Leased):
 
 
 class Approval(models.Model):
-    """One person's yes to one version of a trade's terms."""
+    """One person's approval of one version of a trade's terms."""
 
     trade = models.ForeignKey(Trade, models.PROTECT, related_name="approvals")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")

@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from agents.messages.trades import Name
 from agents.models.agents import Agent
 from agents.models.catalogue import StoredMarket
 from agents.models.fields import Leased, MessageField, MillionthsField
@@ -45,6 +46,11 @@ class StoredWallet(models.Model):
         return self.kind not in ("", StoredWallet.Kind.PLAIN)
 
 
+class WalletRequestQuerySet(models.QuerySet["WalletRequest"]):
+    def open(self) -> "WalletRequestQuerySet":
+        return self.filter(status__in=[WalletRequest.Status.WAITING, WalletRequest.Status.QUEUED])
+
+
 class WalletRequest(Leased):
     """Something for the process that holds the key to do. The row, not the task message, is the request."""
 
@@ -80,6 +86,8 @@ class WalletRequest(Leased):
     # A key check: what it found. Never a secret.
     findings = models.JSONField(default=dict)
 
+    objects = WalletRequestQuerySet.as_manager()
+
     class Meta:
         ordering = ["id"]
         constraints = [
@@ -91,7 +99,12 @@ class WalletRequest(Leased):
         ]
 
     def __str__(self) -> str:
-        return f"Request {self.pk}"
+        return Name.REQUEST(id=self.id)
+
+
+class OperationQuerySet(models.QuerySet["Operation"]):
+    def failed(self) -> "OperationQuerySet":
+        return self.filter(status=Operation.Status.FAILED)
 
 
 class Operation(models.Model):
@@ -119,6 +132,8 @@ class Operation(models.Model):
     reference = models.CharField(max_length=80, blank=True)
     created_at = models.DateTimeField()
 
+    objects = OperationQuerySet.as_manager()
+
     class Meta:
         ordering = ["id"]
         constraints = [
@@ -128,7 +143,7 @@ class Operation(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f'The {self.kind} of "{self.market.question}"'
+        return Name.OPERATION(kind=self.kind, question=self.market.question)
 
     @property
     def changes(self) -> dict[str, Decimal]:

@@ -68,9 +68,6 @@ def book_fill(
     ]
     kind = Kind.CORRECTION if correct else Kind.REVERSAL if reverse else Kind.FILL
     post(trade.agent, kind, moves, trade=trade, position=position, fill=fill)
-    # The next basket may start before the chain is read again, so the allowance is counted down here.
-    if order.is_buy and not reverse and trade.agent.allowance is not None:
-        locks.update(trade.agent, allowance=max(trade.agent.allowance + fill.cash, ZERO))
 
 
 def realise(position: Position, *, final: bool) -> None:

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from agents.errors import Refused
 from agents.execution import queue
 from agents.execution.queue import Origin
 from agents.markets.book import Book
+from agents.messages.trades import Proposed
 from agents.models import Position, Trade
-from agents.money import CENT, at_least
+from agents.money import CENT
 from agents.portfolio import sales
 from agents.portfolio.sales import WHOLE, Sale
 from agents.risk import exits
@@ -19,41 +21,46 @@ from agents.strategy import rolls
 PARTS = tuple(WHOLE / 2**halvings for halvings in range(6))
 
 
-def price_gain(position: Position, books: Mapping[str, Book], terms: RuleValues) -> Sale | None:
+class Exit(NamedTuple):
+    origin: Origin
+    # None for a roll, which is priced when it is queued.
+    sale: Sale | None
+
+
+def price_gain(position: Position, books: Mapping[str, Book], values: RuleValues) -> Sale | None:
     """The sale that surely brings more than holding, cut until its leg risk fits the repair allowance."""
-    least = max(terms.min_profit or CENT, CENT)
+    least = max(values.min_profit or CENT, CENT)
     with suppress(Refused):
         for part in PARTS:
             sale = sales.price(position.holdings.all(), books, part)
             if sales.gain_on(position, sale) < least:
                 break
-            if sales.leg_risk_of(position, sale) <= terms.repair_allowance:
+            if sales.leg_risk_of(position, sale) <= values.repair_allowance:
                 return sale
     return None
 
 
-def exit_for(
-    position: Position, books: dict[str, Book], rules: Rulebook
-) -> tuple[Origin | None, Sale | None]:
-    """Why the agent would end a position now, if at all, and the sale. A roll is priced when it is queued."""
+def exit_for(position: Position, books: dict[str, Book], rules: Rulebook) -> Exit | None:
+    """How the agent would leave a position now, or None if it would keep it."""
     holdings = list(position.holdings.all())
-    terms = rules.in_force(sales.markets_of(holdings).values(), held=True)
-    causes = exits.causes(position, terms)
+    values = rules.in_force(sales.markets_of(holdings).values(), held=True)
+    causes = exits.causes(position, values)
     if Trade.Cause.NEVER in causes:
-        return Origin("Its rule now says never.", cause=Trade.Cause.NEVER), sales.price(holdings, books)
-    if Trade.Cause.GAIN in causes and (sale := price_gain(position, books, terms)):
-        reason = f"Selling now brings {at_least(sales.gain_on(position, sale))} more than holding."
-        return Origin(reason, cause=Trade.Cause.GAIN), sale
+        return Exit(Origin(Proposed.RULE_SAYS_NEVER(), cause=Trade.Cause.NEVER), sales.price(holdings, books))
+    if Trade.Cause.GAIN in causes and (sale := price_gain(position, books, values)):
+        gain = sales.gain_on(position, sale)
+        return Exit(Origin(Proposed.GAIN(gain=gain), cause=Trade.Cause.GAIN), sale)
     if Trade.Cause.LIFETIME in causes:
-        reason = f"It has been held for its lifetime of {terms.position_days} days."
-        return Origin(reason, cause=Trade.Cause.LIFETIME), None
-    return None, None
+        reason = Proposed.LIFETIME(days=values.position_days)
+        return Exit(Origin(reason, cause=Trade.Cause.LIFETIME), None)
+    return None
 
 
-def review(position: Position, books: dict[str, Book], rules: Rulebook) -> Trade | None:
-    origin, sale = exit_for(position, books, rules)
-    if origin is None:
+def propose(position: Position, books: dict[str, Book], rules: Rulebook) -> Trade | None:
+    """Queue the close or the roll that the position calls for, if any."""
+    chosen = exit_for(position, books, rules)
+    if chosen is None:
         return None
-    if sale is None:
-        return queue.closing(position, rolls.price(position), origin, Trade.Kind.ROLL)
-    return queue.closing(position, sale, origin)
+    if chosen.sale is None:
+        return queue.closing(position, rolls.price(position), chosen.origin, Trade.Kind.ROLL)
+    return queue.closing(position, chosen.sale, chosen.origin)

@@ -8,8 +8,9 @@ from django.db.models import Count
 from agents.errors import Refused
 from agents.execution import queue
 from agents.execution.wallet import funding
+from agents.messages.strategy import Hiring
+from agents.messages.trades import Proposed
 from agents.models import Agent, Operation, Position, Trade
-from agents.money import dollars
 from agents.platform import events, locks
 from agents.portfolio import conversions, sales
 from agents.risk import halts, pauses
@@ -22,25 +23,26 @@ def allow_converting(actor: User, agent: Agent, allowed: bool) -> None:
     funding.require_live_admin(actor, agent, "switch converting on or off")
     with locks.account(agent) as agent:
         locks.update(agent, converts=allowed)
-        message = f"{actor} switched neg-risk converting {'on' if allowed else 'off'}."
+        message = Hiring.CONVERTING_ON(actor=actor) if allowed else Hiring.CONVERTING_OFF(actor=actor)
         events.record(agent, "agent.changed", message, actor=actor)
 
 
 def given_up(agent: Agent, *kinds: Operation.Kind) -> set[str]:
-    failed = Operation.objects.filter(trade__agent=agent, kind__in=kinds, status=Operation.Status.FAILED)
+    """The markets in which these operations have failed too often to try again."""
+    failed = Operation.objects.failed().filter(trade__agent=agent, kind__in=kinds)
     counted = failed.order_by().values("market__venue_id").annotate(failures=Count("pk"))
     return set(counted.filter(failures__gte=MOST_FAILURES).values_list("market__venue_id", flat=True))
 
 
 def propose(agent: Agent, held: Iterable[Position]) -> Iterator[Trade]:
-    """Queue a redeem trade for each of these positions that has cash to free. Prefetch their holdings."""
+    """Queue a redeem trade for each position that can be merged or converted. Prefetch their holdings."""
     likely = [position for position in held if conversions.may_free_cash(agent, position)]
     if not likely or not agent.is_running or halts.why_halted(agent):
         return
-    held_up = pauses.busy(agent).keys() | pauses.cooling_down(agent, Trade.Purpose.CONVERT).keys()
-    held_up |= given_up(agent, Operation.Kind.MERGE, Operation.Kind.CONVERT)
+    blocked = pauses.busy(agent).keys() | pauses.cooling_down(agent, Trade.Purpose.CONVERT).keys()
+    blocked |= given_up(agent, Operation.Kind.MERGE, Operation.Kind.CONVERT)
     for position in likely:
-        if not sales.markets_of(position.holdings.all()).keys() & held_up:
+        if not sales.markets_of(position.holdings.all()).keys() & blocked:
             try:
                 yield from _queue(agent, position)
             except Refused:
@@ -49,7 +51,7 @@ def propose(agent: Agent, held: Iterable[Position]) -> Iterator[Trade]:
 
 def _queue(agent: Agent, position: Position) -> Iterator[Trade]:
     if cash := conversions.cash_to_free(agent, position):
-        reason = f"Merging or converting frees {dollars(cash)} now, and gives up no guaranteed payout."
+        reason = Proposed.CONVERSION(cash=cash)
         yield queue.redemption(
             agent, sales.markets_of(sales.holdings_of(position)), queue.Origin(reason), position
         )

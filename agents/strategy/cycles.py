@@ -1,4 +1,4 @@
-"""One cycle's thinking: what the agent should hold, against what it does hold."""
+"""The steps of an agent's cycle: read the opportunities, size and rank baskets, and queue trades."""
 
 from dataclasses import dataclass, field
 
@@ -10,6 +10,7 @@ from agents.execution.trade_terms import Quote
 from agents.marketdata import catalogue, opportunities, relations
 from agents.markets.book import Book
 from agents.markets.market import Market
+from agents.messages.trades import NotQueued, Proposed
 from agents.models import Agent, Operation, Opportunity, Position, Trade, TradeStatus
 from agents.platform import venues
 from agents.portfolio import positions, sales, valuation
@@ -35,29 +36,29 @@ class Cycle:
     edges: dict[int, Edge] = field(default_factory=dict)
     queued: list[Trade] = field(default_factory=list)
 
-    def pass_over(self, spell: Opportunity, refusal: DutchbookError) -> None:
-        self.reasons[spell.pk] = str(refusal)
+    def skip(self, opportunity: Opportunity, refusal: DutchbookError) -> None:
+        self.reasons[opportunity.pk] = str(refusal)
         if isinstance(refusal, RuledOut):
-            self.edges[spell.pk] = refusal.edge
+            self.edges[opportunity.pk] = refusal.edge
 
 
-def observe(agent: Agent, *, only_news: bool = False) -> Cycle:
+def observe(agent: Agent, *, only_new: bool = False) -> Cycle:
     """Read the opportunities, the holdings and the fresh books of both. A failed read raises FeedError.
 
-    The news is the opportunities that the agent has not weighed yet, with any holdings in their markets.
+    `only_new` reads just the opportunities that the agent has not weighed yet, and holdings in their markets.
     """
     found = agent.feed.opportunities.current().defer("best").order_by("pk")
-    spells = list(found.exclude(verdicts__agent=agent) if only_news else found)
-    market_ids = [key for spell in spells for key in spell.market_ids]
+    current = list(found.exclude(verdicts__agent=agent) if only_new else found)
+    market_ids = [key for opportunity in current for key in opportunity.market_ids]
     held = agent.positions.open().with_holdings()
-    if only_news:
+    if only_new:
         held = held.filter(holdings__market__venue_id__in=market_ids).distinct()
-    keys = {key for spell in spells for key in spell.relation_keys}
+    keys = {key for opportunity in current for key in opportunity.relation_keys}
     trusted = {relation.key: relation for relation in relations.tradable(agent.feed, keys)}
     cycle = Cycle(agent, positions=list(held))
-    for spell in spells:
-        ties = tuple(trusted[key] for key in spell.relation_keys if key in trusted)
-        cycle.groups[spell] = Group(tuple(spell.market_ids), ties)
+    for opportunity in current:
+        links = tuple(trusted[key] for key in opportunity.relation_keys if key in trusted)
+        cycle.groups[opportunity] = Group(tuple(opportunity.market_ids), links)
     cycle.markets = catalogue.markets(agent.feed, market_ids)
     for position in cycle.positions:
         cycle.markets |= sales.markets_of(position.holdings.all())
@@ -70,17 +71,17 @@ def solve(cycle: Cycle, rules: Rulebook | None = None) -> None:
     if not cycle.groups:
         return
     blocked, quoter = halts.why_not_opening(cycle.agent), Quoter(cycle.agent, rules=rules)
-    for spell, group in cycle.groups.items():
+    for opportunity, group in cycle.groups.items():
         try:
             if blocked:
                 raise Refused(blocked)
-            cycle.wanted[spell] = quoter.quote(group, cycle.markets, cycle.books)
+            cycle.wanted[opportunity] = quoter.quote(group, cycle.markets, cycle.books)
         except DutchbookError as refusal:
-            cycle.pass_over(spell, refusal)
+            cycle.skip(opportunity, refusal)
 
 
 def rank(cycle: Cycle) -> None:
-    """The greatest net edge comes first."""
+    """Sort the wanted baskets by net edge, greatest first."""
     cycle.wanted = dict(sorted(cycle.wanted.items(), key=lambda item: -item[1].edge.net))
 
 
@@ -92,12 +93,12 @@ def review_holdings(cycle: Cycle) -> None:
     valuation.revalue(unpriced, cycle.books)
     if not cycle.positions or halts.why_halted(agent) or not agent.is_running:
         return
-    rules, held_up = Rulebook(agent), pauses.cooling_down(agent, Trade.Purpose.SELL) | pauses.busy(agent)
+    rules, blocked = Rulebook(agent), pauses.cooling_down(agent, Trade.Purpose.SELL) | pauses.busy(agent)
     for position in cycle.positions:
         markets = sales.markets_of(position.holdings.all())
-        if markets and not markets.keys() & held_up.keys():
+        if markets and not markets.keys() & blocked.keys():
             try:
-                if trade := closing.review(position, cycle.books, rules):
+                if trade := closing.propose(position, cycle.books, rules):
                     cycle.queued.append(trade)
             except Refused:
                 continue  # It cannot be sold now. The next cycle looks again.
@@ -106,19 +107,23 @@ def review_holdings(cycle: Cycle) -> None:
 def propose(cycle: Cycle) -> None:
     """Queue the best few, and keep the reason for every opportunity that is left."""
     agent, opened = cycle.agent, list[Trade]()
-    for spell, quote in cycle.wanted.items():
+    for opportunity, quote in cycle.wanted.items():
         try:
-            if len(opened) >= quote.terms.trades_per_cycle:
-                most = quote.terms.trades_per_cycle
-                raise RuledOut(f"A cycle proposes at most {most}, and others rank higher.", quote.edge)
+            if len(opened) >= quote.rule_values.trades_per_cycle:
+                most = quote.rule_values.trades_per_cycle
+                raise RuledOut(NotQueued.OUTRANKED(most=most), quote.edge)
             if any(trade.status == TradeStatus.APPROVED for trade in opened):
                 # Those have reserved cash since this was sized.
-                quote = Quoter(agent).quote(cycle.groups[spell], cycle.markets, cycle.books)
-            reason = f"Its prices are out of line, and the decision basis is {quote.terms.decision}."
-            opened.append(queue.opening(agent, quote, Origin(reason, opportunity=spell)))
-            cycle.reasons[spell.pk], cycle.edges[spell.pk] = f"Proposed as {opened[-1]}.", quote.edge
+                quote = Quoter(agent).quote(cycle.groups[opportunity], cycle.markets, cycle.books)
+            reason = Proposed.MISPRICED(decision=quote.rule_values.decision)
+            proposal = queue.opening(agent, quote, Origin(reason, opportunity=opportunity))
+            opened.append(proposal)
+            cycle.reasons[opportunity.pk], cycle.edges[opportunity.pk] = (
+                Proposed.AS_TRADE(trade=proposal),
+                quote.edge,
+            )
         except DutchbookError as refusal:
-            cycle.pass_over(spell, refusal)
+            cycle.skip(opportunity, refusal)
     cycle.queued += opened
     if cycle.reasons:
         proposed = (trade.opportunity_id for trade in opened if trade.opportunity_id)
@@ -131,12 +136,12 @@ def redeem_resolved(agent: Agent) -> Trade | None:
     if not agent.sync_positions:
         positions.refresh_markets(agent)
     waiting.expire_resolved(agent)
-    held_up = pauses.cooling_down(agent, Trade.Purpose.REDEEM) | pauses.busy(agent)
-    due = positions.resolved(agent) - held_up.keys()
+    blocked = pauses.cooling_down(agent, Trade.Purpose.REDEEM) | pauses.busy(agent)
+    due = positions.resolved(agent) - blocked.keys()
     due -= converting.given_up(agent, Operation.Kind.REDEEM)
-    return queue.redemption(agent, due, Origin("These markets have resolved.")) if due else None
+    return queue.redemption(agent, due, Origin(Proposed.RESOLVED())) if due else None
 
 
-def free_cash(cycle: Cycle) -> None:
+def propose_conversions(cycle: Cycle) -> None:
     """Queue a merge or a conversion for each position that allows one."""
     cycle.queued += converting.propose(cycle.agent, cycle.positions)

@@ -2,17 +2,17 @@
 
 from decimal import Decimal
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from agents import messages
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import Refused
 from agents.execution.wallet import funding
+from agents.messages.wallets import Funding
 from agents.models import Agent, StoredFeed, StoredWallet
-from agents.money import dollars
-from agents.platform import events, venues
+from agents.platform import events
 from agents.strategy import hiring
 from agents.venues.polymarket import admission
 from agents.venues.polymarket.endpoints import Endpoints
@@ -33,13 +33,11 @@ def go_live(
     permissions.require(actor, Role.ADMIN, "go live")
     permissions.require_verified(actor, "go live")
     if confirmation.strip().lower() != CONFIRMATION:
-        raise Refused(f'To go live, confirm with the words "{CONFIRMATION}".')
+        raise Refused(Funding.UNCONFIRMED(words=CONFIRMATION))
     funding.require_dollars(allocation, "The allocation")
     if approval_amount is not None:
         funding.require_dollars(approval_amount, "The approval amount")
-    if not settings.POLY_FUNDER_ADDRESS:
-        raise Refused(funding.NO_ADDRESS)
-    address = venues.wallet_at(settings.POLY_FUNDER_ADDRESS).address
+    address = funding.configured_address()
     place = admission.require_allowed(Endpoints.from_settings())
     with transaction.atomic():
         agent = hiring.hire(
@@ -54,11 +52,10 @@ def go_live(
         funding.claim(agent, address)
         if approval_amount:
             StoredWallet.objects.filter(agent=agent).update(approval_amount=approval_amount)
-        message = (
-            f"{actor} went live: {agent} may use {dollars(allocation)} of real money in {address}. "
-            f"Polymarket places this server in {place}."
+        message = Funding.WENT_LIVE(
+            actor=actor, agent=agent, allocation=allocation, address=address, place=place
         )
         if not hiring.has_working_alerts():
-            message += " They chose to do without alerts."
+            message = messages.join(message, Funding.WITHOUT_ALERTS())
         events.record(agent, "agent.live", message, level=events.Level.WARNING, actor=actor)
     return Agent.objects.select_related("feed").get(pk=agent.pk)

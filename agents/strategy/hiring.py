@@ -9,14 +9,16 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
+from agents import messages
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import Refused
-from agents.execution import statuses
+from agents.execution import transitions
 from agents.marketdata import catalogue
 from agents.messages.risk import Blocked
-from agents.models import Agent, AlertChannel, StoredFeed, TradeStatus
-from agents.models.trades import WAITING
+from agents.messages.strategy import Hiring
+from agents.messages.trades import Withdrawn
+from agents.models import Agent, AlertChannel, StoredFeed
 from agents.platform import clock, commands, edits, events, locks
 from agents.risk import rulebook
 from agents.strategy import schedule
@@ -27,11 +29,6 @@ DEMO_INTERVAL = timedelta(seconds=5)
 SHORTEST_INTERVAL, LONGEST_INTERVAL = timedelta(milliseconds=100), timedelta(days=7)
 # What may change after hiring. The feed and the funds never do.
 ADJUSTABLE = ("mode", "interval", "continuous", "max_iterations", "sync_positions", "auto_redeem", "converts")
-NEEDS_ALERTS = (
-    "Real money needs an alert channel that works, or a half-built basket could wait unseen. "
-    "Set DUTCHBOOK_ALERTS, and send a test from the Alerts page. "
-    "To do without, say so on the Go live page, or add --without-alerts to `wallet go-live`."
-)
 
 
 def has_working_alerts() -> bool:
@@ -57,11 +54,11 @@ def hire(
     if feed != StoredFeed.Kind.DEMO and not StoredFeed.objects.filter(key=feed).exists():
         permissions.require(actor, Role.ADMIN, "add a feed")
     if is_live and feed != StoredFeed.Kind.POLYMARKET:
-        raise Refused("Live funds need the polymarket feed.")
+        raise Refused(Hiring.NEEDS_POLYMARKET())
     if is_live and settings.REDIS_IS_STAND_IN:
         raise Refused(Blocked.NEEDS_REDIS())
     if is_live and not without_alerts and not has_working_alerts():
-        raise Refused(NEEDS_ALERTS)
+        raise Refused(Hiring.NEEDS_ALERTS())
     try:
         with transaction.atomic():
             stored = catalogue.ensure_feed(feed)
@@ -77,11 +74,13 @@ def hire(
             _validate(agent)
             agent.save()
             rulebook.ensure_global_rule()
-            message = f"{actor} hired {agent}: {funds} funds, {stored.prices_label}, {agent.mode} mode."
+            message = Hiring.HIRED(
+                actor=actor, agent=agent, funds=funds, prices=stored.prices_label, mode=agent.mode
+            )
             events.record(agent, "agent.hired", message, actor=actor)
             commands.request(agent, "hire")
     except IntegrityError:
-        raise Refused(f"There is already an agent named {name}.") from None
+        raise Refused(Hiring.NAME_TAKEN(name=name)) from None
     return agent
 
 
@@ -101,22 +100,22 @@ def rehire(actor: User, agent: Agent) -> None:
     require_manager(actor, agent, "hire an agent")
     with locks.account(agent) as agent:
         if agent.lifecycle not in (Agent.Lifecycle.STOPPED, Agent.Lifecycle.DISABLED):
-            raise Refused(f"{agent} is {agent.lifecycle} already.")
+            raise Refused(Hiring.ALREADY(agent=agent, lifecycle=agent.lifecycle))
         locks.update(agent, lifecycle=Agent.Lifecycle.DISABLED, lifecycle_reason="")
-        events.record(agent, "agent.hired", f"{actor} hired {agent} again.", actor=actor)
+        events.record(agent, "agent.hired", Hiring.REHIRED(actor=actor, agent=agent), actor=actor)
         commands.request(agent, "hire")
 
 
 def fire(actor: User, agent: Agent) -> None:
-    """Waiting trades are canceled, an executing one may finish, and positions stay."""
+    """Stop an agent. Waiting trades are canceled, an executing one may finish, and positions stay."""
     require_manager(actor, agent, "fire an agent")
     with locks.account(agent) as agent:
         if agent.lifecycle in (Agent.Lifecycle.STOPPING, Agent.Lifecycle.STOPPED):
-            raise Refused(f"{agent} is {agent.lifecycle} already.")
+            raise Refused(Hiring.ALREADY(agent=agent, lifecycle=agent.lifecycle))
         locks.update(agent, lifecycle=Agent.Lifecycle.STOPPING, lifecycle_reason="", next_cycle_at=None)
-        events.record(agent, "agent.stopping", f"{actor} fired {agent}.", actor=actor)
-        for trade in agent.trades.filter(status__in=WAITING):
-            statuses.move(trade, TradeStatus.CANCELED, "Its agent was fired.")
+        events.record(agent, "agent.stopping", Hiring.FIRED(actor=actor, agent=agent), actor=actor)
+        for trade in agent.trades.waiting():
+            transitions.cancel(trade, Withdrawn.AGENT_FIRED())
         commands.request(agent, "fire")
 
 
@@ -133,13 +132,13 @@ def adjust(actor: User, agent: Agent, *, seen: str = "", **options: Any) -> Agen
         _validate(agent)
         due = clock.now() + agent.interval if schedule.has_cycles_left(agent) else None
         locks.update(agent, next_cycle_at=due, **changes)
-        said = ", ".join(f"{name.replace('_', ' ')} to {value}" for name, value in changes.items())
-        events.record(agent, "agent.changed", f"{actor} set {said}.", actor=actor)
+        changed = [Hiring.SETTING(name=name, value=value) for name, value in changes.items()]
+        events.record(agent, "agent.changed", Hiring.ADJUSTED(actor=actor, changed=changed), actor=actor)
     return agent
 
 
 def require_manager(actor: User, agent: Agent, action: str) -> None:
-    """An approver manages the paper agents that they hired. All else takes an admin."""
+    """Require an admin, or the approver who hired this paper agent."""
     own_paper = agent.owner_id == actor.pk and not agent.is_live
     permissions.require(actor, Role.APPROVER if own_paper else Role.ADMIN, action, agent)
 
@@ -168,13 +167,15 @@ def _validate(agent: Agent) -> None:
     try:
         agent.clean_fields(exclude={field.name for field in Agent._meta.fields} - checked)
     except ValidationError as error:
-        problems = (f"{name}: {' '.join(texts)}" for name, texts in error.message_dict.items())
-        raise Refused(" ".join(problems)) from None
+        invalid = (
+            Hiring.BAD_FIELD(name=name, problems=problems) for name, problems in error.message_dict.items()
+        )
+        raise Refused(messages.join(*invalid)) from None
     if agent.pk is None and not agent.name.isprintable():
-        raise Refused("A name cannot hold control characters or line breaks.")
+        raise Refused(Hiring.UNPRINTABLE_NAME())
     if agent.name.isdecimal():
-        raise Refused("A name that is only digits would be taken for an id. Add a letter.")
+        raise Refused(Hiring.NUMERIC_NAME())
     if not 0 < agent.capital <= 10**9:
-        raise Refused("The capital must be above zero, and at most $1,000,000,000.")
+        raise Refused(Hiring.BAD_CAPITAL())
     if not SHORTEST_INTERVAL <= agent.interval <= LONGEST_INTERVAL:
-        raise Refused("The interval must be from 0.1 seconds to 7 days.")
+        raise Refused(Hiring.BAD_INTERVAL())

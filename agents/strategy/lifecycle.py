@@ -2,13 +2,11 @@
 
 from datetime import timedelta
 
-from django.conf import settings
-
-from agents.errors import DutchbookError, Refused
+from agents.errors import DutchbookError
 from agents.execution import syncing
 from agents.execution.wallet import allowances, funding, wallet_requests
+from agents.messages.wallets import Allowance, Funding
 from agents.models import Agent, StoredWallet, TradeStatus
-from agents.money import dollars
 from agents.platform import agent_state, clock, commands, events, locks, venues
 from agents.portfolio import ledger
 from agents.venues.paper import PaperBroker
@@ -51,11 +49,11 @@ def bootstrap(agent: Agent) -> bool:
         if agent.lifecycle != Lifecycle.WAITING_FUNDS:
             return False
         if agent.is_live:
-            locks.update(agent, wallet_problem=agent.wallet_problem or allowances.UNCHECKED)
+            locks.update(agent, wallet_problem=agent.wallet_problem or Allowance.UNCHECKED())
         elif not agent.entries.exists():
             PaperBroker(agent, venues.feed_of(agent.feed)).deposit(agent.capital)
             ledger.deposit(agent, agent.capital, "Paper bankroll")
-            events.record(agent, "agent.funded", f"Funded with {dollars(agent.capital)} of paper money.")
+            events.record(agent, "agent.funded", Funding.PAPER_BANKROLL(capital=agent.capital))
         locks.update(agent, next_cycle_at=clock.now() + agent.interval)
         agent_state.advance(agent, Lifecycle.WAITING_FUNDS, Lifecycle.RUNNING)
     return True
@@ -68,25 +66,25 @@ def wake_unfunded() -> None:
 
 
 def stop(agent: Agent) -> None:
-    """While a basket is executing, the agent stays at stopping, and the sweep asks again."""
+    """Mark the agent stopped, unless a trade is executing, in which case the sweep asks again."""
     if not agent.trades.filter(status=TradeStatus.EXECUTING).exists():
         agent_state.advance(agent, Lifecycle.STOPPING, Lifecycle.STOPPED)
 
 
 def catch_up(agent: Agent) -> None:
     """After a restore or a long sleep, compare the whole account with the venue before anything opens."""
-    overslept = agent.last_poll_at and clock.now() - agent.last_poll_at > agent.interval + LONG_SLEEP
-    if (overslept or agent.unreconciled) and agent.entries.exists():
+    is_late = agent.last_poll_at and clock.now() - agent.last_poll_at > agent.interval + LONG_SLEEP
+    if (is_late or agent.unreconciled) and agent.entries.exists():
         if agent.is_live:
             locks.update(agent, unreconciled=True)
         syncing.reconcile(agent)
 
 
 def check_allowances(agent: Agent, command: str) -> None:
-    """Before a live agent proposes anything: its approvals, and its ledger against the chain."""
+    """Check a live agent's approvals, and its ledger against the chain, before it proposes anything."""
     if agent.is_live and not _was_just_checked(agent, command) and agent.entries.exists():
         allowances.check(agent)
-        syncing.glance(agent)
+        syncing.reconcile_known(agent)
 
 
 def _was_just_checked(agent: Agent, command: str) -> bool:
@@ -97,12 +95,10 @@ def _was_just_checked(agent: Agent, command: str) -> bool:
 
 
 def _claim_wallet(agent: Agent) -> str:
-    """An account stays with the wallet that it was opened on. Until then, the setting may be corrected."""
+    """Claim the wallet that the settings name. Once an account is open, it keeps the wallet that it has."""
     if agent.entries.exists():
         return agent.wallet_address
-    if not settings.POLY_FUNDER_ADDRESS:
-        raise Refused(funding.NO_ADDRESS)
-    address = venues.wallet_at(settings.POLY_FUNDER_ADDRESS).address
+    address = funding.configured_address()
     with locks.account(agent) as agent:
         funding.claim(agent, address)
     return address

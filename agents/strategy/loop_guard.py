@@ -4,8 +4,10 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import takewhile
 
+from agents import messages
 from agents.execution import kill_switch
 from agents.guard import Action, Guard, Outcome, Step, Verdict, word_overlap
+from agents.messages.strategy import Halting
 from agents.models import Agent, AgentGuard, Attempt, Order, Trade, TradeStatus
 from agents.platform import clock, events, locks
 from agents.risk import pauses
@@ -39,7 +41,7 @@ def judge(agent_id: int) -> None:
 def _step(guard: Guard, trade: Trade) -> Step:
     markets = sorted(trade.markets.values_list("venue_id", flat=True))
     if trade.status == TradeStatus.FILLED:
-        return guard.record(trade.kind, trade.pk, str(trade), thought=f"fill{trade.pk}")
+        return guard.record(trade.kind, trade.pk, messages.in_english(str(trade)), thought=f"fill{trade.pk}")
     # The reason holds prices, which differ each time, and would make every failure look new.
     thought = " ".join(str(pk) for pk in trade.markets.values_list("pk", flat=True))
     return guard.record(trade.kind, markets, thought=thought, outcome=Outcome.ERROR)
@@ -53,7 +55,7 @@ def _failures_up_to(last: Attempt) -> int:
 
 
 def _lost_a_race(trade: Trade) -> bool:
-    """Whether its prices went before it matched anything, so that it cost nothing."""
+    """Whether prices moved before the trade matched anything, so that it cost nothing."""
     found_nothing = trade.orders.filter(status=Order.Status.DONE, fills=None).count()
     return trade.status == TradeStatus.EXPIRED or 0 < found_nothing == trade.orders.count()
 
@@ -61,10 +63,12 @@ def _lost_a_race(trade: Trade) -> bool:
 def _act(agent: Agent, attempt: Attempt, verdict: Verdict) -> None:
     trade, detectors = attempt.trade, [finding.detector for finding in verdict.findings]
     locks.update(attempt, action=verdict.action, loop_score=verdict.loop_score, detectors=detectors)
-    last = f"The last was {trade} ({trade.title}), which {trade.status}. {trade.status_reason}".strip()
+    last = Halting.LAST_ATTEMPT(
+        trade=trade, title=trade.title, status=trade.status, reason=trade.status_reason
+    )
     if verdict.action is Action.NUDGE:
-        reason = f"The loop guard paused these markets, because attempts keep failing. {last}"
+        reason = Halting.GUARD_PAUSED(last=last)
         pauses.pause(agent, trade.markets.all(), reason, clock.now() + BACK_OFF, trade.purpose)
         events.record(agent, "guard.nudged", reason, level=events.Level.WARNING, trade=trade)
     elif verdict.should_stop:
-        kill_switch.halt_agent(agent, f"The loop guard halted it, because attempts still fail. {last}")
+        kill_switch.halt_agent(agent, Halting.GUARD_HALTED(last=last))

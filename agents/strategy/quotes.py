@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import cache, cached_property
 
+from agents import messages
 from agents.arbitrage.basket import Basket
 from agents.arbitrage.opening import best_opening, only
 from agents.arbitrage.solver import best_basket
@@ -14,8 +15,9 @@ from agents.execution.trade_terms import Quote
 from agents.marketdata import catalogue, relations
 from agents.markets.book import Book
 from agents.markets.market import Market, Outcome
+from agents.messages.strategy import Sizing
 from agents.models import Agent
-from agents.money import CENT, ZERO, dollars
+from agents.money import CENT, ZERO
 from agents.platform import clock, venues
 from agents.relations.groups import Group
 from agents.risk import checks, failure_chance, limits, net_edge, pauses
@@ -25,7 +27,7 @@ from agents.risk.rulebook import Decision, Rulebook, RuleValues
 
 
 class Quoter:
-    """Quotes for one agent, on its rules, holds and cash as they stand when it is made.
+    """Quotes baskets for one agent, on its rules, pauses and cash as they are when it is made.
 
     A person's own trade skips the thresholds and cool-downs, never the net edge, limits or safety checks.
     """
@@ -33,9 +35,9 @@ class Quoter:
     def __init__(self, agent: Agent, *, by_person: bool = False, rules: Rulebook | None = None) -> None:
         self.agent, self.by_person = agent, by_person
         self.rules = rules or Rulebook(agent)
-        self.standing = limits.account_state(agent)
+        self.account = limits.account_state(agent)
         self.feed_now = venues.feed_of(agent.feed).now()
-        self.held_up = pauses.against_opening(agent, by_person=by_person) | pauses.busy(agent)
+        self.blocked = pauses.against_opening(agent, by_person=by_person) | pauses.busy(agent)
 
     def quote(
         self,
@@ -67,31 +69,35 @@ class Quoter:
     ) -> Quote:
         group, widest = self._widest(group, markets, books if outcomes is None else only(books, outcomes))
         legs = [markets[market] for market in widest.markets]
-        terms = self.rules.in_force(legs)
-        room = self.standing.headroom(terms, legs, repair=terms.repair_allowance)
-        if budget is not None and budget < room.amount:
-            room = limits.Headroom(budget, "the size asked for")
-        costs = net_edge.costs_of(self.agent, terms, self.feed_now, self._failure_chance)
-        least = ZERO if self._skips(terms) else terms.min_profit or ZERO
-        opening = best_opening(widest, group, markets, books, costs, budget=room.amount, least_profit=least)
+        values = self.rules.in_force(legs)
+        headroom = self.account.headroom(values, legs, repair=values.repair_allowance)
+        if budget is not None and budget < headroom.amount:
+            headroom = limits.Headroom(budget, Sizing.ASKED_FOR())
+        costs = net_edge.costs_of(self.agent, values, self.feed_now, self._failure_chance)
+        least = ZERO if self._skips(values) else values.min_profit or ZERO
+        opening = best_opening(
+            widest, group, markets, books, costs, budget=headroom.amount, least_profit=least
+        )
         if opening is None:
-            raise Refused(f"No profitable basket fits in {dollars(room.amount)}, which {room.limit} leaves.")
+            raise Refused(Sizing.NOTHING_FITS(amount=headroom.amount, limit=headroom.limit))
         net_edge.require_worth_trading(opening, costs)
         basket, edge = opening.basket, opening.edge
         legs = [markets[market] for market in basket.markets]
-        verdicts = () if self._skips(terms) else tuple(checks.thresholds(basket, legs, terms, self.feed_now))
+        verdicts = (
+            () if self._skips(values) else tuple(checks.thresholds(basket, legs, values, self.feed_now))
+        )
         if failed := [check.detail for check in verdicts if not check.passed]:
-            raise RuledOut(" ".join(failed), edge)
-        fits = Check("Limits", True, f"It fits in {dollars(room.amount)}, which {room.limit} leaves.")
+            raise RuledOut(messages.join(*failed), edge)
+        fits = Check("Limits", True, Sizing.FITS(amount=headroom.amount, limit=headroom.limit))
         # Below this, the net edge would be gone.
         break_even = edge.worst_case_profit - edge.net + CENT
         return Quote(
             basket=basket,
             markets=tuple(legs),
-            terms=terms,
+            rule_values=values,
             checks=(*verdicts, fits),
-            budget=room.amount,
-            min_profit=max(edge.worst_case_profit * terms.profit_floor / 100, least, break_even),
+            budget=headroom.amount,
+            min_profit=max(edge.worst_case_profit * values.profit_floor / 100, least, break_even),
             annualised_return=basket.annualised_return(self.feed_now),
             top_return=opening.top_return,
             edge=edge,
@@ -108,7 +114,7 @@ class Quoter:
         """The best basket at any size, among the markets and relations that may be used."""
         best = best_basket(group, markets, books)
         if best is None:
-            raise Refused("On fresh books there is no sure profit left.")
+            raise Refused(Sizing.NO_PROFIT())
 
         @cache
         def obstacle_to(key: str) -> str:
@@ -121,23 +127,25 @@ class Quoter:
             best = best_basket(group, markets, usable())
             if best is None:
                 raise Refused(obstacle)
-        terms = self.rules.in_force(markets[market] for market in best.markets)
-        bases = terms.allowed_bases.split()
-        if not self._skips(terms) and any(relation.basis not in bases for relation in best.relations):
-            narrower = replace(group, relations=tuple(tie for tie in group.relations if tie.basis in bases))
+        values = self.rules.in_force(markets[market] for market in best.markets)
+        bases = values.allowed_bases.split()
+        if not self._skips(values) and any(relation.basis not in bases for relation in best.relations):
+            narrower = replace(
+                group, relations=tuple(each for each in group.relations if each.basis in bases)
+            )
             if other := best_basket(narrower, markets, usable()):
                 return narrower, other
         return group, best
 
     def _obstacle(self, market: Market, book: Book | None) -> str:
         return (
-            self.held_up.get(market.id)
+            self.blocked.get(market.id)
             or checks.why_forbidden(market, self.rules, self.by_person)
             or checks.why_unsafe(market, book, self.rules.in_force([market]), self.feed_now)
         )
 
-    def _skips(self, terms: RuleValues) -> bool:
-        return self.by_person or terms.decision == Decision.ALWAYS
+    def _skips(self, values: RuleValues) -> bool:
+        return self.by_person or values.decision == Decision.ALWAYS
 
 
 def quote_markets(

@@ -4,6 +4,7 @@ from agents.errors import DutchbookError, Refused
 from agents.execution import queue
 from agents.execution.choices import Progress
 from agents.marketdata import relations
+from agents.messages.trades import Proposed, TradeEvent
 from agents.models import Position, Trade
 from agents.money import ZERO
 from agents.platform import events
@@ -21,17 +22,11 @@ def price(position: Position) -> Sale | None:
     try:
         quoter = quotes.Quoter(position.agent)
         # The roll's own hold on its markets must not count against it.
-        quoter.held_up = {}
+        quoter.blocked = {}
         gain = quotes.quote_markets(position.agent, _group_of(position), quoter, sale.proceeds).min_profit
     except Refused:
         gain = ZERO
     return sale if sale.proceeds + gain > position.guaranteed else None
-
-
-def _group_of(position: Position) -> tuple[str, ...]:
-    """Every market of the group that the position was opened in."""
-    held = position.holdings.values_list("market__venue_id", flat=True)
-    return relations.group_around(position.agent.feed, held).markets
 
 
 def only_renews(trade: Trade) -> bool:
@@ -50,6 +45,14 @@ def reopen(roll: Trade) -> None:
     try:
         quoter = quotes.Quoter(agent, by_person=roll.queued_by is not None)
         quote = quotes.quote_markets(agent, _group_of(position), quoter, Progress(roll).cash)
-        queue.opening(agent, quote, queue.Origin(f"It reopens what {roll} closed.", roll.queued_by))
+        queue.opening(agent, quote, queue.Origin(Proposed.REOPENING(roll=roll), roll.queued_by))
     except DutchbookError as error:
-        events.record(agent, "trade.not_reopened", f"{roll} was not reopened. {error}", trade=roll)
+        events.record(
+            agent, "trade.not_reopened", TradeEvent.NOT_REOPENED(roll=roll, reason=error), trade=roll
+        )
+
+
+def _group_of(position: Position) -> tuple[str, ...]:
+    """Every market of the group that the position was opened in."""
+    held = position.holdings.values_list("market__venue_id", flat=True)
+    return relations.group_around(position.agent.feed, held).markets

@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import Refused
+from agents.messages.strategy import Preview
 from agents.models import Agent, Position, Rule
-from agents.money import at_least, dollars
 from agents.risk.rulebook import Rulebook
 from agents.strategy import closing, cycles
 from agents.strategy.quotes import Quoter
@@ -43,30 +43,32 @@ def _effects_on(agent: Agent, proposed: Sequence[Rule]) -> Iterator[Effect]:
     for position in seen.positions if agent.mode != Agent.Mode.MANUAL else ():
         before, after = _exit(position, seen, old), _exit(position, seen, new)
         if before != after:
-            yield Effect(agent.name, f"{position.title} (held)", before, after)
+            yield Effect(agent.name, Preview.HELD(title=position.title), before, after)
 
 
 def _openings(seen: cycles.Cycle, rules: Rulebook) -> Iterator[str]:
-    """Waiting trades and cool-downs are set aside, so that the rules' own effect shows."""
+    """Word each opportunity's quote. Waiting trades and cool-downs are ignored, so only the rules show."""
     quoter = Quoter(seen.agent, rules=rules)
-    quoter.held_up = {}
+    quoter.blocked = {}
     for group in seen.groups.values():
         try:
             basket = quoter.quote(group, seen.markets, seen.books).basket
-            yield f"Wanted: {dollars(basket.outlay)} for a sure {at_least(basket.worst_case_profit)}."
+            yield Preview.WANTED(outlay=basket.outlay, profit=basket.worst_case_profit)
         except Refused as refusal:
-            yield f"Left alone. {refusal}"
+            yield Preview.LEFT_ALONE(reason=refusal)
 
 
 def _exit(position: Position, seen: cycles.Cycle, rules: Rulebook) -> str:
     try:
-        origin, sale = closing.exit_for(position, seen.books, rules)
+        chosen = closing.exit_for(position, seen.books, rules)
     except Refused as refusal:
-        return f"Closed as soon as it can be sold. {refusal}"
-    if origin is None:
-        return "Kept."
+        return Preview.CLOSED_LATER(reason=refusal)
+    if chosen is None:
+        return Preview.KEPT()
+    origin, sale = chosen
     if sale is None:
-        return f"Rolled. {origin.reason}"
+        return Preview.ROLLED(reason=origin.reason)
     profit = sale.proceeds - position.invested * sale.part
-    result = f"a loss of {dollars(-profit)}" if profit < 0 else f"a profit of {at_least(profit)}"
-    return f"A close is queued: {at_least(sale.proceeds)}, for {result}. {origin.reason}"
+    if profit < 0:
+        return Preview.CLOSED_AT_LOSS(proceeds=sale.proceeds, loss=-profit, reason=origin.reason)
+    return Preview.CLOSED_AT_PROFIT(proceeds=sale.proceeds, profit=profit, reason=origin.reason)

@@ -1,5 +1,7 @@
 """Decides when an agent's graph runs: on its interval, or when a person asks."""
 
+from datetime import datetime
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
@@ -7,6 +9,7 @@ from django.db.models import F
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import Refused
+from agents.messages.strategy import Hiring
 from agents.models import Agent, AgentCommand
 from agents.platform import clock, commands, dispatch, leases
 
@@ -14,7 +17,7 @@ from agents.platform import clock, commands, dispatch, leases
 def run_now(actor: User, agent: Agent) -> None:
     permissions.require(actor, Role.APPROVER, "run a cycle", agent)
     if not agent.is_running:
-        raise Refused(f"{agent} is {agent.lifecycle}, so it has no cycles to run. Hire it first.")
+        raise Refused(Hiring.NOT_RUNNING(agent=agent, lifecycle=agent.lifecycle))
     commands.request(agent, "cycle")
 
 
@@ -43,11 +46,17 @@ def has_cycles_left(agent: Agent) -> bool:
 
 
 def request_due() -> None:
-    """Start the cycles that are due, one each however late, and send again what seems to be lost."""
+    """Queue what the agents are due: another try at stopping, a cycle, or a task that seems to be lost."""
+    for stopping in Agent.objects.filter(commands=None, lifecycle=Agent.Lifecycle.STOPPING):
+        commands.request(stopping, "fire")
     now = clock.now()
-    for idle in Agent.objects.filter(commands=None).filter(lifecycle=Agent.Lifecycle.STOPPING):
-        commands.request(idle, "fire")
-    due = Agent.objects.filter(lifecycle=Agent.Lifecycle.RUNNING, next_cycle_at__lte=now)
+    _request_cycles(now)
+    _resend_lost(now)
+
+
+def _request_cycles(now: datetime) -> None:
+    """Queue one cycle for each agent that is due, however late it is."""
+    due = Agent.objects.running().filter(next_cycle_at__lte=now)
     # A stream of looks must not put the cycle off.
     for agent in due.exclude(pk__in=AgentCommand.objects.exclude(name="look").values("agent")):
         # Moving the time on claims it, so that two sweeps cannot both start this cycle.
@@ -55,6 +64,9 @@ def request_due() -> None:
             row = Agent.objects.filter(pk=agent.pk, next_cycle_at=agent.next_cycle_at)
             if row.update(next_cycle_at=now + agent.interval):
                 commands.request(agent, "cycle")
+
+
+def _resend_lost(now: datetime) -> None:
     unattended = Agent.objects.filter(leases.unheld())
     lost = AgentCommand.objects.filter(agent__in=unattended, queued_at__lte=now - commands.PATIENCE)
     for agent_id in set(lost.values_list("agent_id", flat=True)):

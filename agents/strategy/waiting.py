@@ -3,8 +3,9 @@
 from contextlib import suppress
 
 from agents.errors import DutchbookError, Refused
-from agents.execution import queue, statuses
+from agents.execution import granting, queue, transitions
 from agents.marketdata import catalogue
+from agents.messages.trades import Withdrawn
 from agents.models import Agent, StoredMarket, Trade, TradeStatus
 from agents.models.trades import WAITING
 from agents.platform import locks, rechecks, venues
@@ -36,7 +37,7 @@ def recheck_changed_feeds() -> None:
 
 def recheck(agent: Agent) -> None:
     """Withdraw each waiting trade that may no longer go, and price again any that a tighter rule affects."""
-    trades = list(agent.trades.filter(status__in=WAITING).exclude(kind=Trade.Kind.REDEEM, position=None))
+    trades = list(agent.trades.waiting().before_resolution())
     if not trades:
         return
     rules = Rulebook(agent)
@@ -46,7 +47,7 @@ def recheck(agent: Agent) -> None:
             _end(trade, TradeStatus.CANCELED, reason)
     _refresh_markets(agent)
     expire_resolved(agent)
-    for trade in agent.trades.filter(status=TradeStatus.PENDING, kind=Trade.Kind.OPEN):
+    for trade in agent.trades.pending().filter(kind=Trade.Kind.OPEN):
         if _needs_new_terms(trade, rules):
             _reprice(trade)
         else:
@@ -55,8 +56,7 @@ def recheck(agent: Agent) -> None:
 
 def expire_resolved(agent: Agent) -> None:
     """End the pending trades whose markets have resolved. They cannot go, and would hold up a redemption."""
-    pending = agent.trades.filter(status=TradeStatus.PENDING).exclude(kind=Trade.Kind.REDEEM, position=None)
-    for trade in pending.prefetch_related("markets"):
+    for trade in agent.trades.pending().before_resolution().prefetch_related("markets"):
         if reason := _why_too_late(trade):
             _end(trade, TradeStatus.EXPIRED, reason)
 
@@ -64,11 +64,11 @@ def expire_resolved(agent: Agent) -> None:
 def _why_withdrawn(trade: Trade, rules: Rulebook) -> str:
     if trade.kind == Trade.Kind.REDEEM:
         return ""
-    return queue.why_forbidden(trade, rules) if trade.is_opening else exits.why_withdrawn(trade, rules)
+    return granting.why_forbidden(trade, rules) if trade.is_opening else exits.why_withdrawn(trade, rules)
 
 
 def _refresh_markets(agent: Agent) -> None:
-    """Ask the feed how the pending trades' markets stand, because settled ones leave its catalogue."""
+    """Read the pending trades' markets from the feed, because settled ones leave its catalogue."""
     rows = StoredMarket.objects.filter(trades__agent=agent, trades__status=TradeStatus.PENDING, settled=False)
     if markets := [row.market for row in rows]:
         with suppress(FeedError):
@@ -81,18 +81,18 @@ def _why_too_late(trade: Trade) -> str:
         sold = {leg.market for leg in trade.sale_legs}
         markets = [market for market in markets if market.id in sold]
     if any(market.payouts is not None for market in markets):
-        return "One of its markets has resolved."
+        return Withdrawn.MARKET_RESOLVED()
     is_ending = not all(market.is_open for market in markets)
-    return "One of its markets is being resolved." if trade.is_opening and is_ending else ""
+    return Withdrawn.MARKET_RESOLVING() if trade.is_opening and is_ending else ""
 
 
 def _needs_new_terms(trade: Trade, rules: Rulebook) -> bool:
     markets = [row.market for row in trade.markets.all()]
-    terms = rules.in_force(markets)
-    changed = tightened(trade.rule_values, terms) - _ROUTING
+    values = rules.in_force(markets)
+    changed = tightened(trade.rule_values, values) - _ROUTING
     if changed and changed <= _LIMITS:
-        room = limits.account_state(trade.agent).headroom(terms, markets, repair=trade.repair_allowance)
-        return trade.max_cost > room.amount
+        headroom = limits.account_state(trade.agent).headroom(values, markets, repair=trade.repair_allowance)
+        return trade.max_cost > headroom.amount
     return bool(changed)
 
 
@@ -100,7 +100,7 @@ def _reprice(trade: Trade) -> None:
     try:
         resizing.reprice(trade, trade.max_cost)
     except Refused as refusal:
-        _end(trade, TradeStatus.CANCELED, f"Its rules have changed. {refusal}")
+        _end(trade, TradeStatus.CANCELED, Withdrawn.RULES_CHANGED(reason=refusal))
     except DutchbookError:
         return  # There are no prices. An approval checks the rules too, and the next cycle tries again.
 
@@ -109,4 +109,4 @@ def _end(seen: Trade, status: TradeStatus, reason: str) -> None:
     """End a trade, unless it has moved on since it was read."""
     with locks.trade(seen) as trade:
         if (trade.status, trade.version) == (seen.status, seen.version):
-            statuses.move(trade, status, reason)
+            transitions.end(trade, status, reason)

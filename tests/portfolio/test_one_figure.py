@@ -75,7 +75,9 @@ class History:
 
     def convert(self, _):
         agent = hiring.adjust(self.bench.admin, self.bench.agent, converts=True)
-        cycles.free_cash(cycles.Cycle(agent, positions=list(agent.positions.open().with_holdings())))
+        cycles.propose_conversions(
+            cycles.Cycle(agent, positions=list(agent.positions.open().with_holdings()))
+        )
 
     def prices_move(self, number):
         self._quote(RIVALS, Decimal(50 + 9 * number) / 1000, size=Decimal(5 * number + 1))

@@ -2,7 +2,9 @@
 
 import pytest
 
-from agents import tasks
+from agents import messages, tasks
+from agents.execution import queue
+from agents.messages.trades import Waits
 from agents.models import Trade
 from tests.bench import Bench
 from tests.stored_desk.test_stored_orders import upgrade
@@ -21,3 +23,13 @@ def test_a_close_whose_never_was_lifted_before_the_upgrade_is_withdrawn(transact
         tasks.recheck()
         close = Trade.objects.get(agent__feed=bench.stored, kind="close")
     assert (close.cause, close.status) == ("never", "canceled")
+
+
+def test_a_trade_that_waited_for_a_review_is_routed_when_that_ends(transactional_db):
+    stored = "It was priced again. The panel is still reviewing its markets' rules."
+    upgrade(f"""UPDATE agents_trade SET status_reason = "{stored}" WHERE status = 'pending'""")
+    trade = Trade.objects.get(status="pending")
+    assert trade.status_reason == stored
+    queue.after_review(trade)
+    trade.refresh_from_db()
+    assert messages.has(trade.status_reason, Waits.MODE)

@@ -10,10 +10,11 @@ from django.db.models import Max, Q
 
 from agents.errors import NotFound, Refused
 from agents.execution.wallet import funding, spending_cap, wallet_requests
-from agents.execution.wallet.wallet_requests import OPEN, Kind, Status
+from agents.execution.wallet.wallet_requests import Kind, Status
+from agents.messages.wallets import Allowance
 from agents.models import Agent, Fill, StoredWallet, WalletRequest
 from agents.models.fields import to_json
-from agents.money import ZERO, dollars, total
+from agents.money import ZERO, total
 from agents.platform import clock, commands, events, locks, venues
 from agents.risk.rulebook import Rulebook
 from agents.venues.broker import BrokerError
@@ -22,8 +23,6 @@ from agents.venues.polymarket.contracts import GRANTS, GRANTS_BY_NAME, UNLIMITED
 if TYPE_CHECKING:
     from agents.venues.polymarket.wallet import Permissions
 
-LACKING = "The wallet lacks approvals that trading needs. An admin can sign them on the Wallet page."
-UNCHECKED = "The wallet's approvals have not been read yet."
 # Purchases use up an allowance or a spending cap. A new one is asked for when this share of it is left.
 LOW = Decimal("0.2")
 # How long the last reading is trusted while the chain cannot be read.
@@ -31,7 +30,7 @@ STALE = timedelta(minutes=2)
 
 
 def open_request(agent: Agent) -> WalletRequest | None:
-    return agent.wallet_requests.filter(kind=Kind.APPROVE, status__in=OPEN).first()
+    return agent.wallet_requests.open().filter(kind=Kind.APPROVE).first()
 
 
 def grants_of(request: WalletRequest) -> list[Grant]:
@@ -45,7 +44,7 @@ def level_of(request: WalletRequest) -> Decimal:
 
 def check(agent: Agent) -> None:
     """Read the approvals, halt or resume the agent by them, and keep its request up to date."""
-    buys = Fill.objects.filter(order__trade__agent=agent, order__is_buy=True)
+    buys = Fill.objects.bought_by(agent)
     # The chain may not show these fills yet, nor any that come while it is being read.
     unsettled = Q(pk__gt=buys.aggregate(last=Max("pk"))["last"] or 0)
     unsettled |= Q(pk__in=list(buys.filter(status=Fill.Status.MATCHED).values_list("pk", flat=True)))
@@ -71,8 +70,8 @@ def check(agent: Agent) -> None:
             events.announce(agent, "agent.wallet")
         locks.update(agent, allowance=allowance)
         locks.update(agent.wallet, levels=levels, cash=permissions.cash, checked_at=clock.now())
-        _keep_request(agent, permissions)
-        _set_problem(agent, LACKING if permissions.missing else "")
+        _update_request(agent, permissions)
+        _set_problem(agent, Allowance.LACKING() if permissions.missing else "")
 
 
 def update(actor: User, agent: Agent, amount: Decimal | None = None) -> WalletRequest:
@@ -82,7 +81,7 @@ def update(actor: User, agent: Agent, amount: Decimal | None = None) -> WalletRe
         funding.require_dollars(amount, "The approval amount")
     with locks.account(agent) as agent:
         if not agent.entries.exists():
-            raise Refused(f"{agent} is {agent.lifecycle}, and has not opened its account yet.")
+            raise Refused(Allowance.NO_ACCOUNT(agent=agent, lifecycle=agent.lifecycle))
         wallet = agent.wallet
         locks.update(wallet, approval_amount=amount or wallet.approval_amount)
         levels = {grant: Decimal(wallet.levels.get(str(grant), 0)) for grant in GRANTS}
@@ -97,7 +96,7 @@ def update(actor: User, agent: Agent, amount: Decimal | None = None) -> WalletRe
 
 
 def sign_on_server(actor: User, agent: Agent, request_id: int) -> WalletRequest:
-    """A request's amount never changes, so its id binds what the admin saw."""
+    """Queue a request for the server's key. Its amount never changes, so its id binds what the admin saw."""
     funding.require_live_admin(actor, agent, "sign an approval")
     with locks.account(agent) as agent:
         request = waiting_request(agent, request_id)
@@ -107,31 +106,33 @@ def sign_on_server(actor: User, agent: Agent, request_id: int) -> WalletRequest:
             if agent.allowance is not None:
                 locks.update(agent, allowance=min(agent.allowance, request.amount))
         wallet_requests.queue(request)
-        message = f"{actor} told the server to sign {_describe(request)}."
+        message = Allowance.SIGNING(actor=actor, request=_describe(request))
         events.record(agent, "agent.approving", message, actor=actor)
     return request
 
 
 def withdraw(actor: User, agent: Agent, request_id: int) -> None:
-    """What the wallet cannot trade without is asked for again at the next check."""
+    """Cancel a request. Approvals that trading needs are asked for again at the next check."""
     funding.require_live_admin(actor, agent, "withdraw a request")
     with locks.account(agent) as agent:
         request = waiting_request(agent, request_id)
         locks.update(request, status=Status.CANCELED)
-        events.record(agent, "agent.wallet", f"{actor} withdrew {_describe(request)}.", actor=actor)
+        events.record(
+            agent, "agent.wallet", Allowance.WITHDRAWN(actor=actor, request=_describe(request)), actor=actor
+        )
         commands.request(agent, "update_approval")
 
 
 def waiting_request(agent: Agent, request_id: int) -> WalletRequest:
     request = agent.wallet_requests.filter(kind=Kind.APPROVE, pk=request_id).first()
     if request is None:
-        raise NotFound(f"{agent} has no approval request {request_id}.")
+        raise NotFound(Allowance.NO_REQUEST(agent=agent, request_id=request_id))
     if request.status != Status.WAITING:
-        raise Refused(f"{request} is {request.status}, so it is not waiting for a signature.")
+        raise Refused(Allowance.NOT_WAITING(request=request, status=request.status))
     return request
 
 
-def _keep_request(agent: Agent, permissions: "Permissions") -> None:
+def _update_request(agent: Agent, permissions: "Permissions") -> None:
     amount, request = agent.wallet.approval_amount, open_request(agent)
     least = _low(agent, amount)
     low = [grant for grant in GRANTS if grant.is_cash and permissions.levels[grant] < least]
@@ -158,14 +159,14 @@ def _keep_request(agent: Agent, permissions: "Permissions") -> None:
 
 
 def _low(agent: Agent, bound: Decimal) -> Decimal:
-    """Every basket sets a repair allowance aside, so a small bound is of no use long before it runs out."""
+    """The level at which to ask for more. It leaves enough for a basket's repair allowance."""
     return min(bound, max(bound * LOW, 2 * Rulebook(agent).in_force().repair_allowance))
 
 
 def _ask(agent: Agent, grants: Iterable[Grant], actor: User | None = None) -> WalletRequest:
     if earlier := open_request(agent):
         if earlier.status == Status.QUEUED:
-            raise Refused(f"{earlier} is being signed. Ask again when it has finished.")
+            raise Refused(Allowance.BEING_SIGNED(request=earlier))
         locks.update(earlier, status=Status.CANCELED)
     request = agent.wallet_requests.create(
         address=agent.wallet_address,
@@ -177,23 +178,23 @@ def _ask(agent: Agent, grants: Iterable[Grant], actor: User | None = None) -> Wa
         asked_by=actor,
         created_at=clock.now(),
     )
-    message = f"{actor or agent} asks for a signature on {_describe(request)}."
+    message = Allowance.ASKED(who=actor or agent, request=_describe(request))
     events.record(agent, "agent.approval_asked", message, level=events.Level.WARNING, actor=actor)
     return request
 
 
 def _describe(request: WalletRequest) -> str:
-    terms = list(request.grants)
+    parts = list(request.grants)
     if any(grant.is_cash for grant in grants_of(request)):
-        terms.append(f"each allowance {'unlimited' if request.unlimited else dollars(request.amount)}")
+        parts.append(Allowance.UNLIMITED() if request.unlimited else Allowance.LIMITED(amount=request.amount))
     if request.unlimited:
-        terms.append(f"a spending cap of {dollars(request.amount)}")
-    return f"request {request.pk} ({'; '.join(terms)})"
+        parts.append(Allowance.SPENDING_CAP(amount=request.amount))
+    return Allowance.REQUEST(id=request.id, parts=parts)
 
 
 def _set_problem(agent: Agent, problem: str) -> None:
     if problem and problem != agent.wallet_problem:
         events.record(agent, "agent.halted", problem, level=events.Level.ALARM)
     elif agent.wallet_problem and not problem:
-        events.record(agent, "agent.resumed", "The wallet is ready to trade.")
+        events.record(agent, "agent.resumed", Allowance.READY())
     locks.update(agent, wallet_problem=problem)

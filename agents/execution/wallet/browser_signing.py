@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from agents.errors import Refused
 from agents.execution.wallet import allowances, funding
 from agents.execution.wallet.wallet_requests import Status
+from agents.messages.wallets import Allowance
 from agents.models import Agent, StoredWallet, WalletRequest
 from agents.platform import clock, commands, events, venues
 from agents.venues.polymarket.contracts import GRANTS_BY_NAME
@@ -28,7 +29,7 @@ def next_step(actor: User, agent: Agent, request_id: int) -> dict[str, Any]:
     left = [each for each in allowances.grants_of(request) if not permissions.satisfy(each, request.amount)]
     if not left:
         events.record(
-            agent, "agent.wallet", f"{actor} signed request {request.pk} in a browser.", actor=actor
+            agent, "agent.wallet", Allowance.SIGNED_IN_BROWSER(actor=actor, id=request.id), actor=actor
         )
         commands.request(agent, "update_approval")
         return {"done": True}
@@ -50,14 +51,14 @@ def permit_transaction(
     wallet = venues.wallet_of(agent)
     permit = permits.draft(wallet, GRANTS_BY_NAME[grant], request.amount, deadline) if is_asked else None
     if permit is None:
-        raise Refused(f"{request} asks for no such permit. Load the page again.")
+        raise Refused(Allowance.NO_SUCH_PERMIT(request=request))
     return _transaction(request, *permits.submission(permit, signature))
 
 
 def _require_plain_wallet(actor: User, agent: Agent) -> None:
     funding.require_live_admin(actor, agent, "sign an approval")
     if not StoredWallet.objects.filter(agent=agent, kind=StoredWallet.Kind.PLAIN).exists():
-        raise Refused("Only a plain wallet can sign in a browser. The other types go through the relayer.")
+        raise Refused(Allowance.NOT_A_PLAIN_WALLET())
 
 
 def _transaction(request: WalletRequest, to: str, data: str) -> dict[str, str]:

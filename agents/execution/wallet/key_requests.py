@@ -10,6 +10,7 @@ from django.db.models import Q
 from agents.errors import DutchbookError
 from agents.execution.wallet import allowances, tracking, wallet_requests
 from agents.execution.wallet.wallet_requests import Kind, Status
+from agents.messages.wallets import Allowance
 from agents.models import Agent, StoredWallet, WalletRequest
 from agents.platform import agent_state, clock, commands, events, leases, locks, venues
 from agents.platform.leases import Lease, LeaseLost
@@ -62,7 +63,7 @@ def _check_key(request: WalletRequest, lease: Lease) -> None:
 
 
 def _approve(request: WalletRequest, lease: Lease) -> None:
-    """An approval sets a level and adds nothing, so one that is sent twice does no harm."""
+    """Send the request's approvals. Each sets a level and adds nothing, so a repeat does no harm."""
     try:
         signer = venues.signer_at(request.address)
         while request.grants:
@@ -74,14 +75,14 @@ def _approve(request: WalletRequest, lease: Lease) -> None:
         signer.refresh_balance()
     except Busy as busy:
         with _writing(request, lease) as agent:
-            locks.update(request, status_reason=f"{busy} It will be tried again.")
+            locks.update(request, status_reason=Allowance.RETRYING(reason=busy))
             wallet_requests.look_again(request, busy.wait)
             events.announce(agent, "agent.wallet")
         return
     except DutchbookError as error:
-        status, message = Status.WAITING, f"{request} was not completed. {error}"
+        status, message = Status.WAITING, Allowance.FAILED(request=request, reason=error)
     else:
-        status, message = Status.DONE, f"{request} is signed and in effect."
+        status, message = Status.DONE, Allowance.IN_EFFECT(request=request)
     with _writing(request, lease) as agent:
         is_done = status == Status.DONE
         locks.update(

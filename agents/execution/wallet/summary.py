@@ -11,8 +11,7 @@ from django.db.models import Sum
 
 from agents.access import permissions
 from agents.access.permissions import Role
-from agents.errors import Refused
-from agents.execution.wallet import allowances
+from agents.execution.wallet import allowances, funding
 from agents.models import Account, Agent, Fill, Holding, LedgerEntry, StoredWallet, WalletRequest
 from agents.money import ZERO
 from agents.portfolio import ledger, reconciliation
@@ -50,9 +49,8 @@ class Moved:
 
 
 def state(agent: Agent) -> dict[str, Any]:
-    """As last read. It asks nothing of the chain."""
-    if not agent.is_live:
-        raise Refused(f"{agent} trades paper funds, and has no wallet.")
+    """The wallet's state as last read. It asks nothing of the chain."""
+    funding.require_live(agent)
     wallet = StoredWallet.objects.filter(agent=agent).first() or StoredWallet()
     cash, request = ledger.cash(agent), allowances.open_request(agent)
     return {
@@ -83,7 +81,7 @@ def state(agent: Agent) -> dict[str, Any]:
 
 
 def address_for(actor: User, agent: Agent | None) -> str:
-    """A live agent's own wallet. Otherwise an admin sees the one that the settings name, if any."""
+    """The wallet to show: a live agent's own or, to an admin, the one that the settings name."""
     if agent and agent.wallet_address:
         permissions.require(actor, Role.VIEWER, "see a wallet", agent)
         return agent.wallet_address

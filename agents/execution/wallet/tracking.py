@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from agents.messages.orders import Redeeming
 from agents.platform import clock, venues
 from agents.venues.broker import BrokerError
 from agents.venues.polymarket.transactions import Progress
@@ -33,5 +34,5 @@ def follow(address: str, reference: str, sent_at: datetime, settle: Callable[[Pr
     except BrokerError:
         return False
     if progress.failure or overdue:
-        raise TransactionFailed(progress.failure or "The chain never showed it.")
+        raise TransactionFailed(progress.failure or Redeeming.NEVER_SHOWN())
     return False

@@ -8,7 +8,6 @@ from agents.models import Agent, WalletRequest
 from agents.platform import clock, dispatch, leases, locks
 
 Kind, Status = WalletRequest.Kind, WalletRequest.Status
-OPEN = (Status.WAITING, Status.QUEUED)
 
 
 @transaction.atomic

@@ -102,7 +102,7 @@ class Command(base.Command):
             raise Refused("Give the ids of the trades to approve, or --all.")
         if options["all"]:
             pending = self._visible(options).filter(status=TradeStatus.PENDING)
-            options["ids"] = [trade.pk for trade in statuses.in_running_order(pending)]
+            options["ids"] = [trade.pk for trade in pending.in_running_order()]
 
         def approve(trade: Trade) -> Trade:
             smaller = options["max_cost"] and resizing.resize(actor, trade, options["max_cost"])

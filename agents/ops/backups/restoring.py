@@ -16,7 +16,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from agents import messages
 from agents.errors import DutchbookError
-from agents.execution import statuses
+from agents.execution import statuses, transitions
 from agents.messages.health import Upkeep
 from agents.models import Agent, Failure, KillSwitch, Trade, TradeStatus
 from agents.models.trades import UNFINISHED, WAITING
@@ -128,8 +128,8 @@ def _wind_up(trade: Trade) -> None:
     """Cancel a restored trade that waited. One that had begun ends with what its orders filled."""
     with locks.trade(trade) as trade:
         if trade.status in WAITING:
-            statuses.move(trade, TradeStatus.CANCELED, Upkeep.RESTORED_WAITING())
+            transitions.cancel(trade, Upkeep.RESTORED_WAITING())
         elif trade.status == TradeStatus.NEEDS_ATTENTION:
-            statuses.move(trade, TradeStatus.EXECUTING, Upkeep.RESTORED_UNDER_WAY())
+            transitions.resume(trade, Upkeep.RESTORED_UNDER_WAY())
         else:
             statuses.wake(trade)

@@ -133,7 +133,7 @@ def _price(agent: Agent, wanted: Round, markets: Sequence[Market], books: Mappin
     quote = Quote(
         basket=basket,
         markets=tuple(markets),
-        terms=terms,
+        rule_values=terms,
         checks=(),
         budget=basket.outlay,
         min_profit=basket.worst_case_profit,

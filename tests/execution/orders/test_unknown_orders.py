@@ -24,7 +24,7 @@ def hold_back(race, number):
 
 
 def void(race):
-    orders.declare_void(race.live.admin, orders.unsettled(race.trade).get())
+    orders.declare_void(race.live.admin, race.trade.orders.unsettled().get())
 
 
 def test_a_lost_reply_is_settled_by_a_look_up_and_nothing_is_sent_twice(race):
