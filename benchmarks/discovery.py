@@ -14,11 +14,11 @@ from agents.relations.checking import Score, check
 from agents.relations.discovery import Discovery, discover
 from agents.relations.files import parse_outcome
 from agents.relations.relation import Kind, Relation
-from benchmarks.measuring import DATA, Report, cpu_seconds, recording_path
+from benchmarks.games import winners_related
+from benchmarks.measuring import DATA, Report, cpu_seconds, recording_path, sizes
 from benchmarks.series import held_out_events
 from benchmarks.traps import traps_from, written_cases
 
-COPIES = 10
 TRAPS_OF_EACH_KIND = 12
 SETTLED = ("settled-2024", "gamma-2025-26", "census-with-results")
 
@@ -84,6 +84,17 @@ def report_ladders(report: Report, found: list[Relation], known: list[list[str]]
         report.check(name, share(count, len(pairs)), target="95%", met=count >= 0.95 * len(pairs))
 
 
+def report_winners(
+    report: Report, census: Mapping[str, Market], found: list[Relation], held_out: set[str]
+) -> None:
+    winners = winners_related(census, found)
+    for name, ids in (("Two-way winners related to their spreads", set(winners)), ("  held out", held_out)):
+        related = [winners[id] for id in winners.keys() & ids]
+        report.check(
+            name, share(sum(related), len(related)), target="90%", met=sum(related) >= 0.9 * len(related)
+        )
+
+
 def report_coverage(
     report: Report, census: Mapping[str, Market], found: list[Relation], held_out: set[str]
 ) -> None:
@@ -122,8 +133,8 @@ def copy_of(market: Market, number: int) -> Market:
     )
 
 
-def report_cost(report: Report, census: Mapping[str, Market]) -> None:
-    for copies in (1, COPIES):
+def report_cost(report: Report, census: Mapping[str, Market], most: int) -> None:
+    for copies in sorted({1, most}):
         markets = [copy_of(market, number) for number in range(copies) for market in census.values()]
         find = partial(Discovery().relations, markets)
         first, again = cpu_seconds(find), cpu_seconds(find)
@@ -131,18 +142,22 @@ def report_cost(report: Report, census: Mapping[str, Market]) -> None:
 
 
 def main() -> None:
+    copies = sizes(__doc__, copies=10).copies
     folder = recording_path("census-2026-03-11")
     # As in the scan command: the collector would spend its time on objects that all stay alive.
     gc.disable()
     census = {market.id: market for market in read_markets(folder).markets}
-    found, events = discover(census.values()), held_out_events(folder)
+    found, events = list[Relation](), held_out_events(folder)
+    cold = cpu_seconds(lambda: found.extend(discover(census.values())))
     held_out = {market.id for market in census.values() if market.event.id in events}
     report = Report("Discovery")
+    report.note(f"CPU, {len(census):,} markets, from a cold start", f"{cold:.1f} s")
     report_traps(report, census, found, held_out)
     report_ladders(report, found, known_ladders(folder), held_out)
+    report_winners(report, census, found, held_out)
     report_coverage(report, census, found, held_out)
     report_contradictions(report)
-    report_cost(report, census)
+    report_cost(report, census, copies)
     report.finish()
 
 

@@ -67,6 +67,8 @@ SWAPS = {
     "an exact count": (r"(\d+) or more\b", r"exactly \1"),
     "a larger count": (r"(\d+) or more\b", r"9\1 or more"),
     "another year": (r"\b2026\b", "2024"),
+    "another day": (r"(scheduled for [A-Z][a-z]+ )(?!27)\d+", r"\g<1>27"),
+    "one team for both": (r"if .+? and (.+?) combine to", r"if \1"),
     "a part of the game": (r"first 90 minutes", "first 45 minutes"),
     "another unit": (r"or more (?:goals|points|runs)", "or more corners"),
     "a negation": (r"\bif (the|any)\b", r"if not \1"),

@@ -4,6 +4,7 @@ import re
 from calendar import monthrange
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from agents.markets.market import Market
@@ -58,6 +59,7 @@ class Period:
         return first, date(self.year, self.last_month, self.day or monthrange(self.year, self.last_month)[1])
 
 
+@lru_cache(maxsize=512)
 def period(text: str) -> Period:
     """The period in a text that `DATE` matched."""
     if numeric := re.fullmatch(r"(\d{4})[/-](\d\d)[/-](\d\d)", text):

@@ -271,9 +271,12 @@ def _masked(text: str, marks: Marks) -> str:
 @lru_cache(maxsize=4096)
 def _without(own: frozenset[str], text: str) -> str:
     """An unread passage without the question's levels and dates. Its other numbers may matter, and stay."""
-    days = {_without_year(value) for value in own}
-    return _DATE_OR_AMOUNT.sub(lambda found: "#" if _without_year(found[0]) in days else found[0], text)
+    values = {_without_year(value) for value in own}
+    if not any(value in text for value in values):
+        return text
+    return _DATE_OR_AMOUNT.sub(lambda found: "#" if _without_year(found[0]) in values else found[0], text)
 
 
+@cached
 def _without_year(value: str) -> str:
     return value if ANY_AMOUNT.fullmatch(value) else dates.ANY_YEAR.sub("", value).rstrip(", ")

@@ -103,7 +103,12 @@ def is_yes_by_default(rules: str) -> bool:
 def leans_on_event(market: Market) -> bool:
     """Whether it says "this event" or the like, and so means something else in another event."""
     wording = f"{plain(market.question)} {yes_clause(market.rules)}"
-    return bool(_POINTS_ELSEWHERE.search(wording) or _POINTS_TO_EVENT.search(plain(market.rules)))
+    return bool(_POINTS_ELSEWHERE.search(wording)) or _points_to_event(market.rules)
+
+
+@cached
+def _points_to_event(rules: str) -> bool:
+    return "event" in plain(rules) and bool(_POINTS_TO_EVENT.search(plain(rules)))
 
 
 @cached

@@ -151,10 +151,11 @@ def _marks(billing: fixtures.Billing, written: tuple[str, str], by_labels: bool)
 
 
 def dates_agree(market: Market, slots: Slots) -> bool:
-    """Whether a date in figures, which no other market's words can be compared with, is the game's own."""
+    """Whether a date in figures or a year, which the other markets may not state, is the game's own."""
     start = market.game_starts_at
     days = {str(start.date()), str(start.astimezone(dates.EASTERN).date())} if start else set()
-    return all(day in days or day in market.event.slug for day in slots.get("own_date", ()))
+    written = (*slots.get("own_date", ()), *slots.get("stated_year", ()))
+    return all(day in market.event.slug or any(each.startswith(day) for each in days) for day in written)
 
 
 def line_agrees(slots: Slots) -> bool:
