@@ -14,7 +14,6 @@ from redis.retry import Retry
 
 from agents.messages.health import Database, Health
 from agents.models import Agent, Failure, Heartbeat, StoredFeed, Trade
-from agents.models.trades import UNFINISHED
 from agents.platform import clock, database
 from agents.platform.failures import Kind
 
@@ -131,7 +130,7 @@ def _work_problems() -> Iterator[Problem]:
     cycles, trades = (_causes(repeated.filter(kind=kind)) for kind in (Kind.CYCLE, Kind.TRADE))
     for agent in Agent.objects.filter(pk__in=cycles, lifecycle=Agent.Lifecycle.RUNNING):
         yield Problem(f"agent {agent.pk}", Health.CYCLES_FAILING(agent=agent.pk), cycles[agent.pk], agent)
-    for trade in Trade.objects.filter(pk__in=trades, status__in=UNFINISHED).select_related("agent"):
+    for trade in Trade.objects.unfinished().filter(pk__in=trades).select_related("agent"):
         yield Problem(f"trade {trade.pk}", Health.TRADE_FAILING(trade=trade), trades[trade.pk], trade.agent)
 
 

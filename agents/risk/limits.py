@@ -12,7 +12,6 @@ from django.db.models import F, Sum
 from agents.markets.market import Market
 from agents.messages.risk import Limit
 from agents.models import Account, Agent, LedgerEntry, Posting, Trade
-from agents.models.trades import UNFINISHED
 from agents.money import CENT, ZERO, total
 from agents.platform import clock
 from agents.portfolio import ledger
@@ -77,7 +76,7 @@ def account_state(agent: Agent, *, without: Trade | None = None) -> AccountState
 def _by_event(agent: Agent, without: Trade | None) -> dict[str, Decimal]:
     """Sum the exposure in each event. A basket across two events counts in full against both."""
     positions = agent.positions.open()
-    trades = Trade.objects.filter(agent=agent, status__in=UNFINISHED, reserved__gt=0)
+    trades = agent.trades.unfinished().filter(reserved__gt=0)
     trades = trades.exclude(pk=without.pk) if without else trades
     amounts: defaultdict[str, Decimal] = defaultdict(Decimal)
     for _, event, amount in (

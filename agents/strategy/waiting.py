@@ -28,7 +28,7 @@ _LIMITS = {
 
 
 def recheck_changed_feeds() -> None:
-    """Bring up to date the positions and the waiting trades of each feed that is owed a check."""
+    """Recheck the positions and the waiting trades of each feed whose trust or rules have changed."""
     for feed in rechecks.take_due():
         positions.recheck_proofs(feed)
         for agent in feed.agents.filter(trades__status__in=WAITING).distinct():

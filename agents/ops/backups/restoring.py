@@ -62,7 +62,7 @@ def restore(backup: Path) -> Path | None:
     Failure.objects.all().delete()
     message = messages.join(Upkeep.RESTORED(), Upkeep.BACKUP_NAME(name=backup.name))
     events.record(None, "desk.restored", message, level=events.Level.ALARM)
-    for trade in Trade.objects.filter(restored=True, status__in=UNFINISHED):
+    for trade in Trade.objects.unfinished().filter(restored=True):
         _wind_up(trade)
     for agent in Agent.objects.filter(unreconciled=True):
         commands.request(agent, "sync")

@@ -75,7 +75,7 @@ def test_repairs_are_bounded(race):
     race.go()
     assert race.until_it_stops() == "needs_attention"
     assert sorted(race.trade.repairs_tried) == ["complete"] * 3 + ["unwind"] * 3
-    assert "6 repairs have not mended it" in race.trade.status_reason
+    assert "6 repairs have not hedged it" in race.trade.status_reason
 
 
 def test_a_repair_asks_nothing_of_the_node_and_the_amounts_are_corrected_once_it_answers(race):
