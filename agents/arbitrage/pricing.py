@@ -1,10 +1,10 @@
 """What a number of shares costs, or fetches, down a book. Exact."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from agents.arbitrage.basket import Leg
-from agents.markets.book import Book, Level
+from agents.markets.book import Book, Level, walk
 from agents.markets.market import MINIMUM_BUY, Market, Side
 
 # The venue sizes orders in hundredths of a share.
@@ -13,7 +13,7 @@ SHARE_STEP = Decimal("0.01")
 
 def price_buy(market: Market, book: Book, side: Side, shares: Decimal) -> Leg | None:
     """Buying exactly `shares`, cheapest level first. None where the book is too thin."""
-    leg = _leg(market, side, _walk(book.offers(side), shares))
+    leg = _leg(market, side, walk(book.offers(side), shares))
     return leg if leg and leg.shares == shares else None
 
 
@@ -21,7 +21,7 @@ def price_sale(market: Market, book: Book, side: Side, shares: Decimal) -> Leg |
     """Selling as many of `shares` as the book takes. The leg's `cost` is the proceeds before the fee."""
     levels = book.demand(side)
     depth = sum((level.size for level in levels), Decimal(0))
-    return _leg(market, side, _walk(levels, min(shares, depth).quantize(SHARE_STEP, ROUND_FLOOR)))
+    return _leg(market, side, walk(levels, min(shares, depth).quantize(SHARE_STEP, ROUND_FLOOR)))
 
 
 def meets_minimums(market: Market, leg: Leg) -> bool:
@@ -43,15 +43,7 @@ def fewest_shares(market: Market, book: Book, side: Side) -> Decimal | None:
     return None
 
 
-def _walk(levels: Iterable[Level], shares: Decimal) -> Iterator[tuple[Decimal, Decimal]]:
-    for price, size in levels:
-        if shares <= 0:
-            return
-        yield price, min(size, shares)
-        shares -= size
-
-
-def _leg(market: Market, side: Side, matches: Iterable[tuple[Decimal, Decimal]]) -> Leg | None:
+def _leg(market: Market, side: Side, matches: Iterable[Level]) -> Leg | None:
     shares = cost = fee = limit = Decimal(0)
     for limit, size in matches:
         shares += size

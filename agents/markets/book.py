@@ -1,10 +1,11 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
 from agents.markets.market import Side
+from agents.money import MILLIONTH
 
 
 class Level(NamedTuple):
@@ -41,6 +42,17 @@ class Book:
     def crossed(self) -> bool:
         """Whether YES and NO together cost less than $1, which nearly always means stale data."""
         return bool(self.bids and self.asks and self.bids[0].price > self.asks[0].price)
+
+
+def walk(levels: Iterable[Level], size: Decimal, *, in_dollars: bool = False) -> Iterator[Level]:
+    """What an order takes from each level in turn. Its `size` is shares, or else the dollars to spend."""
+    for price, depth in levels:
+        wanted = (size / price).quantize(MILLIONTH, ROUND_FLOOR) if in_dollars else size
+        if wanted <= 0:
+            return
+        shares = min(depth, wanted)
+        yield Level(price, shares)
+        size -= (shares * price).quantize(MILLIONTH, ROUND_CEILING) if in_dollars else shares
 
 
 def mirrored(levels: Iterable[Level]) -> tuple[Level, ...]:

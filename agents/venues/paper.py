@@ -2,14 +2,14 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from django.db import transaction
 
-from agents.markets.book import Book, Level
+from agents.markets.book import Book, Level, walk
 from agents.markets.market import Market, Side
 from agents.models import CASH, Agent, PaperBalance, PaperOrder, TakenLiquidity
 from agents.models.fields import from_json, to_json
@@ -108,7 +108,8 @@ class PaperBroker:
             return OrderReport("rejected", reason=refusal)
         fills: list[FillReport] = []
         direction = 1 if request.is_buy else -1
-        for price, shares, amount in _walk(request, book):
+        for price, shares in walk(_within_limit(request, book), request.size, in_dollars=request.is_buy):
+            amount = (shares * price).quantize(MILLIONTH, ROUND_CEILING if request.is_buy else ROUND_FLOOR)
             fee = request.market.fees.fee(shares, price)
             fills.append(FillReport(f"{order.hash}-{len(fills)}", shares, amount, fee, "matched"))
             self._move(request.token, direction * shares)
@@ -137,7 +138,7 @@ class PaperBroker:
         row.save()
 
     def _forget_if_gone(self, taken: TakenLiquidity, book: Book) -> None:
-        """A level can be missing from a read and return, so it must stay away for a while."""
+        """Forget taken liquidity once its level has stayed away a while: one read may just miss it."""
         row, now = TakenLiquidity.objects.filter(pk=taken.pk), self.feed.now()
         if any(level.price == taken.price for level in (book.bids if taken.is_bid else book.asks)):
             if taken.missing_since:
@@ -167,15 +168,11 @@ def _less(levels: tuple[Level, ...], taken: Mapping[Decimal, Decimal]) -> tuple[
     return tuple(level for level in left if level.size > 0)
 
 
-def _walk(request: OrderRequest, book: Book) -> Iterator[tuple[Decimal, Decimal, Decimal]]:
-    """The price, shares and dollars of each match: a buy spends its dollars, a sale sells its shares."""
-    left = request.size
-    for price, size in book.offers(request.side) if request.is_buy else book.demand(request.side):
-        if price > request.limit if request.is_buy else price < request.limit:
-            return
-        shares = min(size, left / price if request.is_buy else left).quantize(MILLIONTH, ROUND_FLOOR)
-        if not shares:
-            return
-        amount = (shares * price).quantize(MILLIONTH, ROUND_CEILING if request.is_buy else ROUND_FLOOR)
-        left -= amount if request.is_buy else shares
-        yield price, shares, amount
+def _within_limit(request: OrderRequest, book: Book) -> list[Level]:
+    """The levels that the order may take, in the whole millionths of a share that a wallet holds."""
+    if request.is_buy:
+        levels = [level for level in book.offers(request.side) if level.price <= request.limit]
+    else:
+        levels = [level for level in book.demand(request.side) if level.price >= request.limit]
+    whole = (Level(price, size.quantize(MILLIONTH, ROUND_FLOOR)) for price, size in levels)
+    return [level for level in whole if level.size]
