@@ -85,7 +85,7 @@ class Basket:
         return days_until(self.returns_at, now)
 
     def annualised_return(self, now: datetime) -> Decimal:
-        """Simple, not compounded: nobody is promised the same trade again."""
+        """The return over a year. Simple, not compounded: nobody is promised the same trade again."""
         return self.rate_of_return * 365 / self.days_locked(now)
 
 

@@ -12,7 +12,9 @@ EITHER_WAY = (Decimal(0), Decimal(1))
 
 
 def cancelled_payout(proof: Position, all_relations: Iterable[Relation]) -> Decimal | None:
-    """None where no leg's terms are known. Otherwise unknown or conflicting terms count at their worst.
+    """What the legs pay if their markets are canceled.
+
+    None where no leg's terms are known. Otherwise unknown or conflicting terms count at their worst.
 
     The proof's own relations speak first, since a term can be unknown only beside a certain other market.
     """

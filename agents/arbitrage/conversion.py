@@ -57,7 +57,7 @@ def cash_freed(
 def next_conversion(
     shares: Shares, markets: Mapping[str, Market], relations: Sequence[Relation], *, converts: bool = True
 ) -> Conversion | None:
-    """The one to make first. `markets` may also hold the other markets of the same events."""
+    """The merge or conversion to make first. `markets` may hold others of the same events too."""
     usable = {
         outcome: count
         for outcome, count in shares.items()

@@ -40,11 +40,14 @@ class Frame:
 @lru_cache(maxsize=2048)
 def frame_of(shape: Shape) -> Frame:
     worlds = compact_worlds(shape)
-    return _over_worlds(shape, worlds) if worlds else _over_ties(shape)
+    return _over_worlds(shape, worlds) if worlds else _over_constraints(shape)
 
 
 def _over_worlds(shape: Shape, worlds: Worlds) -> Frame:
-    """Exact. A column for each choice, which pays at worst no more than any option: a row for each."""
+    """The frame that bounds the payout in every world.
+
+    Exact. A column for each choice, which pays at worst no more than any option: a row for each.
+    """
     columns = [Column({}) for _ in worlds.choices[:-1]] + [Column({}, gain=1.0)]
     yes_rows: list[list[int]] = [[] for _ in range(shape.size)]
     row = 0
@@ -59,13 +62,13 @@ def _over_worlds(shape: Shape, worlds: Worlds) -> Frame:
     return Frame(row, columns, yes_rows)
 
 
-def _over_ties(shape: Shape) -> Frame:
-    """Safe, and exact for a web of implications. It builds a basket by adding up each tie's own basket.
+def _over_constraints(shape: Shape) -> Frame:
+    """Safe, and exact for a web of implications. It adds up each constraint's own basket.
 
-    A column for each tie counts its baskets, and one for each market takes the loss on what is left over.
+    A column for each constraint counts its baskets, and one for each market takes the loss on the rest.
     """
     columns = []
-    for most, least, literals in web_of(shape).ties:
+    for most, least, literals in web_of(shape).constraints:
         entries = dict.fromkeys([literal >> 1 for literal in literals], 0.0)
         for literal in literals:
             entries[literal >> 1] += 1.0 if literal & 1 else -1.0

@@ -32,18 +32,18 @@ class Gaps:
                     floors[yes + 1] = floor
         return floors
 
-    def of_each_tie(self, floors: list[float]) -> list[float]:
+    def of_each_constraint(self, floors: list[float]) -> list[float]:
         """Each relation's edge, in dollars a share after fees. Below zero, it is a miss."""
         return [
             max(
                 sum([floors[literal] for literal in literals]) - 1 if most else -inf,
                 1 - sum([1 - floors[literal ^ 1] for literal in literals]) if least else -inf,
             )
-            for most, least, literals in self.shape.ties
+            for most, least, literals in self.shape.constraints
         ]
 
     def widest(self, floors: list[float]) -> float:
-        gaps = self.of_each_tie(floors)
+        gaps = self.of_each_constraint(floors)
         # A market's own spread says nothing about how near a relation is, unless the book is crossed.
         own = max((floors[yes] + floors[yes + 1] - 1 for yes, _, _ in self._for_sale), default=-1.0)
         return max([*gaps, own] if own > 0 or not gaps else gaps)

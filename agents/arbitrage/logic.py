@@ -9,7 +9,7 @@ from agents.relations.relation import Kind, Relation
 
 # Whether at most one of some literals comes true, whether at least one does, and the literals.
 # Literal 2i is YES on market i, and 2i + 1 is NO, so `literal ^ 1` is its opposite.
-Tie = tuple[bool, bool, tuple[int, ...]]
+Constraint = tuple[bool, bool, tuple[int, ...]]
 
 # "A implies B" allows at most one of A and not-B, and "A is equivalent to B" exactly one of them.
 PAIRS = {Kind.IMPLIES: (True, False), Kind.EQUIVALENT: (True, True)}
@@ -20,24 +20,24 @@ LARGEST_WHOLE_SET = 500
 
 class Shape(NamedTuple):
     size: int
-    ties: tuple[Tie, ...]
+    constraints: tuple[Constraint, ...]
 
 
 def shape_of(relations: Sequence[Relation], markets: Collection[str] = ()) -> tuple[Shape, dict[str, int]]:
-    """One tie for each relation, and a number for each market that they name or that is in `markets`.
+    """One constraint for each relation, and a number for each market that they name or that is in `markets`.
 
     Given `markets`, a very large set keeps only those, and the markets that other relations name.
     """
     wanted: set[str] | None = None
     numbers: dict[str, int] = {}
     number, no = numbers.setdefault, Side.NO
-    ties: list[Tie] = []
+    constraints: list[Constraint] = []
     for relation in relations:
         if pair := PAIRS.get(relation.kind):
             (first, first_side), (second, second_side) = relation.outcomes
             one = 2 * number(first, len(numbers)) + (first_side is no)
             not_other = 2 * number(second, len(numbers)) + (second_side is not no)
-            ties.append((pair[0], pair[1], (one, not_other)))
+            constraints.append((pair[0], pair[1], (one, not_other)))
         else:
             outcomes: Sequence[Outcome] = relation.outcomes
             most, least = SETS[relation.kind]
@@ -48,11 +48,11 @@ def shape_of(relations: Sequence[Relation], markets: Collection[str] = ()) -> tu
                 least &= len(outcomes) == len(relation.outcomes)
             # An outcome that is listed twice is still one outcome, not one that cannot happen.
             literals = {2 * number(name, len(numbers)) + (side is no) for name, side in outcomes}
-            ties.append((most, least, tuple(sorted(literals))))
+            constraints.append((most, least, tuple(sorted(literals))))
     for market in markets:
         if market not in numbers:
             numbers[market] = len(numbers)
-    return Shape(len(numbers), tuple(ties)), numbers
+    return Shape(len(numbers), tuple(constraints)), numbers
 
 
 def _named_twice(relations: Sequence[Relation]) -> set[str]:

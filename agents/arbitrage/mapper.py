@@ -51,7 +51,7 @@ class Mapper:
         self.markets = ((1 << 2 * shape.size) - 1) // 3
         self.clauses: list[int] = []
         self.forces = [0] * (2 * shape.size)
-        for most, least, literals in shape.ties:
+        for most, least, literals in shape.constraints:
             mask = sum(1 << literal for literal in set(literals))
             if least:
                 self.clauses.append(mask)
@@ -167,7 +167,7 @@ class Mapper:
                 return true, free, clauses
 
     def _parts(self, free: int, clauses: Sequence[int]) -> list[tuple[int, tuple[int, ...]]]:
-        """The free markets and their clauses, split where nothing ties them. The largest part is last."""
+        """The free markets and their clauses, split where nothing links them. The largest part is last."""
         parts = []
         spans = [self._markets(clause) for clause in clauses]
         while free:

@@ -14,7 +14,9 @@ FIRST_DEPTH = 8
 
 
 class Offer:
-    """Few baskets go far down a book, so at first its deep levels are lumped in with the last one shown.
+    """What a book offers of one outcome, as the solver sees it.
+
+    Few baskets go far down a book, so at first its deep levels are lumped in with the last one shown.
 
     That can only flatter a basket. So the best one that stays within `priced` shares is the best of all.
     """

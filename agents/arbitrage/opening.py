@@ -139,7 +139,7 @@ class _Ladder:
         yield from (depth for depth in self._offers.depths + self._demand.depths if depth < self.shares)
 
     def lot(self, depth: float, *, is_last: bool = False) -> _Lot:
-        """The leg that is sent last is never sold back, so its bids do not matter."""
+        """The leg at one depth. The leg that is sent last is never sold back, so its bids do not matter."""
         shares = min(max(depth, self.minimum), self.shares)
         price, offered = self._offers.at(shares) or (self._offers.prices[-1], self._offers.depths[-1])
         bid, wanted = self._demand.at(shares) or (0.0, math.inf)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from contextlib import suppress
 
-from agents.arbitrage.logic import Tie
+from agents.arbitrage.logic import Constraint
 from agents.arbitrage.position import Position
 from agents.arbitrage.program import Program, Shelf
 from agents.arbitrage.webs import web_of
@@ -18,7 +18,7 @@ SUREST_FIRST = (Basis.VENUE, Basis.STRUCTURE, Basis.PERSON, Basis.MODEL)
 
 
 def provable(position: Position) -> Position:
-    """Under all its relations if their worlds can be mapped, and else under those that it leans on.
+    """The position under all its relations if their worlds can be mapped, else under those it needs.
 
     Floats only choose the relations here. Leaving one out can lower the proved payout, never raise it.
     """
@@ -29,18 +29,18 @@ def provable(position: Position) -> Position:
     program = Program(position.shape, [Shelf(literal, [0.0], [float(shares)]) for literal, shares in held])
     program.solve()
     web = web_of(position.shape)
-    weights = program.frame_values()[: len(web.ties)]
+    weights = program.frame_values()[: len(web.constraints)]
     used = [number for number, weight in enumerate(weights) if abs(weight) > 1e-7]
     return position.under(sorted(web.behind(used)))
 
 
 def pared(position: Position) -> Position:
-    """Under as few of its relations as leave its worst payout the same. The least sure go first."""
+    """The position under the fewest relations that keep its worst payout. The least sure go first."""
     worst = position.worst_payout()
     if worst == position.unhedged_payout():
         return position.under([])
-    ties, held = position.shape.ties, set(position.literals)
-    kept = _binding(list(range(len(ties))), ties, held)
+    constraints, held = position.shape.constraints, set(position.literals)
+    kept = _binding(list(range(len(constraints))), constraints, held)
 
     def suffice(some: list[int]) -> bool:
         with suppress(TangledRelations):
@@ -49,7 +49,7 @@ def pared(position: Position) -> Position:
 
     # Most proofs need no market besides those that are held, and one trial then rules out all others.
     either_side = held.union([literal ^ 1 for literal in held])
-    direct = [i for i in kept if either_side.issuperset(ties[i][2])]
+    direct = [i for i in kept if either_side.issuperset(constraints[i][2])]
     if len(direct) < len(kept) and suffice(direct):
         kept = direct
     effort = 0
@@ -57,27 +57,27 @@ def pared(position: Position) -> Position:
     doubts = [(not relations[i].verified, SUREST_FIRST.index(relations[i].basis), i) for i in kept]
     for *_, doubted in sorted(doubts, reverse=True):
         if effort < MOST_OUTCOMES_TRIED and doubted in kept:
-            effort += sum([len(ties[i][2]) for i in kept])
-            if suffice(rest := _binding([i for i in kept if i != doubted], ties, held)):
+            effort += sum([len(constraints[i][2]) for i in kept])
+            if suffice(rest := _binding([i for i in kept if i != doubted], constraints, held)):
                 kept = rest
     return position.under(kept)
 
 
-def _binding(kept: list[int], ties: Sequence[Tie], held: set[int]) -> list[int]:
+def _binding(kept: list[int], constraints: Sequence[Constraint], held: set[int]) -> list[int]:
     """Leaves out the relations that the worst case can satisfy for free.
 
-    A literal is free if it pays us nothing and no tie could be broken by its coming true.
+    A literal is free if it pays us nothing and no constraint could be broken by its coming true.
     """
-    # For each costly literal, the ties that it could break. A held one stays costly without any.
+    # For each costly literal, the constraints that it could break. A held one stays costly without any.
     costly: defaultdict[int, set[int]] = defaultdict(set, {literal: {-1} for literal in held})
     for i in kept:
-        for literal in _threats(ties[i]):
+        for literal in _threats(constraints[i]):
             costly[literal].add(i)
     binding, waiting = dict.fromkeys(kept), list(kept)
     while waiting:
-        if (i := waiting.pop()) in binding and not _binds(ties[i], costly):
+        if (i := waiting.pop()) in binding and not _binds(constraints[i], costly):
             del binding[i]
-            for literal in _threats(ties[i]):
+            for literal in _threats(constraints[i]):
                 costly[literal].discard(i)
                 if not costly[literal]:
                     del costly[literal]
@@ -85,14 +85,14 @@ def _binding(kept: list[int], ties: Sequence[Tie], held: set[int]) -> list[int]:
     return list(binding)
 
 
-def _threats(tie: Tie) -> list[int]:
-    """The literals that could break a tie by coming true."""
-    most, least, literals = tie
+def _threats(constraint: Constraint) -> list[int]:
+    """The literals that could break a constraint by coming true."""
+    most, least, literals = constraint
     return [*(literals if most else ()), *([literal ^ 1 for literal in literals] if least else ())]
 
 
-def _binds(tie: Tie, costly: Container[int]) -> bool:
-    _, least, literals = tie
+def _binds(constraint: Constraint, costly: Container[int]) -> bool:
+    _, least, literals = constraint
     if least:
         return all(literal in costly for literal in literals)
     return len([literal for literal in literals if literal ^ 1 in costly]) > 1

@@ -20,5 +20,8 @@ class Prices(dict[Decimal, tuple[float, float]]):
 
 @lru_cache(maxsize=256)
 def prices_under(rate: Decimal, exponent: Decimal) -> Prices:
-    """A venue has a few fee schedules and a few thousand prices, so each pair is worked out once."""
+    """Prices after fees under one fee schedule, cached.
+
+    A venue has a few fee schedules and a few thousand prices, so each pair is worked out once.
+    """
     return Prices(FeeSchedule(rate, exponent))

@@ -22,7 +22,10 @@ from agents.relations.relation import Relation
 
 
 class Screen:
-    """Built once for a group, then asked whenever one of its books changes."""
+    """A quick test of whether a group's best prices could hold a basket.
+
+    Built once for a group, then asked whenever one of its books changes.
+    """
 
     def __init__(self, group: Group, markets: Mapping[str, Market]) -> None:
         self._gaps = Gaps(group, markets)
@@ -32,7 +35,10 @@ class Screen:
         self._chances: list[float] = []
 
     def passes(self, books: Mapping[str, Book]) -> bool:
-        """False only where the solver would find nothing. Impossible relations pass, for it to refuse."""
+        """Whether the books are worth solving.
+
+        False only where the solver would find nothing. Impossible relations pass, for it to refuse.
+        """
         floors = self._gaps.floors(books)
         if not self._possible:
             return True
@@ -48,7 +54,10 @@ class Screen:
         return self._gaps.widest(self._gaps.floors(books))
 
     def _mix_exists(self, floors: list[float]) -> bool:
-        """There is one just where no basket pays out of one share of each best offer."""
+        """Whether some probabilities over the worlds fit the best prices.
+
+        There is one just where no basket pays out of one share of each best offer.
+        """
         shelves = [
             Shelf(literal ^ 1, [1 - floor], [1.0]) for literal, floor in enumerate(floors) if floor > 0
         ]
@@ -75,6 +84,6 @@ def violated(relation: Relation, books: Mapping[str, Book]) -> Decimal:
 
 
 def _best_ask(book: Book | None, side: Side) -> Decimal:
-    """What nobody sells is as good as offered at a dollar: no basket gains by it."""
+    """The best ask, or a dollar where nobody sells: no basket gains by that."""
     offers = book.offers(side) if book else ()
     return offers[0].price if offers else Decimal(1)

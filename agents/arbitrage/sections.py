@@ -28,7 +28,9 @@ SCAN_LIMIT = Limit(markets=10_000, outcomes=10_000)
 
 
 class Sections:
-    """Built once for a large group, then asked whenever one of its books changes.
+    """Picks the part of a large group that is worth solving.
+
+    Built once for a large group, then asked whenever one of its books changes.
 
     A section has only some of the group's relations, so it can miss a basket but never invent one.
     """
@@ -36,7 +38,7 @@ class Sections:
     def __init__(self, group: Group, markets: Mapping[str, Market], limit: Limit) -> None:
         self._gaps, self._limit = Gaps(group, markets), limit
         self._ties_of: defaultdict[int, list[int]] = defaultdict(list)
-        for number, (_, _, literals) in enumerate(self._gaps.shape.ties):
+        for number, (_, _, literals) in enumerate(self._gaps.shape.constraints):
             for literal in literals:
                 self._ties_of[literal >> 1].append(number)
 
@@ -46,9 +48,9 @@ class Sections:
 
     def widest(self, books: Mapping[str, Book]) -> Group:
         """The relations that prices break, or else the nearest miss, then their neighbours while they fit."""
-        floors, ties = self._gaps.floors(books), self._gaps.shape.ties
-        gaps = self._gaps.of_each_tie(floors)
-        first, *others = nlargest(self._limit.outcomes // 2, range(len(ties)), key=gaps.__getitem__)
+        floors, constraints = self._gaps.floors(books), self._gaps.shape.constraints
+        gaps = self._gaps.of_each_constraint(floors)
+        first, *others = nlargest(self._limit.outcomes // 2, range(len(constraints)), key=gaps.__getitem__)
         waiting = deque([first, *(number for number in others if gaps[number] > 0)])
         taken: set[int] = set()
         members: set[int] = set()
@@ -57,10 +59,10 @@ class Sections:
             if (number := waiting.popleft()) in taken:
                 continue
             # Of a set that does not fit, the outcomes with the best bids are the ones worth selling.
-            new = (literal for literal in ties[number][2] if literal >> 1 not in members)
+            new = (literal for literal in constraints[number][2] if literal >> 1 not in members)
             kept = nlargest(self._limit.markets - len(members), new, key=floors.__getitem__)
             taken.add(number)
-            outcomes += len(ties[number][2])
+            outcomes += len(constraints[number][2])
             for literal in kept:
                 members.add(literal >> 1)
                 waiting += self._ties_of[literal >> 1]

@@ -15,7 +15,7 @@ from agents.arbitrage.mapper import Worlds
 from agents.arbitrage.worlds import compact_worlds
 
 Shortcut = Callable[[Sequence[float]], bool | None]
-# A tie as a branch of a tree: its bounds, the literal that it hangs from, and its other literals.
+# A constraint as a branch of a tree: its bounds, the literal that it hangs from, and its other literals.
 Branch = tuple[bool, bool, int, tuple[int, ...]]
 
 # An edge this small is float noise: ten million shares of it would not make a cent.
@@ -35,7 +35,10 @@ def shortcut_for(shape: Shape) -> Shortcut | None:
 
 
 def _climb(branches: Sequence[Branch], given: Sequence[float]) -> bool:
-    """Where ties form no loop, mixes that agree on each shared market join up. So bounds alone decide."""
+    """Test a loop-free shape by passing bounds up its tree.
+
+    Where constraints form no loop, mixes that agree on shared markets join up, so bounds decide.
+    """
     floors = list(given)
     for most, least, stem, leaves in branches:
         if most:
@@ -54,26 +57,26 @@ def _climb(branches: Sequence[Branch], given: Sequence[float]) -> bool:
 
 
 def _as_tree(shape: Shape) -> list[Branch] | None:
-    """The ties, each before the one that it hangs from. None where they form a loop."""
-    ties = list(dict.fromkeys(shape.ties))
-    if sum(len(literals) - 1 for _, _, literals in ties) >= shape.size:
+    """The constraints, each before the one that it hangs from. None where they form a loop."""
+    constraints = list(dict.fromkeys(shape.constraints))
+    if sum(len(literals) - 1 for _, _, literals in constraints) >= shape.size:
         return None
-    # For each market, the ties that name it and are not yet branches.
-    open_ties: defaultdict[int, set[int]] = defaultdict(set)
-    for number, (_, _, literals) in enumerate(ties):
+    # For each market, the constraints that name it and are not yet branches.
+    unplaced: defaultdict[int, set[int]] = defaultdict(set)
+    for number, (_, _, literals) in enumerate(constraints):
         for literal in literals:
-            open_ties[literal >> 1].add(number)
+            unplaced[literal >> 1].add(number)
     branches: dict[int, Branch] = {}
-    waiting = deque(range(len(ties)))
+    waiting = deque(range(len(constraints)))
     while waiting:
-        most, least, literals = ties[number := waiting.popleft()]
-        shared = list(islice((literal for literal in literals if len(open_ties[literal >> 1]) > 1), 2))
+        most, least, literals = constraints[number := waiting.popleft()]
+        shared = list(islice((literal for literal in literals if len(unplaced[literal >> 1]) > 1), 2))
         if number not in branches and len(shared) < 2:
             stem = (shared or literals)[0]
             branches[number] = (most, least, stem, tuple(leaf for leaf in literals if leaf != stem))
-            (others := open_ties[stem >> 1]).discard(number)
+            (others := unplaced[stem >> 1]).discard(number)
             waiting += others if len(others) == 1 else ()
-    return list(branches.values()) if len(branches) == len(ties) else None
+    return list(branches.values()) if len(branches) == len(constraints) else None
 
 
 def _deal(hands: Sequence[tuple[int, int]], everything: int, floors: Sequence[float]) -> bool | None:

@@ -55,5 +55,5 @@ def highest_fee(market: Market, buy: Leg) -> Decimal:
 
 
 def _rounding(fee: Decimal, matches: int) -> Decimal:
-    """Each match has its fee rounded up."""
+    """An allowance for rounding, since each match has its fee rounded up."""
     return FEE_STEP * (matches - 1) if fee else ZERO

@@ -60,7 +60,7 @@ class _Search:
         return self.best
 
     def _dive(self, may_buy: int) -> None:
-        """For when short legs are too many to try one by one: makes up as many at once as still pays.
+        """Raise as many undersized legs at once as still pays, when they are too many to try singly.
 
         After `may_buy` tries at that, it drops whichever legs are short.
         """

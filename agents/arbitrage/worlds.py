@@ -27,7 +27,7 @@ class ImpossibleRelations(DutchbookError):
         super().__init__(self.relations)
 
     def __str__(self) -> str:
-        named = [f"{tie.kind}({', '.join(map(str, tie.outcomes))})" for tie in self.relations]
+        named = [f"{each.kind}({', '.join(map(str, each.outcomes))})" for each in self.relations]
         if len(named) > MOST_RELATIONS_NAMED:
             named[MOST_RELATIONS_NAMED:] = [f"and {len(named) - MOST_RELATIONS_NAMED} more"]
         return f"No outcome satisfies all of these relations: {'; '.join(named)}. Correct or distrust one."
@@ -42,7 +42,7 @@ class TangledRelations(DutchbookError):
 
 @lru_cache(maxsize=8192)
 def compact_worlds(shape: Shape) -> Worlds | None:
-    """None where the map would be too large to solve over."""
+    """The shape's worlds, or None where they are too many to solve over."""
     with suppress(OutOfSteps):
         return Mapper(shape, COMPACT_OPTIONS + 2 * shape.size, COMPACT_STEPS + 10 * shape.size).worlds()
     return None
@@ -70,7 +70,7 @@ def possible(shape: Shape) -> bool | None:
 
 
 def require_possible(shape: Shape, relations: Sequence[Relation]) -> None:
-    """Anything at all follows from a contradiction, a sure profit included."""
+    """Raise if the relations contradict each other, since that would prove any profit."""
     if (answer := possible(shape)) is None:
         raise TangledRelations(relations[0].markets[0])
     if not answer:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def _newest(old: object, new: object) -> object:
-    """Without a reducer, two guards on parallel branches would make LangGraph fail."""
+    """The reducer that keeps the newest value, so that guards can run on parallel branches."""
     return new
 
 
@@ -110,7 +110,10 @@ def create_guarded_graph(
 
 
 def _newest_step(guard: Guard, messages: Sequence[Any], state: object, *, named: bool) -> Step | None:
-    """Calls made together are one step, or a guard could nudge and stop before the model had a turn."""
+    """The newest step in the messages.
+
+    Calls made together are one step, or a guard could nudge and stop before the model had a turn.
+    """
     from langchain_core.messages import convert_to_messages
 
     spoken = [message for message in convert_to_messages(messages) if message.type != "system"]
@@ -146,7 +149,10 @@ def _check(builder: "Builder", after_node: str, before_node: str, name: str) -> 
 
 
 def _divert(builder: "Builder", source: str, target: str, guard: str) -> None:
-    """The old way must go: left in place, it would run the target whatever the guard said."""
+    """Replace the graph's edge with one through the guard.
+
+    The old way must go: left in place, it would run the target whatever the guard said.
+    """
     branches = builder.branches[source]
     if builder.nodes[source].ends or any(branch.ends is None for branch in branches.values()):
         raise GuardError(
@@ -183,7 +189,7 @@ def _widened(builder: "Builder", schema: type[Any]) -> type[Any]:
 
 
 def _copied(builder: "Builder") -> "Builder":
-    """A factory may hand out the same graph twice."""
+    """Copy the graph, since a factory may hand out the same one twice."""
     twin = copy.copy(builder)
     for name in ("nodes", "edges", "channels", "managed", "schemas"):
         setattr(twin, name, copy.copy(getattr(builder, name)))

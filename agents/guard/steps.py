@@ -90,7 +90,7 @@ def quantised(vector: Sequence[float]) -> "array[int]":
 
 
 def cosine(one: Sequence[float], other: Sequence[float]) -> float:
-    """Zero where either is missing, or they come from different models."""
+    """The cosine of two vectors. Zero where either is missing, or their models differ."""
     if len(one) != len(other):
         return 0.0
     lengths = math.hypot(*one) * math.hypot(*other)
@@ -98,7 +98,7 @@ def cosine(one: Sequence[float], other: Sequence[float]) -> float:
 
 
 def as_text(value: object) -> str:
-    """The same for equal values in any process, whatever the order of their keys."""
+    """A value as text that is the same in any process, whatever the order of its keys."""
     return value if isinstance(value, str) else json.dumps(_plain(value), sort_keys=True, ensure_ascii=False)
 
 

@@ -25,7 +25,10 @@ class PollingStream:
         self._due = 0.0
 
     def changes(self, timeout: float) -> list[Book]:
-        """A book that has gone, as when its market closes, is reported once, as an empty book."""
+        """Read the books when they are due, and return those that changed.
+
+        A book that has gone, as when its market closes, is reported once, as an empty book.
+        """
         deadline = time.monotonic() + timeout
         while not self._closed.wait(max(min(self._due, deadline) - time.monotonic(), 0)):
             if self._due > deadline:

@@ -62,7 +62,7 @@ class Recorder:
         self._stream.close()
 
     def _read_results(self) -> None:
-        """Settled markets leave the catalogue, so those that left are asked for by name."""
+        """Ask by id for the results of markets that left the catalogue, as settled ones do."""
         oldest = self.feed.now() - STRAGGLING
         waiting = {
             key: (market, left_at)

@@ -73,7 +73,10 @@ class ReplayFeed:
         self._followed = set()
 
     def _book(self, key: str) -> Book:
-        """Each frame vouches for every book, so books go stale only across a gap in the recording."""
+        """A market's book at the replay's time.
+
+        Each frame vouches for every book, so books go stale only across a gap in the recording.
+        """
         book = self._scene.books.get(key)
         return replace(book, at=self._scene.at) if book else Book(key, (), (), self._scene.at)
 

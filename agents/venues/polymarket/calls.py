@@ -33,7 +33,7 @@ def approve(grant: Grant, amount: Decimal) -> Call:
 
 
 def redeem_all(market: Market) -> Call:
-    """The first protocol takes no amount: it redeems every share of the market that the wallet has."""
+    """Redeem every share of the market that the wallet has: the first protocol takes no amount."""
     signature = "redeemPositions(address,bytes32,bytes32,uint256[])"
     return call(_adapter(market), signature, PUSD.address, NO_PARENT, raw(market.condition_id), BOTH_OUTCOMES)
 

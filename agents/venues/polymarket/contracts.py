@@ -52,7 +52,7 @@ LEAST_ALLOWANCE = Decimal(1)
 
 @dataclass(frozen=True, slots=True)
 class Grant:
-    """Leave for a contract to spend the wallet's pUSD, or to move its shares."""
+    """Permission for a contract to spend the wallet's pUSD, or to move its shares."""
 
     token: Contract
     spender: Contract

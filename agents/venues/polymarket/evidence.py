@@ -80,7 +80,10 @@ def _record(client: SecureClient, order_id: str) -> Record | None:
 
 
 def _with_record(record: Record, fills: tuple[FillReport, ...]) -> OrderReport:
-    """Trades can be listed later than the order that made them, so it is done only when they add up."""
+    """Report on an order that the venue has a record of.
+
+    Trades can be listed later than the order that made them, so it is done only when they add up.
+    """
     listed = {fill.id for fill in fills} >= record.trades
     if record.size_matched is None:
         adds_up = bool(record.trades)
@@ -94,7 +97,10 @@ def _with_record(record: Record, fills: tuple[FillReport, ...]) -> OrderReport:
 
 
 def _without_record(request: OrderRequest, fills: tuple[FillReport, ...]) -> OrderReport:
-    """The venue may forget an order that is over, so its silence proves nothing."""
+    """Report on an order that the venue has no record of.
+
+    The venue may forget an order that is over, so its silence proves nothing.
+    """
     if not fills:
         return OrderReport("unknown", reason="The venue has no record of it.")
     used = sum(fill.amount if request.is_buy else fill.shares for fill in fills)
@@ -155,7 +161,9 @@ def _fill(row: Row, order: SignedOrder, size: Decimal | None) -> FillReport | No
 
 
 def _matches(makers: list[Row], request: OrderRequest) -> list[Match]:
-    """A trade's own price is not what was paid: each maker's is, and a maker may hold the other outcome.
+    """The matches that make up a trade.
+
+    A trade's own price is not what was paid: each maker's is, and a maker may hold the other outcome.
 
     A price that cannot be read is taken to be the limit. There are none if a size cannot be read.
     """

@@ -19,7 +19,7 @@ class ChainExits(Exits):
     def redemption(
         self, market: Market, held: Mapping[str, Decimal], payouts: tuple[Decimal, Decimal]
     ) -> Exit:
-        """The first protocol redeems both outcomes at once, and the second one at a time."""
+        """Plan a redemption: of both outcomes at once in the first protocol, and singly in the second."""
         if market.version == "v2":
             token, shares = next(iter(held.items()))
             held, transaction = {token: shares}, calls.redeem(token, shares)
@@ -31,7 +31,7 @@ class ChainExits(Exits):
         return replace(super().merger(market, shares), calls=(calls.merge(market, shares),))
 
     def conversion(self, markets: Sequence[Market], others: Sequence[Market], shares: Decimal) -> Exit:
-        """The chain says which the other questions are, as the listing leaves out placeholders."""
+        """Plan a conversion. The chain names the other questions, as the listing omits placeholders."""
         if markets[0].version == "v2":
             return _conversion_v2(markets[0], shares)
         group = markets[0].neg_risk_group
@@ -60,7 +60,10 @@ class ChainExits(Exits):
 
 
 def _conversion_v2(market: Market, shares: Decimal) -> Exit:
-    """It pays nothing itself: the YES shares that it gives are then merged with the remaining NO."""
+    """Plan a conversion under the second protocol.
+
+    It pays nothing itself: the YES shares that it gives are then merged with the remaining NO.
+    """
     no = int(market.token(Side.NO))
     event, listed = no >> 24 << 24, no >> 104 & 0xFFFF
     # After the listed questions comes one more, which wins if they all lose.

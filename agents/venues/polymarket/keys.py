@@ -22,10 +22,6 @@ class MissingKey(BrokerError):
     """This process has no key that it can sign with."""
 
 
-def has_key() -> bool:
-    return bool(_variable("POLY_PRIVATE_KEY") or _variable("POLY_PRIVATE_KEY_FILE"))
-
-
 def private_key() -> str:
     inline, path = _variable("POLY_PRIVATE_KEY"), _variable("POLY_PRIVATE_KEY_FILE")
     if inline and path:
@@ -46,7 +42,7 @@ def signer_address() -> str:
 
 
 def relayer_key() -> "RelayerApiKey | None":
-    """A relayer key belongs to an address, which unless another is named is the signer's."""
+    """The relayer's API key. It belongs to the signer's address unless another is named."""
     from polymarket import RelayerApiKey, UserInputError
 
     if not (key := _variable("POLY_RELAYER_API_KEY")):

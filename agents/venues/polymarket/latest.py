@@ -26,7 +26,7 @@ class LatestBooks:
                 self._changed.pop(key, None)
 
     def put(self, books: Iterable[Book]) -> None:
-        """A read that was under way when a socket spoke is older than its word, and is ignored."""
+        """Store books, but not from a read that was under way when a socket sent a newer one."""
         with self._arrival:
             for book in books:
                 known = self._books.get(book.market)

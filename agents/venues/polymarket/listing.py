@@ -64,7 +64,10 @@ def crawl(gamma: PublicApi, selection: Selection) -> Iterator[list[Market]]:
 
 
 def look_up(gamma: PublicApi, markets: Sequence[Market]) -> list[Market]:
-    """Closed markets are a listing of their own. It is asked last, as a cache may still call them open."""
+    """Find markets by id, open or closed.
+
+    Closed markets are a listing of their own. It is asked last, as a cache may still call them open.
+    """
     known = {market.id: market for market in markets}
     ids, found = list(known), dict[str, Market]()
     for start in range(0, len(ids), PAGE):
@@ -80,7 +83,10 @@ def look_up(gamma: PublicApi, markets: Sequence[Market]) -> list[Market]:
 
 
 def _pages(gamma: PublicApi, kind: str, query: dict[str, object]) -> Iterator[list[Market]]:
-    """Only a missing cursor ends a listing: Gamma shortens pages without saying so."""
+    """Each page of a listing.
+
+    Only a missing cursor ends a listing: Gamma shortens pages without saying so.
+    """
     query = query | {"version": VERSIONS, "limit": PAGE}
     cursors: set[str] = set()
     while True:

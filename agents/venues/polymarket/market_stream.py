@@ -50,7 +50,10 @@ class MarketStream:
         self._share_out({market.tokens[0]: market.id for market in markets[: self._streamed]})
 
     def changes(self, timeout: float) -> list[Book]:
-        """A book that has gone, or that nothing vouches for any more, is reported as an empty book."""
+        """The books that changed since the last call.
+
+        A book that has gone, or that nothing vouches for any more, is reported as an empty book.
+        """
         if self._is_down():
             raise FeedError(self._failure)
         return self._latest.take(timeout)
@@ -63,7 +66,10 @@ class MarketStream:
         self._share_out({})
 
     def _share_out(self, wanted: dict[str, str]) -> None:
-        """A market stays on its socket, so that a new order of likelihood costs few snapshots."""
+        """Assign the followed markets to sockets.
+
+        A market stays on its socket, so that a new order of likelihood costs few snapshots.
+        """
         unplaced = (item for item in wanted.items() if not self._is_placed(*item))
         shards = []
         for shard in self._shards:
@@ -102,7 +108,7 @@ class MarketStream:
         return list(islice((each for key, each in markets.items() if key not in self._read_once), BATCH))
 
     def _rotate(self) -> None:
-        """Three queues take turns, so that none can starve another."""
+        """Poll books from three queues in turn, so that none can starve another."""
         queues = [
             self._unread,
             Rotation(self._without_socket, self._timing.lap_without_socket).batch,

@@ -26,7 +26,6 @@ class Listed(msgspec.Struct, frozen=True):
 
     token_id: str
     current_size: Decimal | None = None
-    avg_price: Decimal | None = None
     current_value: Decimal | None = None
     redeemable: bool | None = None
     title: str | None = None

@@ -70,7 +70,10 @@ def _canceled(raw: object) -> OrderReport | None:
 
 
 def _accepted(order: SignedOrder, reply: AcceptedOrder) -> OrderReport:
-    """The reply gives only totals. So it stands for a fill only where it names exactly one trade."""
+    """Report on an order that the venue accepted.
+
+    The reply gives only totals. So it stands for a fill only where it names exactly one trade.
+    """
     request = order.request
     shares, amount = reply.taking_amount, reply.making_amount
     if not request.is_buy:

@@ -19,7 +19,10 @@ _readers = ThreadPoolExecutor(8, thread_name_prefix="market-terms")
 
 
 def warm_up(client: SecureClient, markets: Collection[Market]) -> None:
-    """The SDK asks twice about each market that it signs for, and remembers the answers for ten minutes."""
+    """Fill the SDK's caches for these markets.
+
+    The SDK asks twice about each market that it signs for, and remembers the answers for ten minutes.
+    """
     with sdk.explained("The venue did not give a market's terms"):
         list(_readers.map(lambda market: _terms(client, market), markets))
 
@@ -49,7 +52,10 @@ def _terms(client: SecureClient, market: Market) -> MarketInfo:
 
 
 def _shortfall(client: SecureClient, spending: Mapping[str, Decimal]) -> str:
-    """The ledger has reserved the cash, but the wallet's owner may have moved it since the last look."""
+    """What the wallet lacks for these orders.
+
+    The ledger has reserved the cash, but the wallet's owner may have moved it since the last look.
+    """
     funds = client.get_balance_allowance(asset_type="COLLATERAL")
     cash, needed = Decimal(funds.balance).scaleb(-6), total(spending.values())
     if cash < needed:

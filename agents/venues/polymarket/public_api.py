@@ -77,7 +77,7 @@ class PublicApi:
 
 
 def _retry_after(response: httpx.Response) -> float:
-    """The header holds seconds or a date."""
+    """The seconds that Retry-After asks for. The header holds seconds or a date."""
     text = response.headers.get("Retry-After", "0")
     try:
         seconds = float(text)

@@ -63,7 +63,10 @@ def _is_undecided(market: Market) -> bool:
 
 
 def _key(condition: str) -> str:
-    """A second-protocol condition is written with or without its last byte, which is zero."""
+    """A condition id in one spelling.
+
+    A second-protocol condition is written with or without its last byte, which is zero.
+    """
     return condition.lower().ljust(66, "0")
 
 

@@ -50,7 +50,10 @@ _signing_in = threading.Lock()
 
 
 def environment(endpoints: Endpoints) -> Environment:
-    """Services that the desk never uses get the CLOB's address, so no host is left that nobody chose."""
+    """The SDK's environment for these endpoints.
+
+    Services that the desk never uses get the CLOB's address, so no host is left that nobody chose.
+    """
     config = PRODUCTION._config
     urls = {field.name: endpoints.clob for field in dataclasses.fields(config) if field.name.endswith("_url")}
     urls |= {
@@ -72,12 +75,15 @@ def client(endpoints: Endpoints, address: str) -> SecureClient:
 
 
 def sign_out() -> None:
-    """The next call derives its API credentials afresh."""
+    """Forget the API credentials, so that the next call derives them afresh."""
     _sign_in.cache_clear()
 
 
 def wallet_type(address: str) -> WalletType | None:
-    """None where the key does not own the address: it is a session key, or the address is wrong."""
+    """The kind of wallet at this address.
+
+    None where the key does not own the address: it is a session key, or the address is wrong.
+    """
     with explained("The wallet's address cannot be read"):
         derivation = _wallet_derivation()
         return try_classify_wallet_type(signer=keys.signer_address(), wallet=address, config=derivation)

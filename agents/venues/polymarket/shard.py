@@ -131,7 +131,7 @@ class _Session:
         self._start_again([token for token, replica in replicas.items() if not replica.whole])
 
     def _audit(self) -> None:
-        """A socket can answer every ping and send no books. Only a read by REST shows that."""
+        """Check the socket's books against REST, since it can answer every ping and send no books."""
         doubted = set()
         while self._shard.audits:
             token, read = self._shard.audits.popleft()
@@ -154,7 +154,7 @@ class _Session:
             self._pinged = now
 
     def _start_again(self, tokens: Collection[str]) -> None:
-        """Subscribing again brings a new snapshot."""
+        """Subscribe again, which brings a new snapshot."""
         self._unsubscribe(tokens)
         self._send("subscribe", tokens)
         self._owed |= dict.fromkeys(tokens, time.monotonic() + self._timing.snapshot)

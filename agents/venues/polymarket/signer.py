@@ -43,7 +43,7 @@ class Signer:
         self._client = sdk.client(endpoints, wallet.address)
 
     def send(self, transaction: Sequence[Call], note: str) -> str:
-        """Returns a reference for `progress`. Only the relayer takes several calls at once."""
+        """Send calls, and return a reference for `progress`. Only the relayer takes several at once."""
         if not self.can_transact:
             raise NotSent(
                 "This wallet's transactions go through Polymarket's relayer. "
@@ -78,7 +78,7 @@ class Signer:
         return Progress(relayed.transaction_hash or "", failure, confirmed)
 
     def refresh_balance(self) -> None:
-        """The order book caches a wallet's cash and allowances until it is told to look again."""
+        """Have the order book read the wallet's cash and allowances again, since it caches them."""
         sdk.refresh_balance(self._client, "COLLATERAL")
 
     def may_only_close(self) -> bool:

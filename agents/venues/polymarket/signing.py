@@ -58,7 +58,10 @@ def unpack(order: SignedOrder) -> polymarket.SignedOrder:
 
 
 def _require_limit(order: OrderDraft, request: OrderRequest) -> None:
-    """A price a hair short of the limit would never match, and one a tick past it was never approved."""
+    """Raise unless the signed amounts give the order's limit price.
+
+    A price a hair short of the limit would never match, and one a tick past it was never approved.
+    """
     offered, requested = Decimal(order.offered_amount), Decimal(order.requested_amount)
     slack = offered / requested - request.limit if request.is_buy else request.limit - requested / offered
     if not 0 <= slack < FINEST_TICK:

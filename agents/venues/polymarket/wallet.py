@@ -36,7 +36,7 @@ class Permissions:
 
     @property
     def allowance(self) -> Decimal | None:
-        """A basket may need any of the exchanges, so the smallest counts. None if nothing bounds it."""
+        """The smallest pUSD allowance of any exchange, as a basket may need each. None if unbounded."""
         least = min(level for grant, level in self.levels.items() if grant.is_cash)
         return None if least == UNLIMITED else least
 

@@ -8,10 +8,11 @@ from tests.venues.polymarket.trader import KEY, address_of
 
 
 def test_a_key_file_may_have_a_byte_order_mark_a_newline_and_no_prefix(tmp_path, monkeypatch):
-    assert not keys.has_key()
+    with pytest.raises(keys.MissingKey, match="no key"):
+        keys.private_key()
     (tmp_path / "key").write_text(f"\ufeff{KEY[2:].upper()}\r\n")
     monkeypatch.setenv("POLY_PRIVATE_KEY_FILE", str(tmp_path / "key"))
-    assert (keys.has_key(), keys.private_key()) == (True, KEY)
+    assert keys.private_key() == KEY
 
 
 @pytest.mark.parametrize(
