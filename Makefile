@@ -4,19 +4,21 @@ BIN := $(VENV)/bin
 UV ?= $(BIN)/uv
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PIN := $(UV) pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+FAST_TESTS := $(addprefix tests/,arbitrage markets messages risk portfolio access strategy)
 # An extra that was asked for once is kept up to date from then on.
 comma := ,
 EXTRA_STAMPS := $(sort $(addprefix $(VENV)/.extra-,$(subst $(comma), ,$(EXTRAS))) $(wildcard $(VENV)/.extra-*))
 CATALOGUE := dashboard/locale/zh_Hans/LC_MESSAGES/django
 
-.PHONY: help install install-dev up test test-postgres lint pin messages
+.PHONY: help install install-dev up test test-fast test-postgres lint pin messages
 
 help:
 	@echo 'make up       start the desk; pass options as ARGS="--port 8001"'
 	@echo 'make install  build $(VENV) and nothing more'
 	@echo '              either takes EXTRAS=models (a language model, embeddings) or EXTRAS=postgres'
 	@echo 'make test     run the tests; ARGS goes to pytest'
+	@echo 'make test-fast      run only the core and service tests'
 	@echo 'make test-postgres  repeat the tests that use a database on a throwaway PostgreSQL'
 	@echo 'make lint     check style, types, layers and migrations'
 	@echo 'make pin      pin the requirements again; ARGS=--upgrade moves them forward'
@@ -31,6 +33,9 @@ up: install
 
 test: install-dev
 	$(PYTEST) $(ARGS)
+
+test-fast: install-dev
+	$(PYTEST) -m 'not processes' $(FAST_TESTS) $(ARGS)
 
 test-postgres: install-dev
 	$(BIN)/python -m tests.postgres $(PYTEST) -m database $(ARGS)

@@ -17,6 +17,7 @@ pytest_plugins = [
     "tests.migrated_database",
     "tests.postgres",
     "tests.running_desk",
+    "tests.scheduling",
     "tests.scripted_model",
     "tests.venues.polymarket.trader",
     "tests.live_bench",
