@@ -1,6 +1,6 @@
 """Halts that the database could not take, kept as files in the home until it can.
 
-A file's name says who halted what, so that it works even on a disk with no room for the reason.
+A file's name says who halted what, so that it works even on a disk with no space for the reason.
 """
 
 import os

@@ -94,23 +94,23 @@ def halt_by_command():
     return json.loads(out.getvalue())["halted"]
 
 
-@pytest.mark.parametrize("door", ["page", "api", "command"])
+@pytest.mark.parametrize("entry_point", ["page", "api", "command"])
 @pytest.mark.parametrize("outage", ["locked", "away"])
-def test_a_halt_holds_at_once_and_is_stored_when_the_database_is_back(bench, caplog, outage, door):
+def test_a_halt_holds_at_once_and_is_stored_when_the_database_is_back(bench, caplog, outage, entry_point):
     browser, script = logged_in(bench.admin), holding_a_token(bench, bench.admin)
     remember_approvers()
     with locked() if outage == "locked" else away(caplog):
-        if door == "page":
+        if entry_point == "page":
             assert "Halted." in halt_by_page(browser).text
         else:
             assert "Odd fills." in (
-                halt_by_api(script).json()["halted"] if door == "api" else halt_by_command()
+                halt_by_api(script).json()["halted"] if entry_point == "api" else halt_by_command()
             )
     assert not KillSwitch.objects.exists()
     assert "Odd fills." in halts.why_desk_halted()
     bench.wait(seconds=1)
     assert "Odd fills." in KillSwitch.objects.get().reason
-    actor = None if (outage, door) == ("away", "command") else bench.admin
+    actor = None if (outage, entry_point) == ("away", "command") else bench.admin
     assert (AgentEvent.objects.get(kind="agent.halted").actor, halt_notes.pending()) == (actor, [])
 
 

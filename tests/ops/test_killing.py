@@ -1,4 +1,4 @@
-"""Processes are killed at the worst moment: the exchange has filled a leg, and the desk has not heard.
+"""Processes are killed at the worst moment: the exchange has filled a leg, and the desk does not know.
 
 The suite kills several at once. With KILL_EACH_PROCESS=1, each has a turn of its own.
 """

@@ -7,7 +7,7 @@ from agents.errors import Refused
 from agents.execution import decisions
 from agents.marketdata import confirmation
 from agents.messages.reviews import Reviewing
-from agents.models import Agent, Review
+from agents.models import Agent, Review, Rule
 from agents.panel.graph import Panel
 from agents.platform import commands, leases
 from agents.research import review_runs
@@ -32,6 +32,14 @@ def cycle_only(bench):
 def go_auto(bench):
     Agent.objects.update(mode="auto")
     bench.agent.refresh_from_db()
+
+
+def leave_only_the_panel_to_object(bench):
+    """Lift the other reasons to wait for a person: an unverified relation, and a high return."""
+    Rule.objects.update(max_auto_return=100)
+    bench.watch()
+    for row in bench.stored.relations.all():
+        confirmation.confirm(bench.admin, bench.stored, row.relation)
 
 
 def with_odd_source(markets, *ids):
@@ -59,9 +67,7 @@ def test_the_venues_own_relations_need_no_review(bench):
 def test_a_persons_trade_cannot_start_until_the_review_ends(bench):
     go_auto(bench)
     list_ladder(bench, ladder())
-    bench.watch()
-    for row in bench.stored.relations.all():
-        confirmation.confirm(bench.admin, bench.stored, row.relation)
+    leave_only_the_panel_to_object(bench)
     trade = manual_trades.open_markets(bench.admin, bench.agent, ["1", "2"])
     assert (trade.status, trade.status_reason) == ("pending", Reviewing.IN_PROGRESS())
     with pytest.raises(Refused, match="still reviewing"):
@@ -94,6 +100,7 @@ def test_a_later_start_that_the_reader_allowed_for_suspends_nothing(bench):
 def test_an_undecided_review_sends_the_trade_to_a_person_even_in_auto(bench):
     go_auto(bench)
     list_ladder(bench, with_odd_source(ladder(4), "3", "4"))
+    leave_only_the_panel_to_object(bench)
     [trade] = bench.cycle()
     assert trade.status == "pending"
     assert messages.has(trade.status_reason, Reviewing.UNDECIDED)
@@ -125,6 +132,7 @@ def test_the_sweep_finds_a_review_whose_task_was_lost_or_whose_worker_died(bench
 
 def test_a_review_that_keeps_crashing_goes_to_a_person(bench, monkeypatch):
     list_ladder(bench, ladder())
+    leave_only_the_panel_to_object(bench)
     cycle_only(bench)
     monkeypatch.setattr(Panel, "_count", lambda self, state: 1 / 0)
     for _ in range(review_runs.MOST_ATTEMPTS):

@@ -153,4 +153,4 @@ def _is_still_valid(run: Investigation) -> bool:
 
 def _question_about(candidate: Candidate) -> str:
     """Word a question with ids alone, so that nothing a stranger wrote can pass for the user's."""
-    return f"Do the rules of markets {candidate} tie their outcomes together? If so, propose the relation."
+    return f"Do the rules of markets {candidate} link their outcomes? If so, propose the relation."

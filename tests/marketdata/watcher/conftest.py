@@ -23,7 +23,7 @@ class Watcher:
         return indexes
 
     @property
-    def spells(self):
+    def opportunities(self):
         return list(self.bench.stored.opportunities.current())
 
     @property

@@ -9,26 +9,26 @@ from agents.venues.feed import FeedError
 from tests.factories import NOW
 
 
-def test_a_group_that_goes_out_of_line_opens_a_spell_and_wakes_the_agent(bench, watcher):
+def test_a_group_that_goes_out_of_line_opens_an_opportunity_and_wakes_the_agent(bench, watcher):
     bench.race(bid="0.45")
     watcher.crawl()
-    assert not watcher.spells
+    assert not watcher.opportunities
     bench.price("race-a", "0.60", "0.62")
     watcher.fast.step(0)
-    assert [spell.profit for spell in watcher.spells] == [5]
+    assert [each.profit for each in watcher.opportunities] == [5]
     bench.work()
     assert bench.agent.trades.get().status == "pending"
 
 
-def test_a_spell_lasts_through_changes_and_closes_when_prices_return(bench, watcher):
+def test_an_opportunity_lasts_through_changes_and_closes_when_prices_return(bench, watcher):
     bench.race()
     watcher.crawl()
     for bid in ("0.50", "0.40"):
         bench.time += timedelta(seconds=2)
         bench.price("race-a", bid, "0.57")
         watcher.fast.step(0)
-    spell = Opportunity.objects.get()
-    assert (spell.profit, spell.closed_at - spell.first_seen_at) == (5, timedelta(seconds=4))
+    row = Opportunity.objects.get()
+    assert (row.profit, row.closed_at - row.first_seen_at) == (5, timedelta(seconds=4))
 
 
 def test_nothing_is_written_while_nothing_changes(bench, watcher, django_assert_num_queries):
@@ -38,7 +38,7 @@ def test_nothing_is_written_while_nothing_changes(bench, watcher, django_assert_
         watcher.fast.step(0)
 
 
-def test_an_outage_closes_spells_as_of_when_they_were_last_seen(bench, watcher):
+def test_an_outage_closes_opportunitys_as_of_when_they_were_last_seen(bench, watcher):
     bench.race()
     watcher.crawl()
     bench.time += timedelta(minutes=1)
@@ -49,10 +49,10 @@ def test_an_outage_closes_spells_as_of_when_they_were_last_seen(bench, watcher):
     assert Opportunity.objects.get().closed_at == bench.stored.books_read_at == NOW
     bench.feed.down = False
     watcher.fast.step(0)
-    assert [spell.first_seen_at for spell in watcher.spells] == [bench.time]
+    assert [each.first_seen_at for each in watcher.opportunities] == [bench.time]
 
 
-def test_a_spell_that_ended_while_the_desk_was_off_is_not_stretched(bench):
+def test_an_opportunity_that_ended_while_the_desk_was_off_is_not_stretched(bench):
     bench.race()
     bench.watch()
     bench.time += timedelta(hours=8)
@@ -62,32 +62,32 @@ def test_a_spell_that_ended_while_the_desk_was_off_is_not_stretched(bench):
 
 
 @pytest.mark.parametrize("change", [{"tradable": False}, {"closed": True}])
-def test_a_spell_closes_when_a_market_stops_trading(bench, watcher, change):
+def test_an_opportunity_closes_when_a_market_stops_trading(bench, watcher, change):
     bench.race()
     watcher.crawl()
     bench.change("race-a", **change)
     watcher.crawl()
-    assert not watcher.spells
+    assert not watcher.opportunities
 
 
-def test_a_spell_closes_when_its_book_goes(bench, watcher):
+def test_an_opportunity_closes_when_its_book_goes(bench, watcher):
     bench.race()
     watcher.crawl()
     del bench.feed.prices["race-a"]
     watcher.fast.step(0)
-    assert not watcher.spells
+    assert not watcher.opportunities
 
 
-def test_a_spell_follows_the_trust_in_its_relation(bench, watcher):
+def test_an_opportunity_follows_the_trust_in_its_relation(bench, watcher):
     bench.race()
     watcher.crawl()
     row = bench.stored.relations.get()
     trust.distrust(bench.admin, row)
     watcher.crawl()
-    assert not watcher.spells
+    assert not watcher.opportunities
     confirmation.confirm(bench.admin, bench.stored, row.relation)
     watcher.crawl()
-    assert len(watcher.spells) == 1
+    assert len(watcher.opportunities) == 1
 
 
 def test_one_group_that_breaks_the_solver_does_not_hide_the_others(bench, watcher, monkeypatch, caplog):
@@ -98,7 +98,7 @@ def test_one_group_that_breaks_the_solver_does_not_hide_the_others(bench, watche
     bench.race("odd")
     bench.race("sound")
     watcher.crawl()
-    assert [spell.title for spell in watcher.spells] == ["Event sound"]
+    assert [each.title for each in watcher.opportunities] == ["Event sound"]
     assert "odd-a" in caplog.text
     caplog.clear()
 
@@ -134,7 +134,7 @@ def test_groups_out_of_line_are_followed_first_then_the_busy_and_near(bench, wat
     assert [market.id for market in followed[::2]] == ["over-a", "near-a", "busy-a", "quiet-a", "alone"]
 
 
-def test_a_spell_wakes_the_agent_again_when_its_profit_doubles(bench, watcher):
+def test_an_opportunity_wakes_the_agent_again_when_its_profit_doubles(bench, watcher):
     bench.rule(min_profit=5)
     bench.race(bid="0.51")
     watcher.crawl()

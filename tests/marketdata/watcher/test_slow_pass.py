@@ -107,7 +107,7 @@ def test_only_the_groups_whose_terms_changed_get_new_screens(bench, watcher):
     bench.list("dearer-a", "0.55", "0.57", event="dearer", neg_risk_group="dearer", fee_rate="0.04")
     [new] = watcher.crawl()
     assert [group.markets[0] for key, group in new.groups.items() if new.same_as(old, key)] == ["busier-a"]
-    assert sorted(spell.profit for spell in watcher.spells) == [Decimal("9.01"), 10]
+    assert sorted(each.profit for each in watcher.opportunities) == [Decimal("9.01"), 10]
 
 
 def test_markets_that_left_the_catalogue_take_turns_to_be_asked_for_results(bench, watcher, monkeypatch):

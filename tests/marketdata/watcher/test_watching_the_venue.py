@@ -37,16 +37,16 @@ def stored(bench, boats):
 
 
 def test_an_opportunity_comes_with_the_prices_goes_with_the_feed_and_returns_with_it(exchange, boats, stored):
-    spells = stored.opportunities.current()
+    opportunities = stored.opportunities.current()
     problems = AgentEvent.objects.filter(kind="feed.problem")
     eventually(lambda: exchange.market_channel.subscribers)
     exchange.markets.reprice(boats[0], bids={"0.45": 100}, asks={"0.47": 100})
-    eventually(lambda: spells.filter(profit=5).exists())
+    eventually(lambda: opportunities.filter(profit=5).exists())
 
     exchange.faults.add("POST /books", refuse(503), times=None)
     eventually(problems.filter(message__contains="answered 503").exists)
-    assert not spells.exists()
+    assert not opportunities.exists()
 
     exchange.faults.clear()
     eventually(problems.filter(message__contains="reading again").exists)
-    eventually(spells.exists)
+    eventually(opportunities.exists)

@@ -8,7 +8,7 @@ QUESTION = "Does winning the presidency imply winning the nomination?"
 
 
 def list_an_election(bench, **president):
-    """No reader ties these. If one implies the other, NO and YES cost $90 and pay $100."""
+    """No reader relates these. If one implies the other, NO and YES cost $90 and pay $100."""
     bench.list(
         "president",
         "0.60",

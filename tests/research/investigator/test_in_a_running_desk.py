@@ -9,7 +9,7 @@ from tests.scripted_model import KEY, ScriptedModel
 
 
 def two_strangers(desk):
-    """Markets from the first event and the last, which nothing ties."""
+    """Markets from the first event and the last, which nothing relates."""
     with sqlite3.connect(desk.home / "dutchbook.sqlite3") as link:
         rows = link.execute(
             "SELECT venue_id FROM agents_storedmarket WHERE NOT settled ORDER BY id"
