@@ -1,6 +1,6 @@
 """Booking, on a person's word, what happened to a wallet outside the desk. None of it is profit or loss."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from decimal import ROUND_FLOOR, Decimal
 
 from agents.errors import Refused
@@ -46,8 +46,9 @@ def _withdraw_cash(agent: Agent, amount: Decimal, memo: str) -> None:
     ledger.deposit(agent, -amount, memo)
 
 
-def _withdraw_shares(agent: Agent, token: str, amount: Decimal, memo: str) -> Iterator[Position]:
-    """Withdraw shares at cost, newest position first, and yield the positions that this closes."""
+def _withdraw_shares(agent: Agent, token: str, amount: Decimal, memo: str) -> list[Position]:
+    """Withdraw shares at cost, newest position first, and return the positions that this closed."""
+    closed = []
     for holding in Holding.objects.held_by(agent).filter(token=token).order_by("-pk"):
         if shares := min(amount, holding.shares):
             amount -= shares
@@ -62,7 +63,8 @@ def _withdraw_shares(agent: Agent, token: str, amount: Decimal, memo: str) -> It
             if not position.closed_at:
                 warning = PositionNews.SHARES_LEFT(shares=shares)
                 locks.update(position, warning=warning)
-            yield from positions.conclude(position, traded=False)
+            closed += positions.conclude(position, traded=False)
+    return closed
 
 
 def _cost(holding: Holding, shares: Decimal) -> Decimal:

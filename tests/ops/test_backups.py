@@ -13,10 +13,11 @@ from django.core.management import CommandError, call_command
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from agents import tasks
+from agents import messages, tasks
 from agents.errors import DutchbookError
 from agents.execution import decisions, kill_switch
 from agents.messages.health import Upkeep
+from agents.messages.risk import Blocked
 from agents.models import Agent, Trade
 from agents.ops import health
 from agents.ops.backups import files, restoring
@@ -85,7 +86,7 @@ def test_a_trade_that_was_approved_in_the_backup_is_not_sent_again(live):
     assert (race.after(5), race.sent) == ("canceled", 3)
     live.exchange.markets.race()
     assert live.cycle() == []
-    assert "disagree" in live.verdict
+    assert messages.has(live.verdict, Blocked.SHORT)
 
 
 def test_a_basket_that_was_half_built_in_the_backup_sends_nothing_more(live):

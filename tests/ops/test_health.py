@@ -6,6 +6,7 @@ import pytest
 from agents.errors import Refused
 from agents.execution import sending
 from agents.marketdata.watcher.watch import Watch
+from agents.messages.portfolio import Reconciliation
 from agents.messages.risk import Blocked
 from agents.models import AgentEvent, Failure, ScheduledJob, StoredFeed
 from agents.ops import health, incidents, watchdog
@@ -206,5 +207,7 @@ def test_after_a_long_sleep_the_whole_wallet_is_compared_before_anything_opens(l
     live.account.shares[elsewhere.tokens[0]] = 7_000_000
     live.exchange.markets.race()
     live.time += timedelta(minutes=7)
-    assert live.cycle() == []
+    [trade] = live.cycle()
     assert live.agent.differences == {elsewhere.tokens[0]: "7"}
+    # A surplus stops nothing, but it was found first.
+    assert live.agent.events.get(message__code=Reconciliation.MORE).pk < trade.events.earliest("pk").pk
