@@ -8,6 +8,8 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from agents import messages
+
 MOST_WORDS = 12
 
 
@@ -25,8 +27,18 @@ class Filters(forms.Form):
 
     def words_in(self, column: str) -> Q:
         """Rows that have every word of the search in that column."""
-        words = (self.value("q") or "").split()[:MOST_WORDS]
-        return Q(*((f"{column}__icontains", word) for word in words))
+        return Q(*((f"{column}__icontains", word) for word in self._words()))
+
+    def words_in_message(self, column: str) -> Q:
+        """Like `words_in` for a MessageField: each word is in its English, or in its translated wording."""
+        found = Q()
+        for word in self._words():
+            codes = ((f"{column}__code", code) for code in messages.translated_with(word))
+            found &= Q((f"{column}__text__icontains", word), *codes, _connector=Q.OR)
+        return found
+
+    def _words(self) -> list[str]:
+        return str(self.value("q") or "").split()[:MOST_WORDS]
 
 
 def choice(label: StrOrPromise, anything: StrOrPromise, **options: StrOrPromise) -> forms.ChoiceField:

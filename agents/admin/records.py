@@ -61,7 +61,7 @@ class AgentEventAdmin(ReadOnlyAdmin):
     list_display = ["created_at", "agent", "level", "kind", "message"]
     list_select_related = ["agent"]
     list_filter = ["level", "agent"]
-    search_fields = ["message"]
+    search_fields = ["message__text__icontains"]
 
 
 @admin.register(StoredMarket)

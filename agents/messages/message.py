@@ -69,6 +69,11 @@ def has(message: object, code: Code) -> bool:
     return any(each.code is code for each in _within(message))
 
 
+def translated_with(word: str) -> list[Code]:
+    """The codes whose translation into the active language has this word, where their English does not."""
+    return [code for code in _CODES.values() if word in gettext(code.value) and word not in code.value]
+
+
 def in_english(message: str) -> str:
     """Plain English text, for a log or for another program."""
     return _Wording(str).of(message.code, message.values) if isinstance(message, Message) else str(message)

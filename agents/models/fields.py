@@ -6,7 +6,8 @@ import msgspec
 from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models.lookups import Contains
+from django.db.models.functions import Replace, StrIndex, Substr
+from django.db.models.lookups import Contains, GreaterThan
 
 from agents import messages
 from agents.messages import Code, Message
@@ -127,6 +128,24 @@ def _map_text(change: Callable[[str], str], value: Any) -> Any:
     if isinstance(value, list):
         return [_map_text(change, each) for each in value]
     return change(value) if isinstance(value, str) else value
+
+
+@MessageField.register_lookup
+class EnglishText(models.Transform):
+    """`message__text__icontains` searches a message's English, and not the code and values before it."""
+
+    lookup_name = "text"
+    output_field = models.TextField()
+
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **kwargs: Any) -> Any:
+        start = StrIndex(self.lhs, models.Value('},"text":"'))
+        text = models.Case(
+            models.When(GreaterThan(start, 0), then=Substr(self.lhs, start + 10)),
+            default=self.lhs,
+            output_field=self.output_field,
+        )
+        unquoted = Replace(text, models.Value('\\"'), models.Value('"'), output_field=self.output_field)
+        return compiler.compile(unquoted.resolve_expression(compiler.query))
 
 
 @MessageField.register_lookup

@@ -8,6 +8,7 @@ from asgiref.sync import sync_to_async
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, StreamingHttpResponse
 from django.urls import path
+from django.utils import translation
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.utils.translation import gettext
@@ -74,8 +75,13 @@ def download(request: HttpRequest, agent_id: int, name: str) -> StreamingHttpRes
 
 
 async def _streamed(chunks: Iterator[str]) -> AsyncIterator[str]:
-    """Iterate asynchronously. Under ASGI, Django would buffer the whole of a plain iterator."""
-    while chunk := await sync_to_async(lambda: next(chunks, ""))():
+    """Yield the chunks in English. Under ASGI, Django would buffer the whole of a plain iterator."""
+
+    def read() -> str:
+        with translation.override("en"):
+            return next(chunks, "")
+
+    while chunk := await sync_to_async(read)():
         yield chunk
 
 

@@ -102,9 +102,11 @@ def undo_rules(request: HttpRequest, user: User, trade_id: int) -> str:
 @action
 def clear_pause(request: HttpRequest, user: User, agent_id: int) -> str:
     agent = permissions.get_agent(user, agent_id)
-    paused = agent.pauses.in_force(clock.now()).values_list("market__venue_id", "reason")
-    shown = request.POST.get("reason", "")
-    count = pauses.clear(user, agent, [market for market, reason in paused if reason == shown])
+    paused = agent.pauses.in_force(clock.now())
+    # The inbox lists pauses by their reason, and names each line by one of them.
+    named = paused.filter(pk=whole_number(request.POST.get("pause", "")) or 0)
+    alike = paused.filter(reason__in=named.values("reason"))
+    count = pauses.clear(user, agent, list(alike.values_list("market__venue_id", flat=True)))
     return ngettext("Cleared %d market.", "Cleared %d markets.", count) % count
 
 

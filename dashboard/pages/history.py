@@ -66,7 +66,9 @@ def log(view: ViewState) -> Context:
     filters = LogFilters(view.query)
     # With an OR of "this agent" and "none", the database would sort the whole log to find its end.
     whose = Coalesce("agent", view.agent.pk, output_field=BigIntegerField())
-    found = AgentEvent.objects.alias(whose=whose).filter(filters.words_in("message"), whose=view.agent.pk)
+    found = AgentEvent.objects.alias(whose=whose).filter(
+        filters.words_in_message("message"), whose=view.agent.pk
+    )
     if not view.is_admin:
         found = found.exclude(kind__startswith="people.")
     if level := filters.value("level"):

@@ -119,8 +119,8 @@ def test_a_large_trade_says_who_has_approved_it(admin, bench):
 def test_a_rejection_keeps_its_reason_and_its_pause_can_be_cleared(admin, bench, trade):
     admin.post(f"/inbox/{trade.pk}/reject/", {"reason": "The rules look odd."})
     assert "The rules look odd." in text_of(admin.get(f"/inbox/{trade.pk}/"))
-    [reason] = re.findall(r'name="reason" value="([^"]+)"', admin.get("/").content.decode())
-    response = admin.post(f"/agents/{bench.agent.pk}/clear-pause/", {"reason": reason})
+    [pause] = re.findall(r'name="pause" value="([^"]+)"', admin.get("/").content.decode())
+    response = admin.post(f"/agents/{bench.agent.pk}/clear-pause/", {"pause": pause})
     assert text_of(response) == "Cleared 2 markets."
     assert len(bench.cycle()) == 1
 

@@ -27,6 +27,19 @@ def test_trades_are_listed_shown_and_approved_in_bulk(bench):
     assert len(run(f"trades show {first.pk} --json")["orders"]) == 2
 
 
+def test_part_of_a_position_is_closed_by_percent_and_never_by_budget(bench):
+    position = bench.hold()
+    with pytest.raises(CommandError, match="give --percent"):
+        run(f"trades queue --close {position.pk} --budget 20")
+    with pytest.raises(CommandError, match="goes with --close"):
+        run(f"trades queue --roll {position.pk} --percent 25")
+    assert run("trades list --json") == []
+    run(f"trades queue --close {position.pk} --percent 25")
+    run("trades approve --all")
+    bench.work()
+    assert [holding.shares for holding in position.holdings.all()] == [75, 75]
+
+
 def test_one_refusal_fails_the_command_but_not_the_other_approvals(bench):
     bench.race()
     [trade] = bench.cycle()

@@ -39,6 +39,17 @@ def test_a_trade_is_made_smaller_approved_held_and_closed(api, bench, trade):
     assert bench.audit() == []
 
 
+def test_part_of_a_position_is_closed(api, bench):
+    address = f"positions/{bench.hold().pk}/close"
+    assert "at most 100%" in api.post(address, 409, percent="150")["detail"]
+    closing = api.post(address, 201, percent="25")
+    assert Decimal(closing["part"]) == Decimal("0.25")
+    api.post(f"trades/{closing['id']}/approve")
+    bench.work()
+    [position] = api.rows("positions", open="true")
+    assert [Decimal(holding["shares"]) for holding in position["holdings"]] == [75, 75]
+
+
 def test_the_api_and_the_commands_give_the_same_json(api, bench, trade):
     bench.approve(trade)
     assert api.rows("trades") == printed("trades", "list", "--all")
