@@ -79,7 +79,7 @@ def test_a_day_at_the_desk(browser, desk, name, screen):
         card(tab, 1).get_by_label("Spend at most").fill("90")
         assert flaws(tab) == []
         press(card(tab, 1), "Price it")
-        expect(card(tab, 1)).to_contain_text("+$10.00")
+        expect(card(tab, 1)).to_contain_text("Worst-case profit$10.00")
         press(card(tab, 1), "Approve")
         expect(recent(tab, 1)).to_contain_text("Filled")
 
@@ -103,6 +103,7 @@ def test_a_day_at_the_desk(browser, desk, name, screen):
         go(tab, "Positions")
         assert flaws(tab) == []
         press(card(tab, 1), "Close…")
+        press(card(tab, 1), "Price it")
         press(card(tab, 1), "Approve")
         expect(card(tab, 1)).to_contain_text("Filled")
 

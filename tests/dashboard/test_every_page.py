@@ -69,7 +69,7 @@ def test_a_viewer_sees_the_card_but_cannot_decide(client, bench):
     [trade] = bench.cycle()
     client.force_login(bench.person("viewer", "viewer"))
     page = client.get("/")
-    assert ("+$10.00" in text_of(page), terms_on(page)) == (True, [])
+    assert ("Worst-case profit$10.00" in text_of(page), terms_on(page)) == (True, [])
     assert client.post("/inbox/approve/", {"terms": f"{trade.pk}:1"}).status_code == 403
     assert client.post("/halt/").status_code == 403
 

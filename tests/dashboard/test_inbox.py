@@ -31,7 +31,9 @@ def test_a_close_into_thin_books_says_so_on_its_card(admin, bench):
 def test_a_card_shows_all_that_a_decision_needs(admin, trade):
     text = text_of(admin.get("/"))
     assert "Simulated prices Paper funds" in text
-    assert "after fees+$10.00 Cash needed$90.00 Comes backApr 10, 2026 Annualised135%" in text
+    assert "Net edge+$9.30 Cash needed$90.00 Comes backApr 10, 2026 Annualised135%" in text
+    assert "Worst-case profit$10.00 Cost of cash\N{MINUS SIGN}$0.30" in text
+    assert "Leg risk $2.00 \N{MULTIPLICATION SIGN} 20.0%\N{MINUS SIGN}$0.40" in text
     assert "Its 2 legs pay at least $100.00, because at most one of these outcomes can happen." in text
     assert "That rests on the venue's own contracts." in text
     assert "If a leg fails Lose about $2.00" in text

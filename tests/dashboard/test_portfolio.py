@@ -30,7 +30,7 @@ def test_days_and_times_are_those_of_the_viewer(admin, bench):
 def test_closing_shows_the_price_and_waits_for_approval(admin, bench):
     position = bench.hold()
     page = admin.get(admin.post(f"/positions/{position.pk}/close/")["HX-Redirect"])
-    assert "+$8.00 Selling brings$98.00 Holding is worth$100.00" in text_of(page)
+    assert "after fees\N{MINUS SIGN}$2.00 Selling brings$98.00 Holding is worth$100.00" in text_of(page)
     admin.post("/inbox/approve/", {"terms": terms_on(page)})
     bench.work()
     assert "Nothing is held" in text_of(admin.get("/positions/"))
@@ -42,7 +42,8 @@ def test_part_of_a_position_is_closed(admin, bench):
     for wrong in ("0", "101", "half"):
         assert admin.post(address, {"percent": wrong}).status_code == 409
     page = admin.get(admin.post(address, {"percent": "40"})["HX-Redirect"])
-    assert "Selling 40.0% brings$39.20 Holding is worth$40.00" in text_of(page)
+    assert "Close 40.0% Event race" in text_of(page)
+    assert "Selling brings$39.20 Holding is worth$40.00" in text_of(page)
     admin.post("/inbox/approve/", {"terms": terms_on(page)})
     bench.work()
     assert "Cost$54.00 Guaranteed payout$60.00" in text_of(admin.get("/positions/"))

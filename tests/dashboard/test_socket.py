@@ -53,7 +53,7 @@ async def test_a_page_catches_up_and_then_gets_only_what_changed(bench, viewer, 
         # The card may be sent ahead.
         changed |= {} if "bar" in changed else await regions_from(socket)
         assert set(changed) == {"bar", "queue"}
-        assert "+$10.00" in changed["queue"]
+        assert "<dd>$10.00</dd>" in changed["queue"]
         await sync_to_async(bench.cycle)()
         assert await socket.receive_nothing(0.3)
 
@@ -141,4 +141,4 @@ async def test_a_proposal_does_not_wait_out_the_pause(bench, viewer, open_page, 
         await regions_from(socket)
         bench.race()
         await sync_to_async(bench.cycle)()
-        assert "+$10.00" in (await regions_from(socket))["queue"]
+        assert "<dd>$10.00</dd>" in (await regions_from(socket))["queue"]
