@@ -22,7 +22,7 @@ _OTHER_RATE = re.compile(
 _RATE_WORDS = words(
     "upper bound of the target for federal funds range rate interest policy short term overnight"
     " cash base bank"
-    " deposit facility key official fed ecb s"
+    " deposit facility key official fed ecb s its rates"
 )
 _ONE_DECISION = re.compile(
     r"resolve (?:to|according to|based on) the (?:amount of basis points|change in)\b.{0,300}"
@@ -42,7 +42,7 @@ _ROUNDS_UP = re.compile(r"\brounded up to the nearest 25\b")
 
 
 def speaks_of_rates(rules: str) -> bool:
-    return "meeting" in rules or "decision" in rules
+    return "meeting" in rules or "decision" in rules or " rate" in rules
 
 
 def bank_of(market: Market) -> str | None:

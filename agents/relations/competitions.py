@@ -27,6 +27,9 @@ _USUAL = {
     **{f"{part}{gap}final": f"{part}final" for part in ("semi", "quarter") for gap in " -"},
     "semis": "semifinal",
     "last four": "semifinal",
+    "final four": "semifinal",
+    "elite eight": "quarterfinal",
+    "sweet 16": "round of 16",
     "last eight": "quarterfinal",
     "last 16": "round of 16",
     "play-off": "playoff",
@@ -71,7 +74,7 @@ def season_of(market: Market, competition: str) -> int | None:
         return ends if agree or (asked and not asked[2] and int(asked[1]) in years) else None
     year = asked or ruled
     # A lone year can name a season by its start, which the end date gives away.
-    return int(year[1]) if year and (not market.ends_at or market.ends_at.year == int(year[1])) else None
+    return int(year[1]) if year and (not market.ends_at or market.ends_at.year <= int(year[1])) else None
 
 
 def _end_of(season: re.Match[str]) -> int:

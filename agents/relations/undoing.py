@@ -10,7 +10,8 @@ from agents.relations.windows import Timing
 
 # More time makes these harder to meet, not easier.
 _MUST_LAST = re.compile(
-    r"\b(?:no|not|none|nothing|never|neither|fails?|avoids?|survives?|remains?|stays?|still|continues?|keeps?"
+    r"\b(?:no|not|none|nothing|never|neither|fails?|avoids?|survives?|remain(?:s|ed)?|stay(?:s|ed)?|still"
+    r"|continues?|keeps?"
     r"|continuously|throughout|uninterrupted|every|exactly|only|without|zero|yet to|unable|intact|maintains?"
     r"|retains?|(?:entire|whole|full) (?:period|time|window|duration|month|year)|at all times"
     r"|(?:is|are|be|go|goes) un(?!(?:veil|seal|bann|lock|cover|seat|block|schedul)ed)[a-z]+(?:ed|en)"
@@ -31,7 +32,8 @@ _STATE = re.compile(r"\bbe (?!an? |\w+(?:ed|en)\b|out\b)")
 _CONTEST = re.compile(r"\b(?:than|above|ahead|beats?|flips?|out(?:scor|sell|rais|gross|poll|earn)\w*)\b")
 # These judge the window as a whole, so a win in part of it proves nothing.
 _TALLIES = re.compile(
-    r"\b(?:most|fewer|fewest|less|under|below|average|net|best|worst|top|largest|biggest|highest|lowest|leads?"
+    r"\b(?:most|fewer|fewest|less|under|below|average|net|best|worst|top|largest|biggest|highest"
+    r"|lowest|leads?"
     r"|hottest|coldest|warmest|richest|longest|fastest|(?:out|under)performs?|as of)\b"
 )
 _COMPARES = re.compile(

@@ -50,6 +50,10 @@ _IN_QUESTION = re.compile(
     rf"|(?P<word>by|before) (?P<end_of>(?:the )?end of )?(?P<deadline>{DATE})"
     rf"|on (?P<day>{DAY})|(?:in|during) (?P<period>{PERIOD}))"
 )
+# "In the week before June 30" has a start that moves with its end.
+_COUNTED_BACK = re.compile(
+    r"(?<!\bany )(?<!\bany trading )\b(?:(?:hour|day|week|month|year)s?|just|shortly|right|directly) before\b"
+)
 YEAR_END = re.compile(r"\b(?:(?:by|before) (?:(?:the )?end of (?:the |this )?year|year.end|eoy)|this year)\b")
 
 
@@ -164,7 +168,8 @@ def _stated_window(clause: str) -> re.Match[str] | None:
             # Another zone stays in the wording that markets must share, which orders their deadlines.
             # It would not order a stated start and a time of creation.
             comparable = "word" in pattern.groupindex or not dates.OTHER_ZONE.search(clause)
-            return found[0] if len(found) == 1 and comparable and _fills_its_days(found[0]) else None
+            whole = _fills_its_days(found[0]) and not _COUNTED_BACK.search(clause)
+            return found[0] if len(found) == 1 and comparable and whole else None
     return None
 
 

@@ -11,12 +11,14 @@ from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.claims import Bet, Claim, Reader, ladder
 from agents.relations.competitions import cut_off
+from agents.relations.conditions import asks_for_more, condition_of
 from agents.relations.entrants import entrant
 from agents.relations.ordinals import ORDINAL, number_of
+from agents.relations.paraphrases import as_a_will_question
 from agents.relations.ranges import Edge, Range, between, downwards, upwards
 from agents.relations.readers.brackets import bounds
 from agents.relations.relation import Kind, Relation
-from agents.relations.text import cached, is_yes_no, plain, sentences, words
+from agents.relations.text import cached, is_yes_no, plain, words
 
 _QUESTION = re.compile(r"will (.+?) ((?:win|finish|come|place) .+)")
 _A_VOTE = re.compile(r"\b(?:election|primary|caucus|runoff|race)")
@@ -34,7 +36,17 @@ _ROUNDS = {
     "first": re.compile(r"\b(?:first|1st)[ -]round\b"),
     "second": re.compile(r"\b(?:(?:second|2nd)[ -]round|run-?off)\b"),
 }
-_FILLER = words("the of in first st second nd round runoff run off")
+_FILLER = words("the of in first st second nd round runoff run off election race")
+# All that it takes to name a lead. Any other word may be a further condition, or another count.
+_PLAIN_WORDS = words(
+    "candidate candidates person individual party win wins winner elected receives most greatest"
+    " highest number"
+    " plurality valid votes vote cast popular margin victory between top two first second third"
+    " st nd rd round"
+    " voting runoff next election by more less than over under least or and inclusive exclusive"
+    " points percentage"
+    " compared with place"
+)
 _BY_VOTES = re.compile(
     r"\b(?:most|greatest number of|highest number of|plurality of(?: the)?) (?:valid )?votes\b|popular vote"
 )
@@ -71,12 +83,16 @@ class Lead(NamedTuple):
 def read(market: Market) -> list[Lead]:
     if market.sports_type or market.neg_risk_other:
         return []
-    asked = _QUESTION.match(plain(market.question))
+    asked = _QUESTION.match(as_a_will_question(plain(market.question)))
     found = asked and _feat(asked[2])
     if not (asked and found and is_yes_no(market)) or re.search(r"\b(?:or|any|another|other)\b", asked[1]):
         return []
     contest = _contest(found, market.rules)
-    if contest is None or (found["margin"] and re.search(r"\bor (?!more)", plain(market.title))):
+    if (
+        contest is None
+        or asks_for_more(market, _PLAIN_WORDS)
+        or (found["margin"] and re.search(r"\bor (?!more)", plain(market.title)))
+    ):
         return []
     subject, bet = Candidacy(entrant(asked[1]), *contest), Bet.on(market)
     if found["margin"]:
@@ -91,6 +107,7 @@ def read(market: Market) -> list[Lead]:
 
 @cached
 def _feat(predicate: str) -> re.Match[str] | None:
+    predicate = predicate.replace("by double digits", "by 10% or more")
     return _FEAT.fullmatch(predicate) if _A_VOTE.search(predicate) else None
 
 
@@ -98,7 +115,7 @@ def _feat(predicate: str) -> re.Match[str] | None:
 def _contest(found: re.Match[str], rules: str) -> tuple[frozenset[str], int, str] | None:
     """The contest's words, its year and its round, if the rules settle the market on the votes cast in it."""
     name, text = found["contest"], plain(rules)
-    condition = next((each for each in sentences(rules) if "will resolve" in each), "")
+    condition = condition_of(rules)
     rounds = [each for each, pattern in _ROUNDS.items() if pattern.search(f"{name} {condition}")]
     year = dates.ANY_YEAR.search(name) or dates.ANY_YEAR.search(text)
     if year is None or len(rounds) > 1 or _ANOTHER_COUNT.search(condition):
@@ -112,7 +129,7 @@ def _contest(found: re.Match[str], rules: str) -> tuple[frozenset[str], int, str
         ranks = {*map(number_of, re.findall(rf"({ORDINAL})[ -](?:most|greatest|highest)", condition))}
         by_votes = (ranks or {1}) == {number_of(found["place"] or "1")}
     else:
-        elected = not found["place"] and _WINS.search(condition)
+        elected = not found["place"] and _WINS.search(condition) and " and " not in condition
         by_votes = elected and (rounds == ["second"] or not _INDIRECT.search(f"{name} {text}"))
     parts = re.findall(
         r"\w+", dates.ANY_YEAR.sub("", _ROUNDS["first"].sub("", _ROUNDS["second"].sub("", name)))

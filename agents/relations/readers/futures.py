@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from agents.markets.market import Market
 from agents.relations import dates
+from agents.relations.amounts import AMOUNT, amount
 from agents.relations.claims import Bet, Claim, Reader, ladder
 from agents.relations.comparisons import includes_its_level, read_comparison
 from agents.relations.phrasebook import unknown_sentences
@@ -25,14 +26,15 @@ _PRICE = (
 _PASSES = (
     r" is (?P<test>(?:equal to or |at or )?(?:above|below|(?:higher|greater|lower|less) than)|at"
     r" least|at most)"
-    r" the (?:listed|specified) price"
+    rf" (?:the (?:listed|specified) price|(?P<level>{AMOUNT}))"
 )
 _LAST_SESSION = rf"{_PRICE} on the (?:final|last) trading day of (?P<month>{dates.MONTH},? {dates.YEAR})"
 _BRACKET = re.compile(rf"this market will resolve (?:according to|based on) {_LAST_SESSION}")
 _THRESHOLD = re.compile(rf"this market will resolve to yes if {_LAST_SESSION}{_PASSES}")
 _WINDOW = r"(?: (?:by|before|between|from|in|during) [^;]{1,80}?)?"
 _HIT = re.compile(
-    rf"this market will resolve to yes if,? on any trading day{_WINDOW},? {_PRICE}{_PASSES}{_WINDOW}"
+    rf"this market will resolve to yes if,? on any trading day{_WINDOW},?"
+    rf" {_PRICE}{_PASSES}(?P<after>{_WINDOW})"
 )
 _WINDOW_WORDS = words(
     "by before between from in during and to the final last trading day of market creation pm et"
@@ -71,7 +73,7 @@ def _condition(rules: str) -> re.Match[str] | None:
     first = sentences(rules)[0]
     if hit := _HIT.fullmatch(first):
         around = first[first.index("trading day") : hit.start("name")].rpartition("the official")[0]
-        window = dates.ANY_DATE.sub(" ", around + first.rpartition(" price")[2])
+        window = dates.ANY_DATE.sub(" ", around + hit["after"])
         return hit if words(window) <= _WINDOW_WORDS else None
     return _BRACKET.fullmatch(first) or _THRESHOLD.fullmatch(first)
 
@@ -88,6 +90,8 @@ def _ranges(market: Market, found: re.Match[str]) -> tuple[Range, Range] | None:
         written = written_range(market) if market.neg_risk_group else None
         return written and bounds(written, market.rules)
     comparison = read_comparison(market)
+    if comparison and found["level"] and amount(found["level"]) != comparison.level:
+        return None
     values = comparison and comparison.range(
         strict=not includes_its_level(found["test"].replace("at or", "equal"))
     )

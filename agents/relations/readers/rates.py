@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import time
+from datetime import time, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -14,17 +14,29 @@ from agents.relations.dates import DAY, MONTH, YEAR
 from agents.relations.ranges import EVERYTHING, Range, upwards
 from agents.relations.readers.brackets import written_range
 from agents.relations.relation import Relation
-from agents.relations.text import cached, is_yes_no, plain, sentences, yes_clause
-from agents.relations.windows import Window, since_creation
+from agents.relations.text import cached, is_yes_no, plain, sentences, words, yes_clause
+from agents.relations.windows import Window, read_timing, since_creation
 
-_MOVES = r"(?P<move>decreased|lowered|cut|reduced|increased|raised|hiked)"
-_BY_A_MEETING = re.compile(
-    rf"this market will resolve to yes if the (?P<rate>[a-z' ]{{1,80}}) is"
-    rf" {_MOVES}(?: at any (?:point|time))?"
-    rf" (?:between (?P<start>{DAY}|market creation),? and|by) (?:the (?:completion|end) of )?"
-    r"(?:the |its )?(?P<meeting>[^,;]{1,100}\bmeeting\b[^,;]{0,30}?)(?:,?"
-    r" \(?currently scheduled for [\w ,-]{1,40}\)?)?"
+_DOWN = r"decrease|lower|cut|reduce"
+_MOVES = rf"(?:(?P<down>{_DOWN})|increase|raise|hike)(?:e?d|s)?"
+_WHEN = r"(?: at any (?:point|time))? (?P<when>(?:between|by|before|at|in|during) [^;]{1,250})"
+_MOVED = tuple(
+    re.compile(rf"this market will resolve to yes if the {sentence}{_WHEN}")
+    for sentence in (
+        rf"(?P<rate>[a-z' ]{{1,80}}?) is {_MOVES}",
+        rf"(?P<bank>[a-z ]{{1,30}}?) {_MOVES} (?P<rate>[a-z' ]{{0,80}}?(?:rates?|range))",
+    )
 )
+_A_MEETING = (
+    r"(?P<meeting>[^,;]{1,100}\bmeeting\b[^,;]{0,30}?)(?:,? \(?currently scheduled for [\w ,-]{1,40}\)?)?"
+)
+_BY_A_MEETING = re.compile(rf"(?:between (?P<start>{DAY}|market creation),? and|by) {_A_MEETING}")
+_AT_A_MEETING = re.compile(rf"at {_A_MEETING}")
+_MEETING_WORDS = words(
+    "the its s completion end of for meeting scheduled fed federal reserve open market committee fomc"
+    " monetary policy"
+)
+_DATE_WORDS = words("between and by before in during the end of market creation am pm et")
 _MEETING_MONTH = re.compile(rf"({MONTH})(?: \d\d?\b(?: ?- ?\d\d?\b)?)?,?(?: ({YEAR}))?")
 _COUNT_QUESTION = re.compile(rf"\b(?:(?P<cuts>cuts?)|hikes?)\b.* in (?P<year>{YEAR})\??$")
 _COUNTS_MOVES = re.compile(
@@ -32,6 +44,9 @@ _COUNTS_MOVES = re.compile(
     r" (?:cuts|hikes))\b"
 )
 _IN_STEPS = re.compile(r"\b(?:cuts?|hikes?) \(?of 25 (?:basis points|bps)")
+_ASKS_HOW_MUCH = re.compile(
+    r"%|\b(?:bps|basis|twice|times|cuts\b(?! rates)|hikes\b(?! rates)|again|emergency|first)"
+)
 _NET = re.compile(
     r"\b(?:net|offset\w*|cancels? out|minus|subtract\w*|reversed|consecutive|first half|quarter)\b"
 )
@@ -54,7 +69,7 @@ def read(market: Market) -> list[Claim]:
     bank = banks.bank_of(market)
     if bank is None or _NET.search(plain(market.rules)):
         return []
-    return _decision(market, bank) or _count(market, bank) or _by_a_meeting(market, bank)
+    return _decision(market, bank) or _count(market, bank) or _any_move(market, bank)
 
 
 def _decision(market: Market, bank: str) -> list[Claim]:
@@ -66,11 +81,8 @@ def _decision(market: Market, bank: str) -> list[Claim]:
     window = _meeting(plain(market.question), market)
     cuts = change.low.value < 0
     steps = max(1, int(abs(change.high.value if cuts else change.low.value) // banks.STEP))
-    return [
-        Claim(Bet.on(market), Moves(bank, cuts, unscheduled), upwards(steps), None, window)
-        for unscheduled in (True, False)
-        if window
-    ]
+    claim = Claim(Bet.on(market), Moves(bank, cuts, unscheduled=False), upwards(steps), None, window)
+    return _at_one_meeting(claim) if window else []
 
 
 def _count(market: Market, bank: str) -> list[Claim]:
@@ -92,22 +104,58 @@ def _count(market: Market, bank: str) -> list[Claim]:
     return [Claim(bet.opposite, subject, EVERYTHING, upwards(count.high.value + 1), year)]
 
 
-def _by_a_meeting(market: Market, bank: str) -> list[Claim]:
-    found = None if market.neg_risk_group else _BY_A_MEETING.fullmatch(yes_clause(market.rules))
-    if found is None or not banks.is_a_policy_rate(found["rate"]) or _taken_back(market.rules):
+def _any_move(market: Market, bank: str) -> list[Claim]:
+    """Read a market on whether the rate moves one way: at a meeting, by a meeting, or by a date."""
+    clause = "" if market.neg_risk_group else yes_clause(market.rules)
+    found = next(filter(None, (pattern.fullmatch(clause) for pattern in _MOVED)), None)
+    if found is None or _taken_back(market.rules) or _ASKS_HOW_MUCH.search(plain(market.question)):
         return []
-    meeting, opening = _meeting(found["meeting"], market), since_creation(market)
-    asked = _MEETING_MONTH.search(plain(market.question))
-    if not (meeting and opening) or (asked and dates.period(asked[1]).month != meeting.start.month):
+    if not banks.is_a_policy_rate(f"{found.groupdict().get('bank', '')} {found['rate']}"):
         return []
-    if found["start"] and dates.ANY_DAY.match(found["start"]):
-        days = dates.period(found["start"]).days()
-        if days is None:
-            return []
-        opening = Window(dates.moment(days[0], time.min), None)
-    cuts = found["move"] in ("decreased", "lowered", "cut", "reduced")
-    subject = Moves(bank, cuts, _counts_unscheduled(market.rules, True))
-    return [Claim(Bet.on(market), subject, upwards(1), upwards(1), replace(opening, end=meeting.end))]
+    bet, once = Bet.on(market), upwards(1)
+    subject = Moves(bank, bool(found["down"]), _counts_unscheduled(market.rules, True))
+    if named := _AT_A_MEETING.fullmatch(found["when"]):
+        meeting = _asked_meeting(named, market)
+        return _at_one_meeting(Claim(bet, subject, once, None, meeting)) if meeting else []
+    if named := _BY_A_MEETING.fullmatch(found["when"]):
+        meeting, opening = _asked_meeting(named, market), _opening(named["start"], market)
+        return (
+            [Claim(bet, subject, once, once, replace(opening, end=meeting.end))]
+            if meeting and opening
+            else []
+        )
+    timing = read_timing(market)
+    if (
+        timing is None
+        or timing.window.end is None
+        or words(dates.ANY_DATE.sub("", found["when"])) - _DATE_WORDS
+    ):
+        return []
+    # A meeting's own day is not read. So a date holds only the meetings of earlier months, and lies in none.
+    end = timing.window.end
+    end -= timedelta(days=(end.month, end.day) != (12, 31))
+    return [Claim(bet, subject, EVERYTHING, once, replace(timing.window, end=end))]
+
+
+def _at_one_meeting(claim: Claim) -> list[Claim]:
+    """A scheduled move counts whether or not unscheduled ones do."""
+    assert isinstance(claim.subject, Moves)
+    return [replace(claim, subject=claim.subject._replace(unscheduled=each)) for each in (True, False)]
+
+
+def _asked_meeting(named: re.Match[str], market: Market) -> Window | None:
+    """The meeting that the rules name, unless they add to it or the question names another."""
+    meeting, asked = _meeting(named["meeting"], market), _MEETING_MONTH.search(plain(market.question))
+    if meeting is None or words(_MEETING_MONTH.sub("", named["meeting"])) - _MEETING_WORDS:
+        return None
+    return None if asked and dates.period(asked[1]).month != meeting.start.month else meeting
+
+
+def _opening(start: str | None, market: Market) -> Window | None:
+    if not (start and dates.ANY_DAY.match(start)):
+        return since_creation(market)
+    days = dates.period(start).days()
+    return days and Window(dates.moment(days[0], time.min), None)
 
 
 def _meeting(text: str, market: Market) -> Window | None:

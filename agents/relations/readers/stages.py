@@ -10,11 +10,13 @@ from itertools import permutations
 from typing import NamedTuple
 
 from agents.markets.market import Market
-from agents.relations import competitions
+from agents.relations import competitions, dates
 from agents.relations.claims import Bet, Reader, implication, tie
 from agents.relations.competitions import KNOCKOUT, WON_BY_THE_TABLE, WON_IN_PLAYOFFS, bare_name
+from agents.relations.conditions import asks_for_more
 from agents.relations.entrants import entrant
 from agents.relations.ordinals import NUMBER, ORDINAL, number_of
+from agents.relations.paraphrases import as_a_will_question
 from agents.relations.relation import Kind, Relation
 from agents.relations.text import cached, is_yes_no, plain, words
 
@@ -23,26 +25,29 @@ _MANY = 999
 # How many entrants get this far.
 _ROUNDS = {"final": 2, "semifinal": 4, "quarterfinal": 8, "round of 16": 16, "round of 32": 32}
 _ROUND = r"(?P<round>final|semifinal|quarterfinal|round of (?:16|32)|playoff|knockout (?:stage|round))s?"
-_GETS_TO = r"(?:reach|make|(?:make it|advance|progress|get|go through) to|qualify for|(?:play|appear|be) in)"
-_ENDS = r"(?:finish|be|place|end up|come)(?: in| inside| within| among)?(?: the)?"
+_GETS_TO = r"(?:(?:make it|advance|progress|get|go through) to|reach|make|qualify for|(?:play|appear|be) in)"
+_ENDS = r"(?:finish|be|place|end(?: up)?|come)(?: in| inside| within| among)?(?: the)?"
 _AT = r"(?:at|in|of)"
 _QUESTION = re.compile(
     r"will (.+?) ((?:win|lift|claim|be|become|reach|make|advance|progress|get|go|qualify|play|appear|finish"
-    r"|place|end|come) .+)"
+    r"|place|end|come|have|clinch|secure|earn) .+)"
 )
 _FEATS = tuple(
     re.compile(pattern)
     for pattern in (
         rf"{_GETS_TO} (?P<what>.+) {_ROUND}",
         rf"{_GETS_TO} the {_ROUND} {_AT} (?P<what>.+)",
+        rf"(?:clinch|secure|earn) an? (?P<what>.+) {_ROUND} (?:spot|berth|place)",
         rf"be an? {_ROUND}ist {_AT} (?P<what>.+)",
         rf"{_ENDS} top[ -](?P<top>{NUMBER}) {_AT} (?P<what>.+)",
         rf"{_ENDS} (?P<what>.+) top[ -](?P<top>{NUMBER})",
+        rf"have a top[ -](?P<top>{NUMBER}) finish {_AT} (?P<what>.+)",
         rf"finish on the (?P<podium>podium) {_AT} (?P<what>.+)",
         rf"{_ENDS} (?P<place>{ORDINAL}|last|bottom)(?: place)? {_AT} (?P<what>.+)",
         r"finish with the (?P<record>best) record in (?P<what>.+)",
         r"finish as the (?P<record>#1) seed in (?P<what>.+) (?:eastern|western) conference",
         r"qualify for (?P<qualifies>)(?P<what>.*\bworld cup)",
+        rf"{_GETS_TO} (?P<plays_in>)(?P<what>.*\b(?:world series|super bowl)(?: \w+)?)",
         r"(?:win|lift|claim|(?:be|become|be crowned)(?: the)? (?:champions?|winners?) of) (?P<what>.+)",
         r"(?:be crowned|be|become) (?P<what>.+) (?:champions?|winners?)",
     )
@@ -71,7 +76,25 @@ _DIVISIONS = {
 # A place in a group or a poll says nothing of who wins in the end.
 _ANOTHER_CONTEST = re.compile(
     r"\b(?:phase|group|qualifying|televote|jury|poll|promotion|relegation|matchday|matchweek|halfway"
-    r"|(?:first|second|third) round|round \d|not|fails?|any (?:point|time)|as of)\b"
+    r"|(?:first|second|third) round|round \d|not|fails?|any (?:point|time)|as of|plays(?! in)|ends"
+    r" (?:its|their))\b"
+    rf"|\bby {dates.DAY}"
+)
+# All that it takes to name a feat. Any other word may be a further condition.
+_PLAIN_WORDS = words(
+    "team club player driver country nation national side individual win wins won winner winners champion"
+    " champions championship title trophy crowned declared lift lifts reach reaches make makes"
+    " advance advances"
+    " progress progresses qualify qualifies play plays appears clinch clinches spot berth finish"
+    " finishes ends"
+    " places place positions position within among as one top first second third fourth fifth two"
+    " three four five"
+    " six eight ten twenty st nd rd th last bottom final finals finalist semi semifinal semifinals quarter"
+    " quarterfinal quarterfinals round playoff playoffs postseason game match league conference division"
+    " standings table classification leaderboard end season during regular tournament competition"
+    " race singles"
+    " including ties tiebreakers per rules best record points by with highest scoring candidates scheduled"
+    " published following conclusion teams"
 )
 _A_TABLE = re.compile(r"\b(?:standings|table)\b")
 _VERBS = re.compile(r"\b(?:wins?|winners?|champions?|crowned|lifts|finishes (?:first|1st|top of))\b")
@@ -126,12 +149,12 @@ class Stage:
 def read(market: Market) -> list[Stage]:
     if market.sports_type or market.neg_risk_other or not is_yes_no(market):
         return []
-    asked = _QUESTION.match(plain(market.question))
+    asked = _QUESTION.match(as_a_will_question(plain(market.question)))
     found = asked and _feat_in(asked[2])
     if not asked or not found:
         return []
     placed, year = _placed(found, market.rules), competitions.season_of(market, found["what"])
-    if not (placed and year) or _ANOTHER_CONTEST.search(asked[1]):
+    if not (placed and year) or _ANOTHER_CONTEST.search(asked[1]) or asks_for_more(market, _PLAIN_WORDS):
         return []
     feat, by_the_table, terms = placed
     entry = Entry(entrant(asked[1]), feat.competition, year, by_the_table, terms)
@@ -200,7 +223,10 @@ def _feat(found: re.Match[str], name: str, opening: str, *, by_the_table: bool) 
     if place := parts.get("place"):
         return _place(name, place, opening) if by_the_table else None
     if stage := parts.get("round"):
-        return _round(name, stage, opening)
+        return _round(_TITLES.get(name, name), stage, opening)
+    if "plays_in" in parts:
+        league = _TITLES.get(name)
+        return Feat(league, "reaches the final", Scale.ROUND, 2) if league else None
     if "qualifies" in parts:
         return Feat(name, "qualifies for it", Scale.ROUND, _MANY) if "qualif" in opening else None
     return _title(name, opening) if "record" not in parts and _VERBS.search(opening) else None

@@ -9,6 +9,7 @@ from agents.relations import dates
 from agents.relations.amounts import ANY_AMOUNT, amount, restates
 from agents.relations.claims import Bet, Claim, Reader, ladder
 from agents.relations.comparisons import DEFERS_LEVEL, Comparison, read_comparison
+from agents.relations.paraphrases import with_standard_levels
 from agents.relations.phrasebooks.thresholds import PHRASEBOOK
 from agents.relations.readers.deadlines import scope
 from agents.relations.relation import Relation
@@ -35,6 +36,7 @@ _BY_A_DATE = re.compile(rf"\b(?:by|before) (?:the )?(?:end of )?{dates.DATE}")
 def read(market: Market) -> list[Claim]:
     if market.neg_risk_group or not is_yes_no(market) or not market.rules:
         return []
+    market = with_standard_levels(market)
     comparison = read_comparison(market)
     if comparison is None or depends_on_other_rungs(market.rules):
         return []
