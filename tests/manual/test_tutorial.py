@@ -109,7 +109,7 @@ def test_the_tutorial_leads_from_the_demo_to_a_live_trade(exchange, tmp_path):
         wait_for_event(browser, "live", "agent.approval_asked")
         request = re.search(r"wallet sign (\d+)", you.types("wallet show"))[1]
         you.types("wallet sign", {"REQUEST": request})
-        trade = wait_for_event(browser, "live", "trade.pending")["trade"]
+        trade = wait_for_event(browser, "live", "trade.pending")["trade_id"]
         you.types("doctor")
         assert "The trial passed" in you.types("wallet trial")
 
