@@ -73,6 +73,8 @@ def season_of(market: Market, competition: str) -> int | None:
         agree = all(each[0] == span[0] or _end_of(each) == ends for each in (asked, ruled) if each)
         return ends if agree or (asked and not asked[2] and int(asked[1]) in years) else None
     year = asked or ruled
+    if asked and ruled and asked[1] != ruled[1]:
+        return None
     # A lone year can name a season by its start, which the end date gives away.
     return int(year[1]) if year and (not market.ends_at or market.ends_at.year <= int(year[1])) else None
 

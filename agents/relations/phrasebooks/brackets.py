@@ -1,8 +1,8 @@
-"""Events whose brackets share out one figure: a price, a day's temperature or a count."""
+"""Events whose brackets share out one figure: a price, a day's temperature, a count or a change of rate."""
 
 from agents.relations.dates import DATE, DAY
 from agents.relations.phrasebook import LINK, NAME, RESOLVES, Phrasebook
-from agents.relations.phrasebooks import candles, figures
+from agents.relations.phrasebooks import candles, decisions, figures, posts
 from agents.relations.phrasebooks.common import ASKED_OF, LEVEL_TITLES, OTHERWISE_NO, RANGE, levels_agree
 
 _EXTREME = r"the (?P<extreme>highest|lowest) temperature"
@@ -15,11 +15,15 @@ PHRASEBOOK = Phrasebook(
         rf"will {_EXTREME} in {ASKED_OF} be {RANGE} on {DATE}",
         *candles.QUESTIONS,
         *figures.QUESTIONS,
+        *decisions.QUESTIONS,
+        *posts.QUESTIONS,
     ),
-    titles=LEVEL_TITLES,
+    titles=(*LEVEL_TITLES, *decisions.TITLES),
     conditions=(
         candles.BRACKET,
         figures.BRACKET,
+        *decisions.CONDITIONS,
+        *posts.CONDITIONS,
         rf"{RESOLVES} the temperature range that contains {_EXTREME} recorded"
         rf" at {_STATION} in {_DEGREES} on {DAY}",
     ),
@@ -39,6 +43,8 @@ PHRASEBOOK = Phrasebook(
         r"(?:any )?revisions (?:to temperatures )?recorded after data is"
         r" finalized(?: for this market's timeframe)?"
         r" will not be considered(?: for this market's resolution)?",
+        *decisions.SHARED,
+        *posts.SHARED,
         *figures.SHARED,
     ),
     vocabulary=figures.VOCABULARY,

@@ -26,6 +26,8 @@ PHRASEBOOK = Phrasebook(
         figures.BRACKET,
         figures.THRESHOLD,
         rf"{YES_IF} on any trading day {figures.PRICE} is {PASSES} {IN_A_WINDOW}",
+        rf"{YES_IF} on any trading day {figures.PRICE} is {PASSES} between market creation"
+        rf" and the final trading day of {MONTH} {YEAR}",
         rf"{YES_IF} on any trading day {IN_A_WINDOW} {figures.PRICE} is {PASSES}",
     ),
     harmless=(

@@ -17,6 +17,7 @@ from agents.relations.conditions import asks_for_more
 from agents.relations.entrants import entrant
 from agents.relations.ordinals import NUMBER, ORDINAL, number_of
 from agents.relations.paraphrases import as_a_will_question
+from agents.relations.phrasebooks.stages import PHRASEBOOK
 from agents.relations.relation import Kind, Relation
 from agents.relations.text import cached, is_yes_no, plain, words
 
@@ -312,4 +313,11 @@ def _one_place_each(stages: Sequence[Stage]) -> Iterator[Relation]:
             yield tie(Kind.AT_MOST_ONE, [each.bet for each in apart], reason)
 
 
-READER = Reader("stages", read, relate, allows=("time", "measure", "cancellation"), most_readings=50)
+READER = Reader(
+    "stages",
+    read,
+    relate,
+    allows=("time", "measure", "cancellation"),
+    most_readings=50,
+    phrasebook=PHRASEBOOK,
+)

@@ -97,3 +97,19 @@ def test_a_double_cut_may_be_one_cut_unless_the_rules_count_in_steps():
 )
 def test_a_cut_by_a_meeting_excludes_no_cuts_only_if_it_must_be_counted(start, more, tied):
     assert ties(cut_by("June", start), cuts("0 (0 bps)", more)) == ({"at_most_one 0 June"} if tied else set())
+
+
+@pytest.mark.parametrize(("more", "verified"), [("", True), ("A split vote is no decision.", False)])
+def test_a_meeting_is_verified_only_in_known_words(more, verified):
+    rules = (
+        "This market will resolve according to the change in the base rate resulting from the Bank"
+        " of Kestria's "
+        f"April meeting, relative to the level it was prior to this meeting. {more}"
+    )
+    asked = {"Decrease": "a decrease", "No change": "no change", "Increase": "an increase"}
+    question = "Will the Bank of Kestria announce {} at the April meeting?"
+    markets = (
+        market(title, question.format(words), title=title, rules=rules, neg_risk_group="April")
+        for title, words in asked.items()
+    )
+    assert [each.verified for each in discover(markets) if each.reader] == [verified]

@@ -194,3 +194,24 @@ def test_a_club_that_wins_is_from_its_country(season, tied):
     rules = "This market will resolve according to the home nation of the 2026 Champions League winner."
     home = market("home", "Will a team from Germany be the 2026 Champions League winner?", rules=rules)
     assert bool(ties(entry("club", f"win the {season} Champions League", who="Bayern München"), home)) is tied
+
+
+def uefa(stage, impossible=None):
+    doom = (
+        "If it becomes impossible for the listed club to advance to the UEFA Europa League"
+        f" {impossible or stage}"
+    )
+    condition = f"the listed team reaches the 2026 UEFA Europa League {stage}"
+    more = f'{doom}, the associated market will resolve to "No".'
+    return entry(stage, f"reach the UEFA Europa League {stage}", condition, more, who="Alder")
+
+
+@pytest.mark.parametrize(("impossible", "verified"), [("semifinal", True), ("final", False)])
+def test_a_stage_is_verified_only_if_every_sentence_speaks_of_that_stage(impossible, verified):
+    (relation,) = discover([uefa("final"), uefa("semifinal", impossible)])
+    assert relation.verified is verified
+
+
+def test_rules_for_another_year_than_the_question_are_not_read():
+    final = entry("final", "reach the 2026 Coast Cup final", "they reach the 2027 Coast Cup final")
+    assert ties(WINNER, final) == set()
