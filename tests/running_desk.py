@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from project.launcher.ports import free_port
+from tests.migrated_database import kept_copy
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 MANAGE = (sys.executable, str(CHECKOUT / "manage.py"))
@@ -35,11 +36,15 @@ def still_running(pids):
 
 
 class Desk:
-    """Log in at `url` as `username` with `password`. Keyword arguments are environment variables."""
+    """Log in at `url` as `username` with `password`. Other keyword arguments are environment variables.
+
+    Unless it is a `first_run`, it starts from the tests' migrated database, which saves seconds.
+    """
 
     username = "admin"
 
-    def __init__(self, folder, *, program=MANAGE, **variables):
+    def __init__(self, folder, *, program=MANAGE, first_run=False, **variables):
+        self.first_run = first_run
         self.folder = folder
         self.home = folder / "home"
         self.program = program
@@ -71,6 +76,8 @@ class Desk:
     def start(self, *arguments):
         """Run `up` with these arguments, and wait until it is healthy."""
         self.arguments = arguments
+        if not self.first_run and not self.environment.get("DATABASE_URL"):
+            self._copy_migrated_database()
         with open(self.folder / "up.log", "w") as log:
             self.process = subprocess.Popen(
                 [*self.program, "up", "--port", str(self.port), *map(str, arguments)],
@@ -84,6 +91,13 @@ class Desk:
         if printed := re.search(r"Password: (\S+)", self.output):
             self.password = printed[1]
         return self
+
+    def _copy_migrated_database(self):
+        database, migrated = self.home / "dutchbook.sqlite3", kept_copy()
+        if migrated.exists() and not database.exists():
+            self.home.mkdir(mode=0o700, exist_ok=True)
+            database.touch(mode=0o600)
+            database.write_bytes(migrated.read_bytes())
 
     def stop(self, how=signal.SIGINT):
         self.process.send_signal(how)
@@ -128,7 +142,7 @@ class Desk:
 @pytest.fixture
 def new_desk(tmp_path):
     """A desk that has never run: call `start()`, with any arguments for `up`."""
-    with Desk(tmp_path) as desk:
+    with Desk(tmp_path, first_run=True) as desk:
         yield desk
 
 

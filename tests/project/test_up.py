@@ -22,7 +22,7 @@ def child(desk, words):
 def desk(tmp_path_factory):
     if not shutil.which("redis-server"):
         pytest.skip("redis-server is not on PATH")
-    with Desk(tmp_path_factory.mktemp("up"), POLY_RELAYER_API_KEY="only-for-orders") as desk:
+    with Desk(tmp_path_factory.mktemp("up"), first_run=True, POLY_RELAYER_API_KEY="only-for-orders") as desk:
         yield desk.start()
 
 

@@ -42,7 +42,8 @@ def desk(wheel, tmp_path_factory):
     model = {"DUTCHBOOK_MODEL_URL": f"http://127.0.0.1:{free_port()}/v1", "DUTCHBOOK_MODEL": "absent"}
     # The wheel comes first on the path, so it hides an editable install of the checkout.
     program = (sys.executable, str(target / "bin" / "dutchbook"))
-    with Desk(folder, program=program, PYTHONPATH=str(target), PATH=str(folder), **model) as desk:
+    variables = {"PYTHONPATH": str(target), "PATH": str(folder), **model}
+    with Desk(folder, program=program, first_run=True, **variables) as desk:
         yield desk.start("--mode", "auto")
 
 
