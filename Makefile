@@ -5,7 +5,7 @@ UV ?= $(BIN)/uv
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PIN := $(UV) pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
-FAST_TESTS := $(addprefix tests/,arbitrage markets messages risk portfolio access strategy)
+FAST_TESTS := $(addprefix tests/,arbitrage markets messages risk portfolio access execution/test_decisions.py)
 # An extra that was asked for once is kept up to date from then on.
 comma := ,
 EXTRA_STAMPS := $(sort $(addprefix $(VENV)/.extra-,$(subst $(comma), ,$(EXTRAS))) $(wildcard $(VENV)/.extra-*))

@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+import hypothesis
 import pytest
 from django.db import connection
 from django.db.models.signals import post_migrate
@@ -56,6 +57,10 @@ def refuse_outside_hosts(event, args):
 
 def pytest_configure():
     sys.addaudithook(refuse_outside_hosts)
+    # Workers share cores, so how long an example takes says nothing about the code.
+    too_slow = hypothesis.HealthCheck.too_slow
+    hypothesis.settings.register_profile("untimed", deadline=None, suppress_health_check=[too_slow])
+    hypothesis.settings.load_profile("untimed")
 
 
 def pytest_sessionstart():

@@ -22,7 +22,7 @@ def allowed_worlds(relations, names):
     return [
         world
         for world in worlds
-        if all(HOLDS[tie.kind]([outcome in world for outcome in tie.outcomes]) for tie in relations)
+        if all(HOLDS[each.kind]([outcome in world for outcome in each.outcomes]) for each in relations)
     ]
 
 

@@ -22,7 +22,7 @@ def outcome(text):
     return Outcome(text.lstrip("~"), Side.NO if text.startswith("~") else Side.YES)
 
 
-def tie(kind, *outcomes, **fields):
+def related(kind, *outcomes, **fields):
     return Relation(Kind(kind), tuple(map(outcome, outcomes)), **fields)
 
 
@@ -34,7 +34,9 @@ def case(relations, *books, **market_fields):
 
 def inverted_pair(**market_fields):
     """A implies B, yet A is bid 0.60 and B is offered at 0.50: ten cents on each of 100 shares."""
-    return case([tie("implies", "a", "b")], book("a", bids="0.60"), book("b", asks="0.50"), **market_fields)
+    return case(
+        [related("implies", "a", "b")], book("a", bids="0.60"), book("b", asks="0.50"), **market_fields
+    )
 
 
 def leg(case, text, shares):
@@ -51,7 +53,7 @@ def random_relations(rng, names):
     for _ in range(rng.randint(1, len(names) + 1)):
         kind = rng.choice([*Kind, Kind.IMPLIES, Kind.IMPLIES, Kind.AT_MOST_ONE])
         size = 2 if kind in (Kind.IMPLIES, Kind.EQUIVALENT) else rng.randint(2, min(5, len(names)))
-        relations.append(tie(kind, *(rng.choice(["", "", "", "~"]) + n for n in rng.sample(names, size))))
+        relations.append(related(kind, *(rng.choice(["", "", "", "~"]) + n for n in rng.sample(names, size))))
     return relations
 
 

@@ -16,7 +16,7 @@ from agents.arbitrage.signing import signed_sale
 from agents.arbitrage.solver import best_basket
 from agents.markets.market import Side
 from tests.arbitrage.brute_force import allowed_worlds
-from tests.arbitrage.cases import case, holdings, outcome, random_case, tie
+from tests.arbitrage.cases import case, holdings, outcome, random_case, related
 from tests.factories import NOW, book, market
 
 COSTS = Costs(NOW, Decimal("0.04"), Decimal("0.2"), Decimal(25))
@@ -30,7 +30,7 @@ def sized(group, budget=10_000, **costs):
 
 def pair(a, b, **fields):
     """A implies B, so NO on a with YES on b pays a dollar. Each book is (bids, asks)."""
-    return case([tie("implies", "a", "b")], book("a", *a), book("b", *b), **fields)
+    return case([related("implies", "a", "b")], book("a", *a), book("b", *b), **fields)
 
 
 def test_the_net_edge_is_the_profit_less_the_cost_of_cash_and_of_leg_risk():
@@ -49,7 +49,7 @@ def test_a_profit_that_loses_to_cash_is_ruled_out_with_its_figures():
 
 def test_cash_that_a_conversion_frees_costs_nothing():
     books = [book(name, "0.51", "0.52") for name in "ab"]
-    race = case([tie("at_most_one", "a", "b")], *books, neg_risk_group="race", **A_YEAR)
+    race = case([related("at_most_one", "a", "b")], *books, neg_risk_group="race", **A_YEAR)
 
     assert sized(race).edge.cost_of_cash == 0
     assert sized(race, converts=False).edge.cost_of_cash == Decimal("3.92")
@@ -88,7 +88,7 @@ def test_the_return_at_the_best_offers_is_kept_however_deep_the_orders_go():
 
 
 def test_a_far_market_does_not_spoil_a_near_basket_of_its_group():
-    ties = [tie("implies", "a", "b"), tie("implies", "b", "c"), tie("implies", "c", "d")]
+    ties = [related("implies", "a", "b"), related("implies", "b", "c"), related("implies", "c", "d")]
     prices = {"a": ("0.22", "0.23"), "b": ("0.19", "0.20"), "c": ("0.71", "0.72"), "d": ("0.69", "0.70")}
     group = case(ties, *(book(name, *sides) for name, sides in prices.items()))
     group.markets.update({name: market(name, ends_at=NOW + timedelta(days=900)) for name in "cd"})

@@ -2,7 +2,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 from agents.arbitrage.scan import scan
-from tests.arbitrage.cases import tie
+from tests.arbitrage.cases import related
 from tests.factories import NOW, book, market
 
 
@@ -13,7 +13,7 @@ def scanned(*pairs, **options):
         hedge = f"{name} hedge"
         markets |= {id: market(id, ends_at=NOW + timedelta(days=days)) for id in (name, hedge)}
         books |= {name: book(name, asks=asks), hedge: book(hedge, bids={"0.60": 10_000})}
-        relations.append(tie("implies", hedge, name))
+        relations.append(related("implies", hedge, name))
     return {
         basket.markets[1]: basket.outlay for basket in scan(markets, books, relations, now=NOW, **options)
     }

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from agents.arbitrage.screen import Screen, violated
-from tests.arbitrage.cases import case, inverted_pair, tie
+from tests.arbitrage.cases import case, inverted_pair, related
 from tests.factories import book
 
 
@@ -20,14 +20,14 @@ def test_it_follows_the_books_as_they_change():
 
 
 def test_it_sees_an_edge_that_every_single_relation_hides():
-    relations = [tie("at_most_one", *pair) for pair in ("ab", "bc", "ac")]
+    relations = [related("at_most_one", *pair) for pair in ("ab", "bc", "ac")]
     triangle = case(relations, *(book(name, bids="0.40") for name in "abc"))
     assert screen(triangle).gap(triangle.books) < 0
     assert screen(triangle).passes(triangle.books)
 
 
 def test_impossible_relations_pass_so_that_the_solver_can_refuse_them():
-    assert screen(case([tie("exactly_one", "a", "b"), tie("equivalent", "a", "b")])).passes({})
+    assert screen(case([related("exactly_one", "a", "b"), related("equivalent", "a", "b")])).passes({})
 
 
 def test_the_gap_is_the_edge_a_share_after_fees():
@@ -36,20 +36,20 @@ def test_the_gap_is_the_edge_a_share_after_fees():
 
 
 def test_a_tight_spread_is_not_a_near_miss():
-    far = case([tie("implies", "a", "b")], book("a", "0.300", "0.301"), book("b", "0.599", "0.600"))
+    far = case([related("implies", "a", "b")], book("a", "0.300", "0.301"), book("b", "0.599", "0.600"))
     assert screen(far).gap(far.books) == pytest.approx(-0.30)
 
 
 @pytest.mark.parametrize(
     ("relation", "edge"),
     [
-        (tie("implies", "a", "b"), "0.10"),
-        (tie("implies", "b", "a"), "0"),
-        (tie("equivalent", "b", "a"), "0.10"),
-        (tie("at_most_one", "a", "b", "unquoted"), "0.08"),
-        (tie("at_least_one", "~a", "b"), "0.10"),
-        (tie("at_least_one", "~a", "b", "unquoted"), "0"),
-        (tie("exactly_one", "a", "b"), "0.08"),
+        (related("implies", "a", "b"), "0.10"),
+        (related("implies", "b", "a"), "0"),
+        (related("equivalent", "b", "a"), "0.10"),
+        (related("at_most_one", "a", "b", "unquoted"), "0.08"),
+        (related("at_least_one", "~a", "b"), "0.10"),
+        (related("at_least_one", "~a", "b", "unquoted"), "0"),
+        (related("exactly_one", "a", "b"), "0.08"),
     ],
 )
 def test_violated_says_how_far_the_best_prices_break_one_relation(relation, edge):

@@ -6,10 +6,10 @@ from random import Random
 import pytest
 
 from agents.arbitrage.solver import ImpossibleRelations, best_basket
-from tests.arbitrage.cases import case, holdings, inverted_pair, random_case, tie
+from tests.arbitrage.cases import case, holdings, inverted_pair, random_case, related
 from tests.factories import book
 
-A_IMPLIES_B = [tie("implies", "a", "b")]
+A_IMPLIES_B = [related("implies", "a", "b")]
 
 
 def test_an_inverted_implication_is_no_on_the_first_and_yes_on_the_second():
@@ -24,8 +24,8 @@ def test_a_implies_b_at_thirty_and_sixty_cents_is_no_arbitrage():
 
 def test_cheap_yeses_are_a_basket_only_where_one_of_them_must_win():
     books = [book(name, asks="0.10") for name in "abc"]
-    assert best_basket(*case([tie("at_most_one", *"abc")], *books)) is None
-    assert best_basket(*case([tie("exactly_one", *"abc")], *books)).worst_case_profit == 70
+    assert best_basket(*case([related("at_most_one", *"abc")], *books)) is None
+    assert best_basket(*case([related("exactly_one", *"abc")], *books)).worst_case_profit == 70
 
 
 def test_it_goes_down_the_books_only_as_far_as_it_pays():
@@ -55,19 +55,22 @@ def test_fees_can_eat_the_edge():
 
 
 def test_two_relations_that_want_the_same_level_share_it():
-    relations = [tie("implies", "a", "c"), tie("implies", "b", "c")]
+    relations = [related("implies", "a", "c"), related("implies", "b", "c")]
     books = book("a", bids={"0.70": 60}), book("b", bids="0.60"), book("c", asks="0.50")
     assert holdings(best_basket(*case(relations, *books))) == {"~a": 60, "~b": 40, "c": 100}
 
 
 def test_it_finds_a_basket_that_no_single_relation_shows():
-    relations = [tie("at_most_one", "home", "away"), *(tie("implies", t, "goal") for t in ("home", "away"))]
+    relations = [
+        related("at_most_one", "home", "away"),
+        *(related("implies", t, "goal") for t in ("home", "away")),
+    ]
     books = book("home", bids="0.40"), book("away", bids="0.40"), book("goal", asks="0.70")
     assert best_basket(*case(relations, *books)).worst_case_profit == 10
 
 
 def test_a_market_without_a_book_or_a_listing_still_links_its_neighbours():
-    relations = [tie("implies", "a", "link"), tie("implies", "link", "b")]
+    relations = [related("implies", "a", "link"), related("implies", "link", "b")]
     group, markets, books = case(relations, book("a", bids="0.60"), book("b", asks="0.50"))
     del markets["link"]
     assert best_basket(group, markets, books).relations == tuple(relations)
@@ -79,12 +82,12 @@ def test_an_untradable_market_is_not_for_sale():
 
 def test_an_untrusted_relation_proves_nothing():
     group, markets, books = inverted_pair()
-    doubted = replace(group, relations=(tie("implies", "a", "b", trusted=False),))
+    doubted = replace(group, relations=(related("implies", "a", "b", trusted=False),))
     assert best_basket(doubted, markets, books) is None
 
 
 def test_an_outcome_listed_twice_is_not_taken_to_be_impossible():
-    assert best_basket(*case([tie("at_most_one", "a", "a", "b")], book("a", bids="0.60"))) is None
+    assert best_basket(*case([related("at_most_one", "a", "a", "b")], book("a", bids="0.60"))) is None
 
 
 def test_a_crossed_book_is_a_basket_by_itself():
@@ -98,7 +101,7 @@ def test_a_cheap_leg_is_bought_beyond_the_hedge_to_reach_a_dollar():
 
 def test_a_leg_too_thin_to_order_is_dropped_and_the_rest_are_sized_again():
     books = book("a", bids="0.60"), book("b", bids="0.50"), book("c", bids={"0.20": 4})
-    assert holdings(best_basket(*case([tie("at_most_one", *"abc")], *books))) == {"~a": 100, "~b": 100}
+    assert holdings(best_basket(*case([related("at_most_one", *"abc")], *books))) == {"~a": 100, "~b": 100}
 
 
 def test_less_than_a_cent_is_not_a_basket():
@@ -118,8 +121,8 @@ def test_a_budget_below_the_smallest_orders_buys_nothing(budget):
 
 
 def test_impossible_relations_are_refused_and_only_the_culprits_are_named():
-    culprits = (tie("exactly_one", "a", "b"), tie("equivalent", "a", "b"))
-    innocent = [tie("implies", "b", "c"), tie("implies", "c", "d")]
+    culprits = (related("exactly_one", "a", "b"), related("equivalent", "a", "b"))
+    innocent = [related("implies", "b", "c"), related("implies", "c", "d")]
     with pytest.raises(ImpossibleRelations, match=r"exactly_one\(a:yes, b:yes\); equivalent") as refusal:
         best_basket(*case([*innocent, *culprits], book("a", "0.40", "0.50")))
     assert refusal.value.relations == culprits

@@ -7,7 +7,7 @@ import msgspec
 from agents.arbitrage.basket import Basket, Scenario
 from agents.arbitrage.verifier import verify, worst_payout
 from agents.relations.relation import Basis
-from tests.arbitrage.cases import inverted_pair, leg, outcome, tie
+from tests.arbitrage.cases import inverted_pair, leg, outcome, related
 from tests.factories import NOW
 
 PAIR = inverted_pair()
@@ -37,19 +37,22 @@ def test_no_legs_pay_nothing():
 
 
 def test_the_relation_read_the_wrong_way_round_proves_nothing():
-    basket = proved(tie("implies", "b", "a"))
+    basket = proved(related("implies", "b", "a"))
     assert (basket.worst_payout, basket.relations) == (0, ())
 
 
 def test_an_untrusted_relation_is_not_used():
-    doubted = tie("implies", "a", "b", trusted=False)
+    doubted = related("implies", "a", "b", trusted=False)
     assert proved(doubted).worst_payout == 0
     assert worst_payout({outcome("~a"): Decimal(1), outcome("b"): Decimal(1)}, [doubted]) == 0
 
 
 def test_of_two_relations_that_would_each_do_the_surer_is_kept():
-    read, suggested = (tie("implies", "a", "b", basis=basis) for basis in (Basis.STRUCTURE, Basis.MODEL))
-    assert proved(suggested, read, tie("implies", "b", "c")).relations == (read,)
+    read = related("implies", "a", "b", basis=Basis.STRUCTURE, accounted=True)
+    suggested = related("implies", "a", "b", basis=Basis.MODEL)
+    assert proved(suggested, read, related("implies", "b", "c")).relations == (read,)
+    unverified = replace(read, accounted=False)
+    assert proved(unverified, suggested).relations == (suggested,)
 
 
 def test_cash_returns_when_the_last_leg_ends():
@@ -65,29 +68,31 @@ def test_one_leg_without_an_end_leaves_the_return_date_unknown():
 
 def test_a_cancellation_pays_what_the_rules_say():
     assert proved().cancelled_payout is None
-    assert proved(tie("implies", "a", "b", if_cancelled=(HALF, HALF))).cancelled_payout == 100
-    uneven = proved(tie("implies", "a", "b", if_cancelled=(HALF, Decimal(0))))
+    assert proved(related("implies", "a", "b", if_cancelled=(HALF, HALF))).cancelled_payout == 100
+    uneven = proved(related("implies", "a", "b", if_cancelled=(HALF, Decimal(0))))
     assert (uneven.cancelled_payout, uneven.loses_if_cancelled) == (50, True)
 
 
 def test_a_leg_with_unknown_terms_is_taken_to_pay_nothing_if_cancelled():
-    assert proved(tie("implies", "a", "b", if_cancelled=(None, HALF))).cancelled_payout == 50
+    assert proved(related("implies", "a", "b", if_cancelled=(None, HALF))).cancelled_payout == 50
 
 
 def test_terms_given_for_the_other_side_are_turned_round():
-    assert proved(tie("implies", "~b", "~a", if_cancelled=(Decimal(1), Decimal(1)))).cancelled_payout == 100
+    assert (
+        proved(related("implies", "~b", "~a", if_cancelled=(Decimal(1), Decimal(1)))).cancelled_payout == 100
+    )
 
 
 def test_the_proofs_own_terms_come_before_those_of_other_relations():
-    own = tie("implies", "a", "b", if_cancelled=(HALF, HALF))
-    assert proved(own, tie("implies", "b", "c", if_cancelled=(None, HALF))).cancelled_payout == 100
-    borrowed = tie("at_most_one", "a", "c", if_cancelled=(HALF, HALF))
-    assert proved(tie("implies", "a", "b"), borrowed).cancelled_payout == 50
+    own = related("implies", "a", "b", if_cancelled=(HALF, HALF))
+    assert proved(own, related("implies", "b", "c", if_cancelled=(None, HALF))).cancelled_payout == 100
+    borrowed = related("at_most_one", "a", "c", if_cancelled=(HALF, HALF))
+    assert proved(related("implies", "a", "b"), borrowed).cancelled_payout == 50
 
 
 def test_a_cancellation_cannot_break_the_venues_own_relations():
-    venue = tie("at_most_one", "a", "~b", basis=Basis.VENUE)
-    assert proved(venue, tie("implies", "b", "c", if_cancelled=(HALF, HALF))).cancelled_payout == 100
+    venue = related("at_most_one", "a", "~b", basis=Basis.VENUE)
+    assert proved(venue, related("implies", "b", "c", if_cancelled=(HALF, HALF))).cancelled_payout == 100
 
 
 def test_a_basket_survives_being_stored_as_json():

@@ -17,7 +17,7 @@ from agents.relations.ranges import EVERYTHING, between, upwards
 from agents.relations.windows import Window
 from agents.risk import reviews
 from dashboard import clusters
-from tests.arbitrage.cases import case, holdings, outcome, tie
+from tests.arbitrage.cases import case, holdings, outcome, related
 from tests.factories import NOW, book, market
 from tests.limits.large_groups import ladder, list_on, neg_risk
 from tests.relations.wording import total, yes_if
@@ -30,7 +30,7 @@ def scanned(priced):
 
 
 def chain(size):
-    return [tie("implies", f"rung{number}", f"rung{number + 1}") for number in range(size - 1)]
+    return [related("implies", f"rung{number}", f"rung{number + 1}") for number in range(size - 1)]
 
 
 @pytest.mark.parametrize("priced", [lambda: neg_risk(2000), lambda: ladder(600)], ids=["neg-risk", "ladder"])
@@ -57,7 +57,7 @@ def test_a_scan_takes_the_best_bids_of_a_set_past_its_limit(capped):
     names = [str(number) for number in range(3 * SCAN_LIMIT.markets)]
     _, markets, books = case([], book(names[-1], "0.55"), book(names[-2], "0.55"))
     with capped():
-        [basket] = scan(markets, books, [tie("at_most_one", *names)], now=NOW)
+        [basket] = scan(markets, books, [related("at_most_one", *names)], now=NOW)
     assert basket.worst_case_profit == 10
 
 
@@ -77,11 +77,11 @@ def test_a_section_grows_from_the_nearest_miss_and_so_finds_a_basket_across_unqu
 
 def test_cutting_a_large_set_down_never_makes_its_rest_look_exhaustive():
     names = [str(number) for number in range(600)]
-    field = tie("exactly_one", *names)
+    field = related("exactly_one", *names)
     assert worst_payout({outcome(name): Decimal(1) for name in names[1:]}, [field]) == 0
     assert worst_payout({outcome(name): Decimal(1) for name in names}, [field]) == 1
     shares = {outcome("~5"): Decimal(1), outcome("~far"): Decimal(1)}
-    assert worst_payout(shares, [field, tie("implies", "far", "7")]) == 1
+    assert worst_payout(shares, [field, related("implies", "far", "7")]) == 1
 
 
 def test_a_proof_with_too_many_relations_to_review_is_refused(bench):
