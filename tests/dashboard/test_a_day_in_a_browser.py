@@ -18,6 +18,10 @@ IGNORES_THE_POINTER_ONCE_MOVED = """button => new Promise(answer => {
     }).observe(document.body, {subtree: true, childList: true});
     setTimeout(answer, 30000, false);
 })"""
+# A rule of zero would rule out every basket, so a trade loses its allowance only once it has an order.
+REPAIRS_WAIT_FOR_A_PERSON = """CREATE TRIGGER no_allowance AFTER INSERT ON agents_order BEGIN
+    UPDATE agents_trade SET repair_allowance = 0 WHERE id = NEW.trade_id;
+END"""
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +37,7 @@ def desk(tmp_path_factory):
     with Desk(tmp_path_factory.mktemp("desk")) as desk:
         desk.start("--feed", recording)
         desk.recording = str(recording.resolve())
-        write(desk, "UPDATE agents_rule SET repair_allowance = 0")
+        write(desk, REPAIRS_WAIT_FOR_A_PERSON)
         yield desk
 
 
@@ -57,6 +61,8 @@ def hire(tab, desk, name):
     tab.get_by_label("Seconds between cycles").fill("3600")
     press(tab, "Hire")
     expect(tab.locator("#region-controls")).to_contain_text("Running")
+    # Converting would turn each basket into cash at once, and leave no position to close.
+    write(desk, "UPDATE agents_agent SET converts = 0")
     go(tab, "Inbox")
     expect(tab.locator(".card")).to_have_count(3)
 

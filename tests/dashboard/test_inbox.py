@@ -22,9 +22,11 @@ def status_of(trade):
 
 
 def test_a_close_into_thin_books_says_so_on_its_card(admin, bench):
-    bench.hold()
-    bench.price("race-a", "0.38", {"0.40": 99, "0.99": 1000})
-    bench.cycle()
+    position = bench.hold()
+    # Whichever leg is sold first costs 95¢ a share to buy back.
+    bench.price("race-a", "0.05", "0.40")
+    bench.price("race-b", "0.05", "0.57")
+    admin.post(f"/positions/{position.pk}/close/")
     assert "The books are thin" in text_of(admin.get("/"))
 
 
