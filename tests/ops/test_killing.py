@@ -20,7 +20,11 @@ from tests.venues.polymarket.trader import KEY, address_of
 WALLET = address_of(KEY, DEPOSIT_WALLET)
 SHARES = 20
 AT_ONCE = [["orders-1", "orders-2", "web-1", "cycles-1"], ["redis", "postgresql"]]
-LIVE_TRADES = "SELECT t.{} FROM agents_trade t JOIN agents_agent a ON a.id = agent_id WHERE funds = 'live'"
+# Each filled basket also brings a proposal to convert it, which is left waiting.
+LIVE_OPENINGS = (
+    "SELECT t.{} FROM agents_trade t JOIN agents_agent a ON a.id = agent_id"
+    " WHERE funds = 'live' AND kind = 'open'"
+)
 
 
 @pytest.fixture
@@ -55,7 +59,7 @@ def test_killing_processes_loses_no_approved_trade_and_doubles_none(cluster, exc
         cluster.await_health()
 
     assert len(exchange.seen("POST /order")) == 3 * len(turns)
-    assert cluster.column(LIVE_TRADES.format("status")) == ["filled"] * len(turns)
+    assert cluster.column(LIVE_OPENINGS.format("status")) == ["filled"] * len(turns)
     assert cluster.shell.json("audit") == {"ok": True, "agents": ["load", "live"], "differences": []}
 
 
@@ -83,7 +87,7 @@ def go_live(cluster):
 def proposal(cluster, exchange, rivals):
     for rival in rivals:
         exchange.markets.reprice(rival, {"0.40": SHARES}, {"0.42": SHARES})
-    pending = LIVE_TRADES.format("id") + " AND status = 'pending'"
+    pending = LIVE_OPENINGS.format("id") + " AND status = 'pending'"
     [trade] = wait_for(lambda: cluster.column(pending), "a proposal")
     return trade
 
