@@ -158,7 +158,7 @@ class HasCode(Contains):
         super().__init__(lhs, f'"code":"{code.key}"')
 
     def get_rhs_op(self, connection: BaseDatabaseWrapper, rhs: str) -> str:
-        return connection.operators["contains"] % rhs
+        return str(connection.operators["contains"] % rhs)  # type: ignore[attr-defined]
 
 
 def to_json(value: object) -> Any:

@@ -171,7 +171,7 @@ class Rule(models.Model):
         return self._global_errors() if self.scope == Rule.Scope.GLOBAL else self._scoped_errors()
 
     def _global_errors(self) -> dict[str, str]:
-        errors = {}
+        errors: dict[str, str] = {}
         if self.target:
             errors["target"] = RuleProblem.GLOBAL_TARGET()
         if self.feed_id:
@@ -179,7 +179,7 @@ class Rule(models.Model):
         return errors
 
     def _scoped_errors(self) -> dict[str, str]:
-        errors = {
+        errors: dict[str, str] = {
             name: RuleProblem.ACCOUNT_WIDE() for name in ACCOUNT_WIDE if getattr(self, name) is not None
         }
         if not self.target:

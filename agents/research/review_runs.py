@@ -96,10 +96,8 @@ def _wake_agents(feed: StoredFeed) -> None:
     """Start a cycle for the feed's scheduled agents, and for others whose cycle waited for the panel."""
     commands.wake_agents(feed)
     unscheduled = feed.agents.running().filter(next_cycle_at=None)
-    held_up = unscheduled.filter(
-        verdicts__reason__code=Reviewing.IN_PROGRESS, verdicts__opportunity__closed_at=None
-    )
-    for agent in held_up.distinct():
+    waiting = Q(verdicts__reason__code=Reviewing.IN_PROGRESS, verdicts__opportunity__closed_at=None)
+    for agent in unscheduled.filter(waiting).distinct():
         commands.request(agent, "cycle")
 
 

@@ -29,7 +29,7 @@ def require_worth_trading(opening: Opening, costs: Costs) -> None:
     if opening.is_worth_trading(costs):
         return
     edge = opening.edge
-    reason = NotWorthIt.NET_EDGE(
+    reason: str = NotWorthIt.NET_EDGE(
         outlay=opening.basket.outlay,
         net=edge.net,
         profit=edge.worst_case_profit,

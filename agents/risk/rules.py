@@ -142,7 +142,7 @@ def changes(rule: Rule) -> list[str]:
 
 
 def differences(stored: Rule | None, rule: Rule) -> list[str]:
-    said = []
+    said: list[str] = []
     for name in rule_text.COLUMNS if stored else (*FIELDS, "note"):
         # Reading `feed` or `agent` itself would be a query.
         attribute = f"{name}_id" if name in ("feed", "agent") else name
