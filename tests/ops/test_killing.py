@@ -60,7 +60,12 @@ def test_killing_processes_loses_no_approved_trade_and_doubles_none(cluster, exc
 
     assert len(exchange.seen("POST /order")) == 3 * len(turns)
     assert cluster.column(LIVE_OPENINGS.format("status")) == ["filled"] * len(turns)
-    assert cluster.shell.json("audit") == {"ok": True, "agents": ["load", "live"], "differences": []}
+    assert cluster.shell.json("audit") == {
+        "ok": True,
+        "agents": ["load", "live"],
+        "differences": [],
+        "not_compared": [],
+    }
 
 
 def go_live(cluster):
