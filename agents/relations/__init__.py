@@ -1,1 +1,1 @@
-"""Logical ties between markets, read from their rules, and the groups that they form."""
+"""Logical relations between markets, read from their rules, and the groups that they form."""

@@ -118,18 +118,24 @@ def _threshold_in(question: str) -> re.Match[str] | None:
     return found[0] if len(found) == 1 and not _CONFOUNDS.search(undated) else None
 
 
+@cached
 def _may_run_backwards(question: str, clause: str) -> bool:
-    wording = f"{question} {clause}"
     return bool(
-        _NOT_MONOTONE.search(wording)
+        _is_a_race_or_a_rank(question)
+        or _is_a_race_or_a_rank(clause)
         or _ANOTHER_ROLE.search(question)
         or _COUNTS_FEW.search(question)
         or _BEFORE_A_RIVAL.search(question)
-        or _RANK.search(wording)
-        or (_BARE_NUMBER.search(question) and not _MEASURE.search(wording))
+        or (_BARE_NUMBER.search(question) and not _MEASURE.search(f"{question} {clause}"))
     )
 
 
+@cached
+def _is_a_race_or_a_rank(text: str) -> bool:
+    return bool(_NOT_MONOTONE.search(text) or _RANK.search(text))
+
+
+@cached
 def _without_dates(text: str) -> str:
     """The text with its days and seasons overwritten, and all else where it was."""
     for pattern in (dates.ANY_DAY, _SEASON):

@@ -3,7 +3,6 @@
 from collections.abc import Set
 
 from agents.markets.market import Market
-from agents.relations import dates
 from agents.relations.text import cached, plain, sentences, words, yes_clause
 
 _GRAMMAR = words(
@@ -22,16 +21,22 @@ def condition_of(rules: str) -> str:
 
 def asks_for_more(market: Market, known: Set[str]) -> bool:
     """Whether the condition has a word that is no name, not in the question, and not one of the known."""
-    unknown = _common_words(market.rules) - known
-    return bool(unknown and unknown - words(plain(market.question)))
+    unknown = _words_of_condition(market.rules) - known
+    return bool(
+        unknown and (unknown := unknown - words(plain(market.question))) and unknown - _names(market.rules)
+    )
 
 
 @cached
-def _common_words(rules: str) -> frozenset[str]:
-    condition = dates.ANY_DATE.sub(
-        " ", condition_of(rules).replace("based on", "").replace("in favor of", "")
-    )
-    names = words(plain(" ".join(word for word in rules.split() if not word.islower())))
-    # A word that is also written in lower case is no name, though it may begin a sentence.
-    lower = words(" ".join(word for word in rules.split() if word.islower() and "/" not in word))
-    return frozenset(words(condition) - (names - lower) - _GRAMMAR)
+def _words_of_condition(rules: str) -> frozenset[str]:
+    condition = condition_of(rules).replace("based on", "").replace("in favor of", "")
+    return frozenset(words(condition) - _GRAMMAR)
+
+
+@cached
+def _names(rules: str) -> frozenset[str]:
+    """The words that the rules write with a capital, and never without: those only begin a sentence."""
+    written = set(rules.split())
+    lower = {word for word in written if word.islower()}
+    common = words(" ".join(word for word in lower if "/" not in word))
+    return frozenset(words(plain(" ".join(written - lower))) - common)

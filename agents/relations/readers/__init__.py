@@ -10,17 +10,23 @@ A reader says nothing when:
 - thresholds: the question, short name and rules disagree on the direction, or none gives one; the level is
   a rank, is to be avoided, ends a race, is a turning point ("back above") or is a law's limit.
 - deadlines: more time could undo a YES ("remains", "the most", "unless"), a state has no word that reaching
-  it once is enough, a period may be judged as a whole ("in Q1"), or title and rules give different dates.
+  it once is enough, a period may be judged as a whole ("in Q1") or is counted back from the deadline, or
+  title and rules give different dates.
 - candles: the YES sentence holds an unknown word, only one market is on a perpetual or a future, or one has
   an unknown sentence that the other lacks.
 - figures: the subjects, units or source links differ, only one adjusts or revises the figure, or the market
   can settle without it.
-- brackets: there is a gap, a market that is no range, a fallback such as "Other", a proviso that may leave
-  no figure, or room for new markets.
+- brackets, three_ways: there is a gap, a way out that has no market of its own, or room for new markets.
 - games: the start times differ, the rules count different play, a line can push, or a win has a further
   condition.
 - lines: the rules differ in more than the line.
-- stages: the season is unclear, the competitions differ, or a winner could skip the stage.
+- stages, origins: the season is unclear, the competitions differ, the condition has an unknown word, or a
+  winner could skip the stage. Relegation is left alone, since it can be a punishment.
+- places: one entrant can hold two places, as a company can with two models, or places can be shared.
+- elections: the rounds differ, the condition has an unknown word, or the most votes may not win the office.
+- rates: a market counts net moves, or only some moves, or is unclear on emergency ones where that matters.
+- futures, posts: the markets differ in a sentence that says what counts.
+- directions: any sentence is unknown, as one on averages is, or the clocks change within the window.
 - duplicates: the words depend on the event or on the day of listing.
 """
 

@@ -20,7 +20,7 @@ from agents.relations.readers.brackets import bounds
 from agents.relations.relation import Kind, Relation
 from agents.relations.text import cached, is_yes_no, plain, words
 
-_QUESTION = re.compile(r"will (.+?) ((?:win|finish|come|place) .+)")
+_QUESTION = re.compile(r"^will (.+?) ((?:win|finish|come|place) .+)")
 _A_VOTE = re.compile(r"\b(?:election|primary|caucus|runoff|race)")
 _SHARE = r"\d{1,2}(?:\.\d{1,2})?"
 _POINTS = r"(?:%| (?:percentage )?points)"

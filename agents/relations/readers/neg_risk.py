@@ -1,4 +1,4 @@
-"""The one tie that the venue itself enforces."""
+"""The one relation that the venue itself enforces."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

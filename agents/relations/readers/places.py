@@ -22,7 +22,7 @@ _RANKS_THE_ENTRANT = re.compile(
     r"|the listed player who is drafted overall|the (?:\w+est|most-\w+) \w+ (?:in|by|on|globally)"
     r"|the (?:listed |political )?(?:candidate|party) (?:who|that) (?:receives|wins) the (?:most|greatest))\b"
 )
-_NOBODY_IN_PARTICULAR = re.compile(r"will (?:an?|any|another|other|some\w*|no\w*) |.* or ")
+_NOBODY_IN_PARTICULAR = re.compile(r"^(?:will (?:an?|any|another|other|some\w*|no\w*) |.* or )")
 # Those that share a place may each be given either.
 _SHARED_PLACE = re.compile(r"\b(?:tied? for|including ties|shared?s?|any (?:point|time|day|week)|peak\w*)\b")
 

@@ -30,7 +30,7 @@ _GETS_TO = r"(?:(?:make it|advance|progress|get|go through) to|reach|make|qualif
 _ENDS = r"(?:finish|be|place|end(?: up)?|come)(?: in| inside| within| among)?(?: the)?"
 _AT = r"(?:at|in|of)"
 _QUESTION = re.compile(
-    r"will (.+?) ((?:win|lift|claim|be|become|reach|make|advance|progress|get|go|qualify|play|appear|finish"
+    r"^will (.+?) ((?:win|lift|claim|be|become|reach|make|advance|progress|get|go|qualify|play|appear|finish"
     r"|place|end|come|have|clinch|secure|earn) .+)"
 )
 _FEATS = tuple(
