@@ -10,7 +10,7 @@ from agents.relations.text import words
 
 YES_IF = rf"{RESOLVES} '?yes'? if"
 OTHERWISE_NO = rf"otherwise {RESOLVES} '?no'?"
-A_LINK = rf"(?: \((?:see:? )?{LINK}\))?"
+A_LINK = rf"(?: \((?:see:? )?(?P<stated_cited_link>{LINK})\))?"
 # A company, an index or a commodity, perhaps with its ticker.
 TICKER = r"(?: \((?P<any_ticker_name>[$^]?[a-z0-9.]{1,6})\))?"
 ASKED_OF = rf"(?:the )?(?P<asked_name>{NAME}){TICKER}"

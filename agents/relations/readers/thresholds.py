@@ -47,8 +47,8 @@ def read(market: Market) -> list[Claim]:
     window, question, rules, title, where = placed
     rules, comparison = _without_level(rules, comparison)
     wording = fingerprint(question), fingerprint(rules), words_only_in_title(market, title)
-    currency = _CURRENCY.findall(plain(market.question)[slice(*comparison.span)])
-    subject = (*wording, *currency, market.resolution_source, comparison.rises, where)
+    currency = "".join(_CURRENCY.findall(plain(market.question)[slice(*comparison.span)]))
+    subject: Hashable = (*wording, currency, market.resolution_source, comparison.rises, where)
     return [Claim(Bet.on(market), subject, comparison.range(), comparison.range(), window)]
 
 
