@@ -151,7 +151,7 @@ def main() -> None:
     cold = cpu_seconds(lambda: found.extend(discover(census.values())))
     held_out = {market.id for market in census.values() if market.event.id in events}
     report = Report("Discovery")
-    report.note(f"CPU, {len(census):,} markets, from a cold start", f"{cold:.1f} s")
+    report.check("CPU, the census, from a cold start", f"{cold:.1f} s", target="4.4 s", met=cold <= 4.4)
     report_traps(report, census, found, held_out)
     report_ladders(report, found, known_ladders(folder), held_out)
     report_winners(report, census, found, held_out)
