@@ -30,6 +30,7 @@ class Limit(Code):
 
     FREE_CASH = gettext_noop("the free cash")
     TRADE = gettext_noop("the limit of {amount:money} a trade")
+    # xgettext:no-python-format
     PORTFOLIO_SHARE = gettext_noop("the limit of {share:plain}% of the portfolio")
     EXPOSURE = gettext_noop("the exposure limit of {amount:money}")
     EVENT = gettext_noop("the limit of {amount:money} an event")

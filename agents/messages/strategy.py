@@ -62,7 +62,7 @@ class Sizing(Code):
 
     ASKED_FOR = gettext_noop("the size asked for")
     NOTHING_FITS = gettext_noop("No profitable basket fits in {amount:money}, which {limit} leaves.")
-    FITS = gettext_noop("It fits in {amount:money}, which {limit} leaves.")
+    FITS = gettext_noop("It may cost up to {amount:money}, given {limit}.")
     NO_PROFIT = gettext_noop("On fresh books there is no sure profit left.")
     NOT_AN_OPENING = gettext_noop("Only an opening can be made smaller.")
     NOT_SMALLER = gettext_noop("A smaller size must be above zero and below {max_cost:money}.")

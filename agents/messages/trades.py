@@ -39,6 +39,7 @@ class NotQueued(Code):
     OUTRANKED = gettext_noop("A cycle proposes at most {most}, and others rank higher.")
     BAD_BUDGET = gettext_noop("The budget must be above zero.")
     NO_OPPORTUNITY = gettext_noop("The feed {feed} has no opportunity {opportunity_id}.")
+    # xgettext:no-python-format
     BAD_PART = gettext_noop("The part to close must be above 0% and at most 100%.")
     NOT_EXPIRED = gettext_noop("{state} Only an expired trade can be quoted again.")
     BUDGET_FOR_SALE = gettext_noop("{trade} sells, so a budget means nothing to it.")

@@ -1,6 +1,7 @@
 """What waits for a review is now found by a code. The first release stored a sentence."""
 
 import json
+from typing import Any
 
 from django.db import migrations
 
@@ -8,14 +9,14 @@ SENTENCE = "The panel is still reviewing its markets' rules."
 CODE = {"code": "reviewing.in_progress", "values": {}}
 
 
-def coded(text):
+def coded(text: str) -> str:
     before, _, after = text.partition(SENTENCE)
     parts = [part for part in (before.strip(), CODE, after.strip()) if part]
     message = {"code": "text.joined", "values": {"parts": parts}, "text": text}
     return json.dumps(message, ensure_ascii=False, separators=(",", ":"))
 
 
-def add_codes(apps, schema_editor):
+def add_codes(apps: Any, schema_editor: Any) -> None:
     trades = apps.get_model("agents", "Trade").objects.filter(status="pending")
     verdicts = apps.get_model("agents", "Verdict").objects.filter(opportunity__closed_at=None)
     for rows, column in ((trades, "status_reason"), (verdicts, "reason")):

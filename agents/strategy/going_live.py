@@ -52,7 +52,7 @@ def go_live(
         funding.claim(agent, address)
         if approval_amount:
             StoredWallet.objects.filter(agent=agent).update(approval_amount=approval_amount)
-        message = Funding.WENT_LIVE(
+        message: str = Funding.WENT_LIVE(
             actor=actor, agent=agent, allocation=allocation, address=address, place=place
         )
         if not hiring.has_working_alerts():

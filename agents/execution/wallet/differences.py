@@ -28,7 +28,7 @@ def book(actor: User, agent: Agent, seen: Mapping[str, str]) -> None:
         if found.stored != seen:
             raise Refused(Difference.CHANGED())
         gaps = reconciliation.describe(found.gaps)
-        message = Difference.BOOKED(actor=actor, gaps=gaps)
+        message: str = Difference.BOOKED(actor=actor, gaps=gaps)
         sold, closed = adjustments.book(agent, found.gaps, f"Booked by {actor}")
         pauses.after_closing(closed)
         if sold:

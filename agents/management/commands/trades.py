@@ -1,7 +1,5 @@
 from collections.abc import Callable, Iterator
 
-from django.db.models import QuerySet
-
 from agents import reports
 from agents.access import permissions
 from agents.errors import DutchbookError, Refused
@@ -13,7 +11,7 @@ from agents.management.base import Options, argument, verb
 from agents.management.output import printable
 from agents.marketdata import addresses
 from agents.models import Trade, TradeStatus
-from agents.models.trades import UNFINISHED
+from agents.models.trades import UNFINISHED, TradeQuerySet
 from agents.money import at_least, dollars, plain
 from agents.strategy import manual_trades, resizing
 
@@ -140,7 +138,7 @@ class Command(base.Command):
             raise Refused(f"{trade} has no order that is overdue.")
         self._report(options, [trade])
 
-    def _visible(self, options: Options) -> QuerySet[Trade]:
+    def _visible(self, options: Options) -> TradeQuerySet:
         actor = self.actor(options)
         agents = (
             [permissions.get_agent(actor, options["agent"])]

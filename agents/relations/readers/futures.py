@@ -90,12 +90,10 @@ def _ranges(market: Market, found: re.Match[str]) -> tuple[Range, Range] | None:
         written = written_range(market) if market.neg_risk_group else None
         return written and bounds(written, market.rules)
     comparison = read_comparison(market)
-    if comparison and found["level"] and amount(found["level"]) != comparison.level:
+    if not comparison or (found["level"] and amount(found["level"]) != comparison.level):
         return None
-    values = comparison and comparison.range(
-        strict=not includes_its_level(found["test"].replace("at or", "equal"))
-    )
-    return values and (values, values)
+    values = comparison.range(strict=not includes_its_level(found["test"].replace("at or", "equal")))
+    return (values, values) if values else None
 
 
 def _on_the_last_session(claim: Claim, contract: Contract, month: str) -> list[Claim]:
