@@ -16,7 +16,7 @@ def test_a_trades_reasons_checks_and_events_are_codes(bench):
     trade = Trade.objects.get(status_reason__code=Waits.MODE, reason__code=Proposed.MISPRICED)
     assert trade == queued
     assert messages.has(trade.checks[-1]["detail"], Sizing.FITS)
-    assert to_json(trade.checks)[-1]["detail"].startswith("It fits in $")
+    assert to_json(trade.checks)[-1]["detail"].startswith("It may cost up to $")
 
     decisions.reject(bench.admin, trade, "Too {thin}.")
     event = trade.events.get(message__code=TradeEvent.CHANGED_BY)
