@@ -91,7 +91,7 @@ class Reader(Generic[R]):
     phrasebook: Phrasebook = field(default_factory=Phrasebook)
 
 
-def tie(kind: Kind, bets: Sequence[Bet], reason: str) -> Relation:
+def relation_among(kind: Kind, bets: Sequence[Bet], reason: str) -> Relation:
     payouts = tuple(bet.if_cancelled for bet in bets)
     return Relation(
         kind,
@@ -106,11 +106,11 @@ def implication(first: Bet, second: Bet, reason: str) -> Relation:
     """That the first bet's win means the second's. With one NO side, it is said in YES outcomes."""
     match first.outcome.side, second.outcome.side:
         case Side.YES, Side.NO:
-            return tie(Kind.AT_MOST_ONE, (first, second.opposite), reason)
+            return relation_among(Kind.AT_MOST_ONE, (first, second.opposite), reason)
         case Side.NO, Side.YES:
-            return tie(Kind.AT_LEAST_ONE, (first.opposite, second), reason)
+            return relation_among(Kind.AT_LEAST_ONE, (first.opposite, second), reason)
         case _:
-            return tie(Kind.IMPLIES, (first, second), reason)
+            return relation_among(Kind.IMPLIES, (first, second), reason)
 
 
 def ladder(claims: Sequence[Claim], explain: Callable[[Claim, Claim], str]) -> Iterator[Relation]:
@@ -127,7 +127,9 @@ def ladder(claims: Sequence[Claim], explain: Callable[[Claim, Claim], str]) -> I
             continue  # The venue's own relation covers these.
         reason = explain(narrow, wide)
         if wide.implies(narrow):
-            yield tie(Kind.EQUIVALENT, (first, second), f"{reason[:-1]}, and the reverse holds too.")
+            yield relation_among(
+                Kind.EQUIVALENT, (first, second), f"{reason[:-1]}, and the reverse holds too."
+            )
         else:
             yield implication(first, second, reason)
 

@@ -25,7 +25,7 @@ HOSTILE = "Rain \u202e\x1b[2J" + "x" * 100_000
 # These are matched only at the start of a text, or only on names, which readers take up to 500 characters.
 NOT_SEARCHED_IN_RULES = {
     *("_BOILERPLATE", "_OF_THRESHOLD", "_LEANS_BACK", "_WINS", "_SPREAD", "_TOTAL", "_BOTH_SCORE"),
-    *("_TEAMS", "_CLOSED_COUNT"),
+    *("_TEAMS", "_CLOSED_COUNT", "_BILLING", "_NAMED_IN_QUESTION"),
 }
 REPEATED = [
     *("keep ", "again ", "not completed ", "exactly on ", "all markets ", "average ", "from ", "any "),

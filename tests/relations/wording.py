@@ -15,7 +15,7 @@ def at(text):
     return datetime.fromisoformat(text).replace(tzinfo=UTC)
 
 
-def ties(*markets):
+def found_among(*markets):
     """Each relation that a reader finds, as "kind a b", with ":no" only on a NO side."""
     return {stated(relation) for relation in discover(markets) if relation.reader}
 

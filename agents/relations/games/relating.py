@@ -6,7 +6,7 @@ from functools import lru_cache, reduce
 from itertools import combinations
 from operator import and_
 
-from agents.relations.claims import Bet, tie
+from agents.relations.claims import Bet, relation_among
 from agents.relations.clauses import Clause, clauses_for
 from agents.relations.games.picks import WHOLE_GAME, Call, Condition, Pick, Scoring
 from agents.relations.games.reasons import explain
@@ -46,7 +46,7 @@ def _relate(picks: Sequence[Pick], scoring: Scoring) -> Iterator[Relation]:
         bets = [sides[literal] for literal in literals]
         if min(stages) != max(stages) or not stages[0]:
             bets = _if_abandoned(bets, [stages[literal >> 1] for literal in literals])
-        relation = tie(kind, bets, reason.format(first, second))
+        relation = relation_among(kind, bets, reason.format(first, second))
         # Unless the rules name a winner for a cancellation, every market of a neg-risk event may lose.
         is_whole_event = kind is Kind.EXACTLY_ONE and len(bets) > 2
         if not is_whole_event or (relation.if_cancelled and not relation.cancellation_differs):

@@ -10,7 +10,7 @@ from agents.markets.market import Market
 from agents.relations import banks
 from agents.relations.amounts import AMOUNT, amount, amounts, pair
 from agents.relations.cancellation import has_fallback
-from agents.relations.claims import Bet, Reader, tie
+from agents.relations.claims import Bet, Reader, relation_among
 from agents.relations.ordinals import number_of
 from agents.relations.phrasebooks.brackets import PHRASEBOOK
 from agents.relations.ranges import Edge, Range, between, downwards, upwards
@@ -179,7 +179,7 @@ def relate(brackets: Sequence[Bracket]) -> Iterator[Relation]:
             f"without a gap{', and the event lists each case without a figure' * bool(others)}, "
             "so one market must win."
         )
-        yield tie(Kind.EXACTLY_ONE, [bracket.bet for bracket in brackets], reason)
+        yield relation_among(Kind.EXACTLY_ONE, [bracket.bet for bracket in brackets], reason)
 
 
 def _meet(lower: Range, upper: Range, terms: Bracket) -> bool:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from agents.markets.market import Market
 from agents.relations import dates
-from agents.relations.claims import Bet, Reader, tie
+from agents.relations.claims import Bet, Reader, relation_among
 from agents.relations.phrasebook import unknown_sentences
 from agents.relations.phrasebooks.directions import PHRASEBOOK
 from agents.relations.relation import Kind, Relation
@@ -66,8 +66,8 @@ def relate(moves: Sequence[Move]) -> Iterator[Relation]:
             parts = [move for n in range(count) if (move := by_span.get((whole.start + n * step, step)))]
             if len(parts) == count:
                 ups, downs = [part.up for part in parts], [part.up.opposite for part in parts]
-                yield tie(Kind.AT_LEAST_ONE, [*downs, whole.up], _explain("up", count))
-                yield tie(Kind.AT_LEAST_ONE, [*ups, whole.up.opposite], _explain("down", count))
+                yield relation_among(Kind.AT_LEAST_ONE, [*downs, whole.up], _explain("up", count))
+                yield relation_among(Kind.AT_LEAST_ONE, [*ups, whole.up.opposite], _explain("down", count))
 
 
 def _explain(way: str, count: int) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agents.markets.market import Market
 from agents.relations import dates
-from agents.relations.claims import Bet, Reader, tie
+from agents.relations.claims import Bet, Reader, relation_among
 from agents.relations.relation import Kind, Relation
 from agents.relations.text import leans_on_event, plain, words_only_in_title, yes_clause
 from agents.relations.windows import MENTIONS_CREATION
@@ -45,7 +45,7 @@ def relate(listings: Sequence[Listing]) -> Iterator[Relation]:
     reason = "Both have the same question, the same rules and the same end date."
     for twin in twins:
         if _left_to_headings(twin) == _left_to_headings(first):
-            yield tie(Kind.EQUIVALENT, (Bet.on(first), Bet.on(twin)), reason)
+            yield relation_among(Kind.EQUIVALENT, (Bet.on(first), Bet.on(twin)), reason)
 
 
 def _left_to_headings(market: Market) -> Hashable:

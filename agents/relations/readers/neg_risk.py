@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from agents.markets.market import Market
-from agents.relations.claims import Bet, Reader, tie
+from agents.relations.claims import Bet, Reader, relation_among
 from agents.relations.relation import Basis, Kind, Relation
 
 
@@ -21,7 +21,9 @@ def read(market: Market) -> list[Entry]:
 def relate(entries: Sequence[Entry]) -> Iterator[Relation]:
     # Not exactly one: an event can end with every listed market NO.
     reason = "Polymarket lets at most one market of a neg-risk event resolve YES."
-    yield replace(tie(Kind.AT_MOST_ONE, [entry.bet for entry in entries], reason), basis=Basis.VENUE)
+    yield replace(
+        relation_among(Kind.AT_MOST_ONE, [entry.bet for entry in entries], reason), basis=Basis.VENUE
+    )
 
 
 # The venue has no name among the readers, so that no alarm can suspend it.

@@ -69,7 +69,7 @@ def _place(market: Market, question: str, opening: str) -> list[Origin]:
 def relate(origins: Sequence[Origin]) -> Iterator[Relation]:
     for place in (each for each in origins if each.team is None):
         for team in (each.team for each in origins if each.team):
-            name, home = team.subject.entrant.title(), place.subject[-1].title()
+            name, home = team.subject.entrant.title().replace("Usa", "USA"), place.subject[-1].title()
             reason = f"If {name} wins it, the winner is from {home}."
             yield implication(*stages.with_delay(team, place.bet, place.cut_off), reason)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agents.markets.market import Market
 from agents.relations import dates
-from agents.relations.claims import Bet, Reader, tie
+from agents.relations.claims import Bet, Reader, relation_among
 from agents.relations.ordinals import ORDINAL, number_of
 from agents.relations.relation import Kind, Relation
 from agents.relations.text import cached, fingerprint, is_yes_no, plain, sentences
@@ -82,7 +82,7 @@ def relate(places: Sequence[Place]) -> Iterator[Relation]:
             "Their rules differ only in the place, and one entrant holds at most one of places"
             f" {', '.join(map(str, ranks))}."
         )
-        yield tie(Kind.AT_MOST_ONE, [place.bet for place in places], reason)
+        yield relation_among(Kind.AT_MOST_ONE, [place.bet for place in places], reason)
 
 
 READER = Reader("places", read, relate, allows=("measure",))

@@ -38,7 +38,7 @@ _MEETING_WORDS = words(
 )
 _DATE_WORDS = words("between and by before in during the end of market creation am pm et")
 _MEETING_MONTH = re.compile(rf"({MONTH})(?: \d\d?\b(?: ?- ?\d\d?\b)?)?,?(?: ({YEAR}))?")
-_COUNT_QUESTION = re.compile(rf"\b(?:(?P<cuts>cuts?)|hikes?)\b.{0, 60} in (?P<year>{YEAR})\??$")
+_COUNT_QUESTION = re.compile(rf"\b(?:(?P<cuts>cuts?)|hikes?)\b.{{0,60}} in (?P<year>{YEAR})\??$")
 _COUNTS_MOVES = re.compile(
     r"\b(?:(?:amount|number) of (?:\w+ ){0,2}(?:cuts|hikes)|exactly \d+ (?:cut|hike)s?|no rate"
     r" (?:cuts|hikes))\b"

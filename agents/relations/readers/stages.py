@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from agents.markets.market import Market
 from agents.relations import competitions, dates
-from agents.relations.claims import Bet, Reader, implication, tie
+from agents.relations.claims import Bet, Reader, implication, relation_among
 from agents.relations.competitions import KNOCKOUT, WON_BY_THE_TABLE, WON_IN_PLAYOFFS, bare_name
 from agents.relations.conditions import asks_for_more
 from agents.relations.entrants import entrant
@@ -254,7 +254,7 @@ def _round(competition: str, stage: str, opening: str) -> Feat | None:
         on_the_way = competition.endswith("world cup")
         return Feat(competition, "gets past its group", Scale.ROUND, _MANY - 1) if on_the_way else None
     # Seeds skip the early rounds of many cups.
-    on_the_way = KNOCKOUT.search(competition) if stage != "round of 32" else competition == "world cup"
+    on_the_way = bool(KNOCKOUT.search(competition)) if stage != "round of 32" else competition == "world cup"
     if stage == "final" or on_the_way:
         return Feat(competition, f"reaches the {stage}", Scale.ROUND, _ROUNDS[stage])
     return None
@@ -310,7 +310,7 @@ def _one_place_each(stages: Sequence[Stage]) -> Iterator[Relation]:
             reason = (
                 f"An entrant has one place in the final table, so at most one of these holds: it {feats}."
             )
-            yield tie(Kind.AT_MOST_ONE, [each.bet for each in apart], reason)
+            yield relation_among(Kind.AT_MOST_ONE, [each.bet for each in apart], reason)
 
 
 READER = Reader(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from agents.markets.market import Market
-from agents.relations.claims import Bet, Reader, tie
+from agents.relations.claims import Bet, Reader, relation_among
 from agents.relations.relation import Kind, Relation
 from agents.relations.text import cached, plain, sentences
 
@@ -45,7 +45,7 @@ def relate(picks: Sequence[Pick]) -> Iterator[Relation]:
         reason = (
             "There is a market for each team, and the third takes a tie or a cancellation, so one must win."
         )
-        yield tie(Kind.EXACTLY_ONE, [pick.bet for pick in picks], reason)
+        yield relation_among(Kind.EXACTLY_ONE, [pick.bet for pick in picks], reason)
 
 
 READER = Reader("three_ways", read, relate)

@@ -11,10 +11,10 @@ from tests.relations.wording import (
     KICK_OFF,
     both_score,
     draw,
+    found_among,
     on_game,
     spread,
     stated,
-    ties,
     total,
     win,
 )
@@ -23,7 +23,7 @@ from tests.relations.wording import (
 def test_plainer_wording_is_read_too_and_across_a_games_events():
     results = win("home", HOME), win("away", AWAY), draw("draw")
     lines = both_score("both"), total("total2", 2), total("total4", 4), spread("home1", HOME, 1)
-    assert ties(*results, *lines, spread("home2", HOME, 2)) >= {
+    assert found_among(*results, *lines, spread("home2", HOME, 2)) >= {
         "exactly_one away draw home",
         "equivalent home home1",
         "implies home2 total2",
@@ -43,12 +43,12 @@ def test_a_spread_and_its_moneyline_declare_that_a_cancellation_parts_them():
 
 
 def test_three_results_that_all_lose_on_a_cancellation_need_not_have_a_winner():
-    assert ties(win("home", HOME), win("away", AWAY), draw("draw", 'to "No"')) == set()
+    assert found_among(win("home", HOME), win("away", AWAY), draw("draw", 'to "No"')) == set()
 
 
 def test_another_meeting_or_other_minutes_stay_apart():
-    assert ties(total("3", 3), total("2", 2, game_starts_at=KICK_OFF + timedelta(days=7))) == set()
-    assert ties(spread("2", HOME, 2), win("w", HOME, time="Extra time counts.")) == set()
+    assert found_among(total("3", 3), total("2", 2, game_starts_at=KICK_OFF + timedelta(days=7))) == set()
+    assert found_among(spread("2", HOME, 2), win("w", HOME, time="Extra time counts.")) == set()
 
 
 def line(id, kind, question, condition, labels=("Over", "Under")):
@@ -64,7 +64,10 @@ def test_halves_and_players_have_ladders_of_their_own():
         line(f"{who}{n}", "shots", f"{who}: Shots O/U {n}.5", f"{who} has more than {n}.5 shots")
         for who, n in (("keeper", 1), ("winger", 2), ("winger", 3))
     ]
-    assert ties(*halves, *players, total("game", 3)) == {"implies half2 half1", "implies winger3 winger2"}
+    assert found_among(*halves, *players, total("game", 3)) == {
+        "implies half2 half1",
+        "implies winger3 winger2",
+    }
 
 
 def test_maps_stay_apart_from_each_other_and_from_a_lead_in_goals():
@@ -72,7 +75,7 @@ def test_maps_stay_apart_from_each_other_and_from_a_lead_in_goals():
         line(f"map{n}", "child_moneyline", f"Map {n} Winner", f"{HOME} win Map {n}", (HOME, AWAY))
         for n in (1, 2)
     ]
-    assert ties(*maps, spread("2", HOME, 2)) == set()
+    assert found_among(*maps, spread("2", HOME, 2)) == set()
 
 
 def test_fight_rounds_are_a_ladder_despite_their_worked_examples():
@@ -80,7 +83,7 @@ def test_fight_rounds_are_a_ladder_despite_their_worked_examples():
         market = line(n, "totals", f"O/U {n}.5 Rounds", "the fight lasts beyond the listed mark")
         return replace(market, rules=f"{market.rules} Over {n}.5 needs half of round {n + 1}.")
 
-    assert ties(rounds(0), rounds(1)) == {"implies 1 0"}
+    assert found_among(rounds(0), rounds(1)) == {"implies 1 0"}
 
 
 def test_a_tennis_winner_is_related_to_sets_and_not_to_games_and_declares_retirement():
@@ -101,7 +104,7 @@ def test_a_tennis_winner_is_related_to_sets_and_not_to_games_and_declares_retire
 )
 def test_a_win_with_a_further_condition_is_not_a_win(more, tied):
     won = on_game("won", "moneyline", f"Will {HOME} do it?", f"{HOME} wins against {AWAY}{more}", 'to "No"')
-    assert bool(ties(won, spread("2", HOME, 2))) is tied
+    assert bool(found_among(won, spread("2", HOME, 2))) is tied
 
 
 @pytest.mark.parametrize(("more", "verified"), [("", True), ("Only the highest line pays.", False)])

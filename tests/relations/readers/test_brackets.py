@@ -3,7 +3,7 @@ import pytest
 from agents.markets.market import Event
 from agents.relations.discovery import discover
 from tests.factories import market
-from tests.relations.wording import bracket, ties
+from tests.relations.wording import bracket, found_among
 
 RAIN = "This market will resolve according to the rainfall. Exactly between two, the higher bracket wins."
 COUNT = "This market will resolve according to the number of launches."
@@ -32,7 +32,7 @@ def test_neg_risk_alone_means_at_most_one_winner():
     ],
 )
 def test_ranges_that_cover_everything_have_a_winner(rules, titles):
-    assert ties(*event(rules, *titles)) == {"exactly_one 0 1 2"}
+    assert found_among(*event(rules, *titles)) == {"exactly_one 0 1 2"}
 
 
 @pytest.mark.parametrize(
@@ -49,15 +49,15 @@ def test_ranges_that_cover_everything_have_a_winner(rules, titles):
     ],
 )
 def test_a_gap_or_a_way_out_leaves_the_winner_open(rules, titles):
-    assert ties(*event(rules, *titles)) == set()
+    assert found_among(*event(rules, *titles)) == set()
 
 
 def test_an_event_that_can_gain_markets_leaves_the_winner_open():
-    assert ties(*event(RAIN, "<2", "2+", event=Event("growing", augmented=True))) == set()
+    assert found_among(*event(RAIN, "<2", "2+", event=Event("growing", augmented=True))) == set()
 
 
 @pytest.mark.parametrize(
-    ("proviso", "tied"),
+    ("proviso", "related"),
     [
         ('Should the gauge break, each bracket settles as "No".', False),
         ("Unless a reading is made, nobody is paid.", False),
@@ -65,33 +65,33 @@ def test_an_event_that_can_gain_markets_leaves_the_winner_open():
         ("If the gauge breaks, the airport's will be used.", True),
     ],
 )
-def test_a_proviso_must_still_end_in_a_figure(proviso, tied):
-    assert bool(ties(*event(f"{RAIN} {proviso}", "<2", "2-3", ">3"))) is tied
+def test_a_proviso_must_still_end_in_a_figure(proviso, related):
+    assert bool(found_among(*event(f"{RAIN} {proviso}", "<2", "2-3", ">3"))) is related
 
 
 def test_a_fallback_to_one_of_the_brackets_leaves_a_winner():
     rules = f"{RAIN} If no figure is published, it will resolve to the lowest bracket."
-    assert ties(*event(rules, "<2", "2-3", ">3")) == {"exactly_one 0 1 2"}
+    assert found_among(*event(rules, "<2", "2-3", ">3")) == {"exactly_one 0 1 2"}
 
 
 @pytest.mark.parametrize(
-    ("listed", "tied"),
+    ("listed", "related"),
     [(("No reading",), True), ((), False), (("No rain",), False), (("No reading", "Hail"), False)],
 )
-def test_a_way_out_that_has_its_own_market_leaves_a_winner(listed, tied):
+def test_a_way_out_that_has_its_own_market_leaves_a_winner(listed, related):
     rules = f'{RAIN} If the gauge breaks, it will resolve to "No reading".'
-    assert bool(ties(*event(rules, "<2", "2+", *listed))) is tied
+    assert bool(found_among(*event(rules, "<2", "2+", *listed))) is related
 
 
 @pytest.mark.parametrize(
-    ("rules", "tied"),
+    ("rules", "related"),
     [
         (f"{COUNT} A launch counts after 5 minutes.", True),
         ("This market will resolve according to the number of minutes of applause.", False),
     ],
 )
-def test_only_what_is_counted_decides_whether_it_is_a_whole_number(rules, tied):
-    assert bool(ties(*event(rules, "<5", "5-9", "10+"))) is tied
+def test_only_what_is_counted_decides_whether_it_is_a_whole_number(rules, related):
+    assert bool(found_among(*event(rules, "<5", "5-9", "10+"))) is related
 
 
 def side_bet(titles, cancelled="Draw"):
@@ -103,6 +103,6 @@ def side_bet(titles, cancelled="Draw"):
 
 
 def test_a_draw_that_takes_every_other_case_completes_a_side_bet():
-    assert ties(*side_bet(("ALD", "Draw", "BIR"))) == {"exactly_one 0 1 2"}
-    assert ties(*side_bet(("ALD", "Draw"))) == set()
-    assert ties(*side_bet(("ALD", "Draw", "BIR"), cancelled="No")) == set()
+    assert found_among(*side_bet(("ALD", "Draw", "BIR"))) == {"exactly_one 0 1 2"}
+    assert found_among(*side_bet(("ALD", "Draw"))) == set()
+    assert found_among(*side_bet(("ALD", "Draw", "BIR"), cancelled="No")) == set()

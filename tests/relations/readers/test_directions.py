@@ -2,7 +2,7 @@ import pytest
 
 from agents.relations.discovery import discover
 from tests.factories import market
-from tests.relations.wording import ties
+from tests.relations.wording import found_among
 
 RULES = (
     'This market will resolve to "Up" if the Kelp price at the end of the time range specified in'
@@ -20,12 +20,12 @@ def windows(spans=SPANS, rules=RULES, day="March 20"):
 
 
 def test_a_price_that_goes_one_way_in_every_part_goes_that_way_over_the_whole():
-    assert ties(*windows()) == {"at_least_one a:no b:no c:no whole", "at_least_one a b c whole:no"}
+    assert found_among(*windows()) == {"at_least_one a:no b:no c:no whole", "at_least_one a b c whole:no"}
     assert all(relation.verified for relation in discover(windows()))
 
 
 def test_a_missing_part_leaves_the_whole_open():
-    assert ties(*windows(SPANS | {"b": "11:40PM-11:45PM"})) == set()
+    assert found_among(*windows(SPANS | {"b": "11:40PM-11:45PM"})) == set()
 
 
 @pytest.mark.parametrize(
@@ -36,10 +36,10 @@ def test_a_missing_part_leaves_the_whole_open():
     ],
 )
 def test_windows_that_settle_on_averages_are_not_related(rules):
-    assert ties(*windows(rules=rules)) == set()
+    assert found_among(*windows(rules=rules)) == set()
 
 
 def test_the_hour_that_comes_twice_is_not_read():
     spans = {"a": "1:00AM-1:05AM", "b": "1:05AM-1:10AM", "whole": "1:00AM-1:10AM"}
-    assert ties(*windows(spans, day="November 2"))
-    assert ties(*windows(spans, day="November 1")) == set()
+    assert found_among(*windows(spans, day="November 2"))
+    assert found_among(*windows(spans, day="November 1")) == set()

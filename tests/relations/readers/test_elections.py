@@ -1,7 +1,7 @@
 import pytest
 
 from tests.factories import market
-from tests.relations.wording import ties
+from tests.relations.wording import found_among
 
 RACE = "the 2026 Harbour mayoral election"
 MARGIN = "This market will resolve according to the margin of victory between the top two candidates in {}."
@@ -19,11 +19,11 @@ def winner(race=RACE, rules=MOST_VOTES, id="win"):
 
 @pytest.mark.parametrize("by", ["less than 5%", "between 5% and 10%", "5-10 points", "15% or more", "10%+"])
 def test_a_win_by_any_margin_is_a_win(by):
-    assert ties(margin("margin", by), winner()) == {"implies margin win"}
+    assert found_among(margin("margin", by), winner()) == {"implies margin win"}
 
 
 def test_a_narrow_bracket_lies_in_a_wide_one():
-    found = ties(margin("narrow", "6-7%"), margin("wide", "5-10%"), margin("across", "9-11%"))
+    found = found_among(margin("narrow", "6-7%"), margin("wide", "5-10%"), margin("across", "9-11%"))
     assert found == {"implies narrow wide"}
 
 
@@ -31,7 +31,7 @@ def test_the_leader_of_a_round_is_not_second_in_it():
     race = f"the first round of {RACE}"
     rules = MOST_VOTES.format(race).replace("most", "second-most")
     second = market("second", f"Will Pat Vale finish in second place in {race}?", rules=rules)
-    assert ties(margin("margin", "5-10%", race), second) == {"at_most_one margin second"}
+    assert found_among(margin("margin", "5-10%", race), second) == {"at_most_one margin second"}
 
 
 @pytest.mark.parametrize(
@@ -46,11 +46,11 @@ def test_the_leader_of_a_round_is_not_second_in_it():
     ],
 )
 def test_another_round_count_race_or_candidate_says_nothing(other):
-    assert ties(other, winner()) == set()
+    assert found_among(other, winner()) == set()
 
 
 @pytest.mark.parametrize(
-    ("race", "more", "tied"),
+    ("race", "more", "related"),
     [
         (RACE, "", True),
         (RACE, "That includes any runoff.", False),
@@ -58,6 +58,6 @@ def test_another_round_count_race_or_candidate_says_nothing(other):
         ("the 2028 US presidential election", "", False),
     ],
 )
-def test_the_most_votes_win_an_office_only_in_a_direct_election(race, more, tied):
+def test_the_most_votes_win_an_office_only_in_a_direct_election(race, more, related):
     elected = winner(race, f"This market will resolve to the candidate who wins {{}}. {more}")
-    assert bool(ties(margin("margin", "5-10%", race), elected)) is tied
+    assert bool(found_among(margin("margin", "5-10%", race), elected)) is related

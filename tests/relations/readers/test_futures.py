@@ -1,6 +1,6 @@
 import pytest
 
-from tests.relations.wording import at, bracket, ties, yes_if
+from tests.relations.wording import at, bracket, found_among, yes_if
 
 PRICE = "the official CME settlement price for the Active Month of {} futures"
 LAST = f"{PRICE.format('Tin')} on the final trading day of June 2026"
@@ -19,14 +19,17 @@ def hit(
 
 
 def test_a_last_settlement_has_hit_the_levels_on_both_sides_of_it():
-    found = ties(RANGE, hit("HIGH", 60), hit("HIGH", 65), hit("LOW", 70))
+    found = found_among(RANGE, hit("HIGH", 60), hit("HIGH", 65), hit("LOW", 70))
     assert found == {"implies range HIGH60", "implies range LOW70", "implies HIGH65 HIGH60"}
 
 
 def test_a_last_settlement_is_over_a_level_or_has_dipped_to_it():
     question = "Will Tin settle over $60 on the final trading day of June 2026?"
     over = yes_if("over", question, f"{LAST} is higher than the listed price")
-    assert ties(over, hit("HIGH", 60), hit("LOW", 60)) == {"implies over HIGH60", "at_least_one LOW60 over"}
+    assert found_among(over, hit("HIGH", 60), hit("LOW", 60)) == {
+        "implies over HIGH60",
+        "at_least_one LOW60 over",
+    }
 
 
 @pytest.mark.parametrize(
@@ -41,4 +44,4 @@ def test_a_last_settlement_is_over_a_level_or_has_dipped_to_it():
     ],
 )
 def test_a_hit_must_look_at_that_very_settlement(other):
-    assert ties(RANGE, other) == set()
+    assert found_among(RANGE, other) == set()

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.factories import market
-from tests.relations.wording import at, ties
+from tests.relations.wording import at, found_among
 
 RANKED = "This market will resolve according to the name ranked #{} on the Kelp Index on March 31, 2026."
 
@@ -17,7 +17,7 @@ FIRST, SECOND = place(1, "richest"), place(2, "2nd richest")
 
 
 def test_one_entrant_holds_one_place():
-    assert ties(FIRST, SECOND, place(3, "the third richest")) == {"at_most_one 1 2 3"}
+    assert found_among(FIRST, SECOND, place(3, "the third richest")) == {"at_most_one 1 2 3"}
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_one_entrant_holds_one_place():
     ],
 )
 def test_another_entrant_or_ranking_says_nothing(other):
-    assert ties(FIRST, other) == set()
+    assert found_among(FIRST, other) == set()
 
 
 @pytest.mark.parametrize(
@@ -43,4 +43,4 @@ def test_another_entrant_or_ranking_says_nothing(other):
     ],
 )
 def test_an_entrant_that_can_hold_two_places_is_left_alone(rules):
-    assert ties(place(1, "richest", rules), place(2, "2nd richest", rules)) == set()
+    assert found_among(place(1, "richest", rules), place(2, "2nd richest", rules)) == set()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.relations.wording import bracket, ties, yes_if
+from tests.relations.wording import bracket, found_among, yes_if
 
 WEEK = "from March 6 12:00 PM ET to March 13, 2026 12:00 PM ET"
 REPLIES = "Replies will not count."
@@ -30,14 +30,14 @@ def threshold(words, window=WEEK, account="@pat", more=REPLIES):
     ],
 )
 def test_a_bracket_settles_the_thresholds_outside_it(title, words, found):
-    assert ties(count(title), threshold(words)) == found
+    assert found_among(count(title), threshold(words)) == found
 
 
 def test_a_weeks_count_is_a_floor_under_its_months_and_no_ceiling():
     month = "during the month of March 2026"
-    assert ties(count("40-59"), threshold("40 or more", month)) == {"implies 40-59 level"}
-    assert ties(count("40-59"), threshold("60 or more", month)) == set()
-    assert ties(count("40-59"), threshold("fewer than 60", month)) == set()
+    assert found_among(count("40-59"), threshold("40 or more", month)) == {"implies 40-59 level"}
+    assert found_among(count("40-59"), threshold("60 or more", month)) == set()
+    assert found_among(count("40-59"), threshold("fewer than 60", month)) == set()
 
 
 @pytest.mark.parametrize(
@@ -50,4 +50,4 @@ def test_a_weeks_count_is_a_floor_under_its_months_and_no_ceiling():
     ],
 )
 def test_other_posts_are_another_count(other):
-    assert ties(count("40-59"), other) == set()
+    assert found_among(count("40-59"), other) == set()

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.relations.wording import bracket, ties, yes_if
+from tests.relations.wording import bracket, found_among, yes_if
 
 EDGE = "A value exactly between two brackets goes to the higher bracket."
 CANDLE = (
@@ -30,35 +30,39 @@ def touch(id, question, field, window, pair="KLP/USDT"):
 
 
 def test_a_bracket_that_starts_at_a_strike_does_not_imply_above_it():
-    found = ties(above(60), above(62), price_range("62-64"))
+    found = found_among(above(60), above(62), price_range("62-64"))
     assert found == {"implies >62 >60", "implies 62-64 >60"}
 
 
 def test_a_bracket_that_ends_at_a_strike_excludes_above_it():
-    assert ties(above(62), price_range("60-62")) == {"at_most_one 60-62 >62"}
+    assert found_among(above(62), price_range("60-62")) == {"at_most_one 60-62 >62"}
 
 
 def test_the_top_bracket_takes_its_edge():
     top = replace(price_range(">62"), id="top")
-    assert ties(above(62), top) == {"implies >62 top"}
+    assert found_among(above(62), top) == {"implies >62 top"}
 
 
 def test_another_days_candle_is_another_figure():
-    assert ties(above(60, day="March 21"), price_range("62-64")) == set()
+    assert found_among(above(60, day="March 21"), price_range("62-64")) == set()
 
 
 def test_unknown_fine_print_keeps_candle_markets_apart():
-    assert ties(above(60, more="An outage voids the candle."), price_range("62-64")) == set()
+    assert found_among(above(60, more="An outage voids the candle."), price_range("62-64")) == set()
 
 
-def test_a_closing_price_ties_brackets_to_thresholds():
-    found = ties(above(60, CLOSE), above(64, CLOSE), price_range("62-64", CLOSE))
+def test_a_closing_price_relates_brackets_to_thresholds():
+    found = found_among(above(60, CLOSE), above(64, CLOSE), price_range("62-64", CLOSE))
     assert found == {"implies >64 >60", "implies 62-64 >60", "at_most_one 62-64 >64"}
 
 
 def test_another_source_or_an_adjustment_makes_another_figure():
-    assert ties(above(60, CLOSE, more="See https://one.example/k"), price_range("62-64", CLOSE)) == set()
-    assert ties(above(60, CLOSE, more="Splits are adjusted for."), price_range("62-64", CLOSE)) == set()
+    assert (
+        found_among(above(60, CLOSE, more="See https://one.example/k"), price_range("62-64", CLOSE)) == set()
+    )
+    assert (
+        found_among(above(60, CLOSE, more="Splits are adjusted for."), price_range("62-64", CLOSE)) == set()
+    )
 
 
 def test_a_dip_in_one_week_is_a_dip_in_its_month_and_its_year():
@@ -66,18 +70,18 @@ def test_a_dip_in_one_week_is_a_dip_in_its_month_and_its_year():
     month = touch("month", "Will Kelp dip to $25 in March?", "Low", "during the month specified")
     year = touch("year", "Will Kelp dip to $25 in 2026?", "Low", "between January 1 and December 31, 2026")
     other = touch("other", "Will Kelp dip to $30 in March?", "Low", "during the month specified", "KLP/USDC")
-    assert ties(week, month, year, other) == {"implies week month", "implies month year"}
+    assert found_among(week, month, year, other) == {"implies week month", "implies month year"}
 
 
 def test_a_close_inside_a_window_bounds_its_high_and_its_low():
     high = touch("high", "Will Kelp reach $60 in March?", "High", "during the month specified")
     low = touch("low", "Will Kelp dip to $60 in March?", "Low", "during the month specified")
     april = touch("april", "Will Kelp reach $60 in April?", "High", "during the month specified")
-    assert ties(above(60), high, low, april) == {"implies >60 high", "at_least_one >60 low"}
+    assert found_among(above(60), high, low, april) == {"implies >60 high", "at_least_one >60 low"}
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "tied"),
+    ("low", "high", "related"),
     [
         ("tin be above $40", "zinc be above $50", False),
         ("tin be above €40", "tin be above $50", False),
@@ -85,14 +89,14 @@ def test_a_close_inside_a_window_bounds_its_high_and_its_low():
         ("tin be above $40", "tin close over $50", True),
     ],
 )
-def test_a_figure_takes_its_subject_and_unit_from_the_question_too(low, high, tied):
+def test_a_figure_takes_its_subject_and_unit_from_the_question_too(low, high, related):
     condition = "the official reading on March 20, 2026 is higher than the listed value"
     markets = (yes_if(text, f"Will {text} on March 20?", condition, event=text) for text in (low, high))
-    assert bool(ties(*markets)) is tied
+    assert bool(found_among(*markets)) is related
 
 
 @pytest.mark.parametrize(
-    ("written", "instead", "tied"),
+    ("written", "instead", "related"),
     [
         ("during the", "on a Monday during the", False),
         ("listed price", "listed price and Kelp is listed in Tokyo", False),
@@ -101,9 +105,9 @@ def test_a_figure_takes_its_subject_and_unit_from_the_question_too(low, high, ti
         ('"No".', '"No". The resolution source is Binance spot.', True),
     ],
 )
-def test_a_further_condition_or_another_contract_is_another_candle(written, instead, tied):
+def test_a_further_condition_or_another_contract_is_another_candle(written, instead, related):
     low, high = (
         touch(n, f"Will Kelp reach ${n} in March?", "High", "during the month specified")
         for n in ("50", "60")
     )
-    assert bool(ties(replace(low, rules=low.rules.replace(written, instead)), high)) is tied
+    assert bool(found_among(replace(low, rules=low.rules.replace(written, instead)), high)) is related

@@ -2,7 +2,7 @@ import pytest
 
 from agents.relations.discovery import discover
 from tests.factories import market
-from tests.relations.wording import ties, yes_if
+from tests.relations.wording import found_among, yes_if
 
 ROUNDING = (
     "If it moves by another amount, that is rounded up to the nearest 25 and will resolve to the"
@@ -37,7 +37,7 @@ def cuts(title, more="Emergency cuts count too.", unit=" of 25 basis points"):
 
 
 @pytest.mark.parametrize(
-    ("titles", "more", "tied"),
+    ("titles", "more", "related"),
     [
         (("Decrease", "No change", "Increase"), "", True),
         (("50+ bps decrease", "25 bps decrease", "No change", "25+ bps increase"), ROUNDING, True),
@@ -47,12 +47,12 @@ def cuts(title, more="Emergency cuts count too.", unit=" of 25 basis points"):
         (("Decrease", "No change", "Increase"), 'If no meeting is held, it will resolve to "Other".', False),
     ],
 )
-def test_a_meeting_has_a_winner_if_every_change_is_listed(titles, more, tied):
-    assert bool(ties(*(decision(title, more=more) for title in titles))) is tied
+def test_a_meeting_has_a_winner_if_every_change_is_listed(titles, more, related):
+    assert bool(found_among(*(decision(title, more=more) for title in titles))) is related
 
 
 def test_a_cut_at_a_meeting_is_a_cut_by_every_later_one():
-    found = ties(decision("25 bps decrease"), decision("No change"), cut_by("March"), cut_by("June"))
+    found = found_among(decision("25 bps decrease"), decision("No change"), cut_by("March"), cut_by("June"))
     assert found == {"implies 25_bps_decrease June", "implies March June"}
 
 
@@ -66,11 +66,11 @@ def test_a_cut_at_a_meeting_is_a_cut_by_every_later_one():
     ],
 )
 def test_a_cut_says_nothing_of_another_window_direction_or_kind(other):
-    assert ties(decision("25 bps decrease"), other) == set()
+    assert found_among(decision("25 bps decrease"), other) == set()
 
 
 def test_another_banks_cut_is_not_the_feds():
-    assert ties(decision("25 bps decrease", bank="the Bank of Canada"), cut_by("June")) == set()
+    assert found_among(decision("25 bps decrease", bank="the Bank of Canada"), cut_by("June")) == set()
 
 
 def test_a_delay_of_the_very_meeting_is_declared():
@@ -79,24 +79,28 @@ def test_a_delay_of_the_very_meeting_is_declared():
 
 
 def test_a_cut_excludes_the_counts_below_its_size():
-    found = ties(decision("50+ bps decrease"), cuts("0 (0 bps)"), cuts("1 (25 bps)"), cuts("2 (50 bps)"))
+    found = found_among(
+        decision("50+ bps decrease"), cuts("0 (0 bps)"), cuts("1 (25 bps)"), cuts("2 (50 bps)")
+    )
     assert found == {"at_most_one 0 50+_bps_decrease", "at_most_one 1 50+_bps_decrease"}
 
 
 def test_a_double_cut_may_be_one_cut_unless_the_rules_count_in_steps():
-    assert ties(decision("50+ bps decrease"), cuts("1", unit="")) == set()
+    assert found_among(decision("50+ bps decrease"), cuts("1", unit="")) == set()
 
 
 @pytest.mark.parametrize(
-    ("start", "more", "tied"),
+    ("start", "more", "related"),
     [
         ("January 1, 2026", "Emergency cuts count too.", True),
         ("January 1, 2026", "Emergency cuts do not count.", False),
         ("December 16, 2025", "Emergency cuts count too.", False),
     ],
 )
-def test_a_cut_by_a_meeting_excludes_no_cuts_only_if_it_must_be_counted(start, more, tied):
-    assert ties(cut_by("June", start), cuts("0 (0 bps)", more)) == ({"at_most_one 0 June"} if tied else set())
+def test_a_cut_by_a_meeting_excludes_no_cuts_only_if_it_must_be_counted(start, more, related):
+    assert found_among(cut_by("June", start), cuts("0 (0 bps)", more)) == (
+        {"at_most_one 0 June"} if related else set()
+    )
 
 
 @pytest.mark.parametrize(("more", "verified"), [("", True), ("A split vote is no decision.", False)])

@@ -2,7 +2,7 @@ import pytest
 
 from agents.relations.discovery import discover
 from tests.factories import market
-from tests.relations.wording import at, ties, yes_if
+from tests.relations.wording import at, found_among, yes_if
 
 
 def entry(id, feat, condition=None, more="", who="the Otters", **fields):
@@ -16,27 +16,30 @@ FINAL = entry("final", "reach the Coast Cup final", "they reach the 2026 final")
 def test_a_winner_was_a_finalist_and_a_semi_finalist():
     semi = entry("semi", "reach the 2026 Coast Cup semi-finals")
     rival = entry("rival", "reach the 2026 Coast Cup semi-finals", who="the Herons")
-    assert ties(WINNER, FINAL, semi, rival) == {"implies win final", "implies final semi"}
+    assert found_among(WINNER, FINAL, semi, rival) == {"implies win final", "implies final semi"}
 
 
 def test_places_nest_but_say_nothing_of_rounds():
     five, ten = (entry(f"top{n}", f"finish in the top {n} at the 2026 Coast Cup") for n in (5, 10))
-    assert ties(five, ten, FINAL) == {"implies top5 top10"}
+    assert found_among(five, ten, FINAL) == {"implies top5 top10"}
 
 
 def test_a_shared_fifth_place_may_miss_a_top_ten_that_breaks_ties():
     five = entry("five", "finish in the top 5 at the 2026 Open", "they finish in the top 5, including ties")
-    assert ties(five, entry("ten", "finish in the top 10 at the 2026 Open")) == set()
+    assert found_among(five, entry("ten", "finish in the top 10 at the 2026 Open")) == set()
 
 
 def test_another_season_or_phase_stays_apart():
     next_season = entry("next", "reach the 2026 Coast Cup final", ends_at=at("2027-05-30"))
     phase = entry("phase", "finish in the top 8 of the 2026 Coast Cup", "they are top 8 in the league phase")
-    assert ties(WINNER, next_season, phase) == set()
+    assert found_among(WINNER, next_season, phase) == set()
 
 
 def test_an_election_can_be_won_without_a_nomination():
-    assert ties(entry("a", "win the 2026 election"), entry("b", "win the 2026 Harbour nomination")) == set()
+    assert (
+        found_among(entry("a", "win the 2026 election"), entry("b", "win the 2026 Harbour nomination"))
+        == set()
+    )
 
 
 def test_a_stage_that_gives_up_sooner_declares_it():
@@ -53,12 +56,12 @@ def test_only_a_conference_won_in_the_playoffs_is_a_place_in_the_final():
     feat = "win the Eastern Conference"
     knockout = entry("east", feat, "they win the East in the 2025-26 NBA playoffs")
     record = entry("east", feat, "they win the East with its best 2025-26 NBA record")
-    assert ties(title, knockout, playoffs) == {"implies title east", "implies east playoffs"}
-    assert ties(title, record, playoffs) == {"implies title playoffs"}
+    assert found_among(title, knockout, playoffs) == {"implies title east", "implies east playoffs"}
+    assert found_among(title, record, playoffs) == {"implies title playoffs"}
 
 
 @pytest.mark.parametrize(
-    ("contest", "stage", "tied"),
+    ("contest", "stage", "related"),
     [
         ("Coast Cup", "playoffs", False),
         ("NHL", "playoffs", True),
@@ -66,17 +69,18 @@ def test_only_a_conference_won_in_the_playoffs_is_a_place_in_the_final():
         ("Song Contest", "final", True),
     ],
 )
-def test_a_winner_implies_only_a_stage_that_it_had_to_play(contest, stage, tied):
+def test_a_winner_implies_only_a_stage_that_it_had_to_play(contest, stage, related):
     winner, other = entry("a", f"win the 2026 {contest}"), entry("b", f"reach the 2026 {contest} {stage}")
-    assert bool(ties(winner, other)) is tied
+    assert bool(found_among(winner, other)) is related
 
 
 @pytest.mark.parametrize(
-    ("name", "tied"), [("Junior Coast Cup", False), ("Coast Cup of Darts", False), ("UEFA Coast Cup", True)]
+    ("name", "related"),
+    [("Junior Coast Cup", False), ("Coast Cup of Darts", False), ("UEFA Coast Cup", True)],
 )
-def test_rules_that_name_another_competition_keep_it_apart(name, tied):
+def test_rules_that_name_another_competition_keep_it_apart(name, related):
     final = entry("final", "reach the 2026 Coast Cup final", f"they reach the final of the 2026 {name}")
-    assert bool(ties(WINNER, final)) is tied
+    assert bool(found_among(WINNER, final)) is related
 
 
 def in_the_table(id, feat, condition, who="Arsenal", league="Premier League"):
@@ -90,7 +94,7 @@ def test_a_club_has_one_place_in_a_leagues_table():
     four = in_the_table("four", "finish in the top four of", "ends in the top 4 of")
     third = in_the_table("third", "finish in 3rd place in", "ends third in")
     last = in_the_table("last", "finish last in", "ends last in")
-    assert ties(CHAMPION, four, third, last) == {
+    assert found_among(CHAMPION, four, third, last) == {
         "implies champion four",
         "implies third four",
         "at_most_one champion last third",
@@ -100,22 +104,23 @@ def test_a_club_has_one_place_in_a_leagues_table():
 
 @pytest.mark.parametrize("condition", ["ends 3rd or better in", "ends 2nd in", "is 3rd at any point in"])
 def test_a_place_needs_rules_that_ask_for_that_final_place_alone(condition):
-    assert ties(CHAMPION, in_the_table("third", "finish in 3rd place in", condition)) == set()
+    assert found_among(CHAMPION, in_the_table("third", "finish in 3rd place in", condition)) == set()
 
 
 def test_a_champion_can_be_relegated_as_a_punishment():
     assert (
-        ties(CHAMPION, entry("down", "be relegated from the 2025-26 Premier League", who="Arsenal")) == set()
+        found_among(CHAMPION, entry("down", "be relegated from the 2025-26 Premier League", who="Arsenal"))
+        == set()
     )
 
 
 def test_a_title_that_may_be_won_in_playoffs_says_nothing_of_the_table():
     four = in_the_table("four", "finish in the top 4 of", "ends in the top 4 of", league="Coast League")
-    assert ties(entry("champion", "win the 2025-26 Coast League", who="Arsenal"), four) == set()
+    assert found_among(entry("champion", "win the 2025-26 Coast League", who="Arsenal"), four) == set()
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "tied"),
+    ("one", "other", "related"),
     [
         ("PSG", "Paris Saint-Germain (PSG)", True),
         ("Bodo Glimt", "Bodø/Glimt", True),
@@ -124,9 +129,9 @@ def test_a_title_that_may_be_won_in_playoffs_says_nothing_of_the_table():
         ("Spain", "Spain (U21)", False),
     ],
 )
-def test_an_entrant_may_go_by_another_name(one, other, tied):
+def test_an_entrant_may_go_by_another_name(one, other, related):
     winner = entry("win", "win the 2026 Coast Cup", who=one)
-    assert bool(ties(winner, entry("final", "reach the 2026 Coast Cup final", who=other))) is tied
+    assert bool(found_among(winner, entry("final", "reach the 2026 Coast Cup final", who=other))) is related
 
 
 @pytest.mark.parametrize(
@@ -146,7 +151,7 @@ def test_an_entrant_may_go_by_another_name(one, other, tied):
 )
 def test_feats_that_imply_others(first, then):
     rules = first.replace("lift", "win")
-    assert ties(entry("a", first, f"they {rules}"), entry("b", then)) == {"implies a b"}
+    assert found_among(entry("a", first, f"they {rules}"), entry("b", then)) == {"implies a b"}
 
 
 @pytest.mark.parametrize(
@@ -160,17 +165,18 @@ def test_feats_that_imply_others(first, then):
     ],
 )
 def test_feats_that_imply_nothing(first, then):
-    assert ties(entry("a", first), entry("b", then)) == set()
+    assert found_among(entry("a", first), entry("b", then)) == set()
 
 
 @pytest.mark.parametrize(
-    ("result", "tied"), [("The Final Classification counts.", True), ("The podium ceremony is final.", False)]
+    ("result", "related"),
+    [("The Final Classification counts.", True), ("The podium ceremony is final.", False)],
 )
-def test_a_win_is_a_podium_only_in_the_same_version_of_the_result(result, tied):
+def test_a_win_is_a_podium_only_in_the_same_version_of_the_result(result, related):
     race = "the 2026 Coast Grand Prix"
     condition = "they are in the top three of the Final Classification"
     podium = entry("podium", f"finish on the podium at {race}", condition)
-    assert bool(ties(entry("win", f"win {race}", more=result), podium)) is tied
+    assert bool(found_among(entry("win", f"win {race}", more=result), podium)) is related
 
 
 def origin(place, figure="continent of the country that wins the 2026 FIFA World Cup", more=""):
@@ -180,20 +186,23 @@ def origin(place, figure="continent of the country that wins the 2026 FIFA World
 
 def test_a_world_cup_winner_is_from_its_continent():
     teams = (entry(who, "win the 2026 World Cup", who=who) for who in ("Spain", "Australia", "Turkey"))
-    found = ties(*teams, origin("Europe"), origin("Asia"), origin("Oceania"))
+    found = found_among(*teams, origin("Europe"), origin("Asia"), origin("Oceania"))
     assert found == {"implies Spain Europe", "implies Australia Oceania"}
 
 
 def test_a_confederation_is_no_continent():
     team = entry("team", "win the 2026 World Cup", who="Australia")
-    assert ties(team, origin("Oceania", more="A team goes by its confederation.")) == set()
+    assert found_among(team, origin("Oceania", more="A team goes by its confederation.")) == set()
 
 
-@pytest.mark.parametrize(("season", "tied"), [("2025-26", True), ("2026-27", False)])
-def test_a_club_that_wins_is_from_its_country(season, tied):
+@pytest.mark.parametrize(("season", "related"), [("2025-26", True), ("2026-27", False)])
+def test_a_club_that_wins_is_from_its_country(season, related):
     rules = "This market will resolve according to the home nation of the 2026 Champions League winner."
     home = market("home", "Will a team from Germany be the 2026 Champions League winner?", rules=rules)
-    assert bool(ties(entry("club", f"win the {season} Champions League", who="Bayern München"), home)) is tied
+    assert (
+        bool(found_among(entry("club", f"win the {season} Champions League", who="Bayern München"), home))
+        is related
+    )
 
 
 def uefa(stage, impossible=None):
@@ -214,4 +223,4 @@ def test_a_stage_is_verified_only_if_every_sentence_speaks_of_that_stage(impossi
 
 def test_rules_for_another_year_than_the_question_are_not_read():
     final = entry("final", "reach the 2026 Coast Cup final", "they reach the 2027 Coast Cup final")
-    assert ties(WINNER, final) == set()
+    assert found_among(WINNER, final) == set()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.relations.wording import at, ties, yes_if
+from tests.relations.wording import at, found_among, yes_if
 
 YEAR = "between January 1, 2026 and December 31, 2026"
 
@@ -14,7 +14,10 @@ def test_only_neighbouring_rungs_are_tied_whatever_their_scale():
         "Kelp FDV above ${} a day after launch?",
         "its value is greater than the listed value",
     )
-    assert ties(*rungs(question, condition, "1B", "80M", "500M")) == {"implies 1B 500M", "implies 500M 80M"}
+    assert found_among(*rungs(question, condition, "1B", "80M", "500M")) == {
+        "implies 1B 500M",
+        "implies 500M 80M",
+    }
 
 
 @pytest.mark.parametrize(
@@ -28,19 +31,19 @@ def test_only_neighbouring_rungs_are_tied_whatever_their_scale():
     ],
 )
 def test_the_higher_rung_implies_the_lower(question, condition):
-    assert ties(*rungs(question, condition, 40, 50)) == {"implies 50 40"}
+    assert found_among(*rungs(question, condition, 40, 50)) == {"implies 50 40"}
 
 
 def test_reach_means_fall_to_when_the_rules_say_so():
     markets = rungs("Will tin reach ${} in 2026?", "tin is ${} or lower on any day " + YEAR, 65, 67)
-    assert ties(*markets) == {"implies 65 67"}
+    assert found_among(*markets) == {"implies 65 67"}
 
 
 def test_reach_means_fall_to_when_only_the_question_says_so():
     markets = rungs(
         "Will the rate reach {}% or lower in 2026?", f"it gets to the listed level {YEAR}", 3, 3.25
     )
-    assert ties(*markets) == {"implies 3 3.25"}
+    assert found_among(*markets) == {"implies 3 3.25"}
 
 
 @pytest.mark.parametrize(
@@ -53,8 +56,8 @@ def test_reach_means_fall_to_when_only_the_question_says_so():
         ("Will there be exactly two quakes of {} or more?", "there are two of the listed size"),
     ],
 )
-def test_a_doubtful_direction_ties_nothing(question, condition):
-    assert ties(*rungs(question, condition, 3, 4)) == set()
+def test_a_doubtful_direction_relates_nothing(question, condition):
+    assert found_among(*rungs(question, condition, 3, 4)) == set()
 
 
 def test_rungs_with_different_fine_print_stay_apart():
@@ -62,7 +65,7 @@ def test_rungs_with_different_fine_print_stay_apart():
         yes_if(level, f"Will turnout be above {level}%?", "turnout is above the listed value", source)
         for level, source in ((50, "The ministry decides."), (60, "The exit poll decides."))
     )
-    assert ties(low, high) == set()
+    assert found_among(low, high) == set()
 
 
 def test_rungs_whose_short_names_have_different_subjects_stay_apart():
@@ -70,7 +73,7 @@ def test_rungs_whose_short_names_have_different_subjects_stay_apart():
         yes_if(level, f"Will they score over {level}?", "they score above the listed value", title=team)
         for level, team in ((40, "Otters"), (50, "Herons"))
     )
-    assert ties(low, high) == set()
+    assert found_among(low, high) == set()
 
 
 def touching(level, start, created="2026-01-01", end="December 31, 2026"):
@@ -79,19 +82,19 @@ def touching(level, start, created="2026-01-01", end="December 31, 2026"):
 
 
 def test_a_rung_that_starts_later_is_not_implied_by_one_that_starts_earlier():
-    assert ties(touching(5, "January 5, 2026"), touching(4, "February 9, 2026")) == set()
-    assert ties(touching(5, "February 9, 2026"), touching(4, "January 5, 2026")) == {"implies 5 4"}
+    assert found_among(touching(5, "January 5, 2026"), touching(4, "February 9, 2026")) == set()
+    assert found_among(touching(5, "February 9, 2026"), touching(4, "January 5, 2026")) == {"implies 5 4"}
 
 
 def test_a_rung_that_starts_at_its_creation_is_compared_with_its_siblings_stated_start():
     late = "the creation of this market", "2026-02-06"
-    assert ties(touching(5, "January 5, 2026"), touching(4, *late)) == set()
-    assert ties(touching(5, *late), touching(4, "January 5, 2026")) == {"implies 5 4"}
+    assert found_among(touching(5, "January 5, 2026"), touching(4, *late)) == set()
+    assert found_among(touching(5, *late), touching(4, "January 5, 2026")) == {"implies 5 4"}
 
 
 def test_a_higher_level_sooner_implies_a_lower_level_later():
     soon = touching(5, "January 5, 2026", end="March 31, 2026")
-    assert ties(soon, touching(4, "January 5, 2026")) == {"implies 5 4"}
+    assert found_among(soon, touching(4, "January 5, 2026")) == {"implies 5 4"}
 
 
 def test_staying_under_a_count_is_not_helped_by_more_time():
@@ -99,7 +102,7 @@ def test_staying_under_a_count_is_not_helped_by_more_time():
         yes_if(day, f"Fewer than 10 cases by {day}, 2026?", f"there are fewer than 10 cases by {day}, 2026")
         for day in ("March 31", "June 30")
     ]
-    assert ties(*markets) == set()
+    assert found_among(*markets) == set()
 
 
 @pytest.mark.parametrize(
@@ -124,12 +127,12 @@ def test_staying_under_a_count_is_not_helped_by_more_time():
     ],
 )
 def test_a_level_that_is_no_measurement_to_get_past_is_not_a_ladder(doubtful, control):
-    assert ties(*rungs(doubtful, "that happens", 4, 8)) == set()
-    assert ties(*rungs(control, "that happens", 4, 8)) == {"implies 8 4"}
+    assert found_among(*rungs(doubtful, "that happens", 4, 8)) == set()
+    assert found_among(*rungs(control, "that happens", 4, 8)) == {"implies 8 4"}
 
 
-@pytest.mark.parametrize(("occasion", "tied"), [("this event", False), ("the budget speech", True)])
-def test_this_event_is_another_occasion_in_another_event(occasion, tied):
+@pytest.mark.parametrize(("occasion", "related"), [("this event", False), ("the budget speech", True)])
+def test_this_event_is_another_occasion_in_another_event(occasion, related):
     condition = f"she says it the listed number of times or more at any point in {occasion} on May 2, 2026"
     markets = (yes_if(n, f"Will she say tax {n}+ times?", condition, event=f"talk{n}") for n in (4, 8))
-    assert bool(ties(*markets)) is tied
+    assert bool(found_among(*markets)) is related

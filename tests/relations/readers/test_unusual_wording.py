@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.relations.wording import at, ties, yes_if
+from tests.relations.wording import at, found_among, yes_if
 
 DAYS = ("March 31", "June 30")
 LISTED = {"created_at": at("2026-01-05"), "ends_at": at("2026-12-31")}
@@ -10,7 +10,7 @@ LISTED = {"created_at": at("2026-01-05"), "ends_at": at("2026-12-31")}
 
 def rungs(question, condition, values=DAYS):
     pairs = zip("ab", values, strict=True)
-    return ties(
+    return found_among(
         *(
             yes_if(id, question.format(each), condition.format(each), title=each, **LISTED)
             for id, each in pairs
@@ -19,7 +19,7 @@ def rungs(question, condition, values=DAYS):
 
 
 def two_events(first, second):
-    return ties(yes_if("a", *first, event="a", **LISTED), yes_if("b", *second, event="b", **LISTED))
+    return found_among(yes_if("a", *first, event="a", **LISTED), yes_if("b", *second, event="b", **LISTED))
 
 
 @pytest.mark.parametrize(
