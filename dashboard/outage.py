@@ -17,6 +17,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from agents import messages
 from agents.access import credentials, permissions
 from agents.errors import DutchbookError
 from agents.execution import kill_switch
@@ -93,7 +94,7 @@ def _answer_page(request: HttpRequest, cause: str) -> HttpResponse:
         except DutchbookError as error:
             text = cause = f"{cause} {error}"
     elif user:
-        text = f"{cause} {_('“Halt all” still works.')}"
+        text = messages.join(cause, _("“Halt all” still works."))
     if request.headers.get("HX-Request"):
         return toast(request, text, "success" if status == 200 else "error", status)
     context = {"cause": cause, "may_halt": bool(user), "halted": user and halt_notes.reason_for(None)}

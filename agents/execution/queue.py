@@ -161,7 +161,7 @@ def _route(trade: Trade, why_wait: str) -> Trade:
 
 def _proposal(trade: Trade) -> str:
     who = trade.queued_by or trade.agent
-    if trade.is_opening:
+    if trade.is_opening and trade.expected_profit > 0:
         return TradeEvent.OPENING_PROPOSED(who=who, title=trade.title, profit=trade.expected_profit)
     return TradeEvent.PROPOSED(who=who, kind=trade.kind, title=trade.title)
 

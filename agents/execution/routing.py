@@ -49,4 +49,4 @@ def _concerns_with_sale(trade: Trade, values: RuleValues) -> Iterator[str]:
     if (loss := trade.position.invested * trade.part - trade.amount) > 0:
         yield Waits.REALISES_LOSS(loss=loss)
     if trade.leg_risk and trade.leg_risk > values.repair_allowance:
-        yield (Waits.THIN_BOOKS(leg_risk=trade.leg_risk, repair_allowance=values.repair_allowance))
+        yield Waits.THIN_BOOKS(leg_risk=trade.leg_risk, repair_allowance=values.repair_allowance)

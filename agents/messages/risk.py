@@ -77,6 +77,6 @@ class ExitWithdrawn(Code):
 class Paused(Code):
     """Why an agent leaves a market alone."""
 
-    CLEARED = gettext_noop("{actor} cleared {count} paused markets.")
+    CLEARED = gettext_noop("{actor} cleared paused markets: {count}.")
     BUSY = gettext_noop("Trade {trade} has not finished, and holds these markets.")
     AFTER_LOSS = gettext_noop("Position {position} lost {loss:money} here. A person must clear its markets.")

@@ -13,7 +13,7 @@ from tests.running_desk import Desk
 # The hook is registered first, and so runs last.
 USE_AND_LEAVE = """
 import atexit
-from agents.graphs import checkpoints
+from agents.platform import checkpoints
 atexit.register(lambda: print("closed:", checkpoints.saver().conn.closed))
 checkpoints.saver().delete_thread("trade-1")
 """

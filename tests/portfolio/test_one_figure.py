@@ -1,6 +1,6 @@
 """Whatever has happened, every report of an agent's profit gives the same figure.
 
-`HISTORIES=300 pytest tests/desk/test_one_figure.py` tries many more than CI does.
+`HISTORIES=300 pytest tests/portfolio/test_one_figure.py` tries many more than CI does.
 """
 
 import os

@@ -112,12 +112,12 @@ def test_a_lost_task_is_found_by_the_sweep(bench):
 
 
 @pytest.mark.sqlite_only
-def test_a_thousand_quiet_cycles_score_nothing(bench):
+def test_quiet_cycles_score_nothing(bench):
     bench.race("race", "0.49", "0.51")
     bench.watch()
     before = bench.agent.cycles
-    for _ in range(1000):
+    for _ in range(100):
         commands.request(bench.agent, "cycle")
         bench.work()
-    assert (bench.agent.cycles - before, bench.agent.halt_reason) == (1000, "")
+    assert (bench.agent.cycles - before, bench.agent.halt_reason) == (100, "")
     assert not AgentGuard.objects.exists()

@@ -3,6 +3,7 @@ from decimal import Decimal
 from agents.execution import decisions
 from agents.models import Order
 from agents.portfolio import metrics
+from agents.venues.paper import GONE_AFTER
 
 
 def test_an_approved_basket_is_filled_booked_and_redeemed(bench):
@@ -38,6 +39,8 @@ def test_liquidity_that_was_used_up_is_not_proposed_again_until_its_level_has_go
     assert bench.cycle() == []
 
     bench.race(bid="0.49", ask="0.70")
+    bench.cycle()
+    bench.time += GONE_AFTER
     bench.cycle()
     bench.race()
     assert [trade.kind for trade in bench.cycle()] == ["open"]

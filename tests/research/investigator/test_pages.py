@@ -83,7 +83,7 @@ def test_without_a_model_a_person_relates_a_candidate(admin, election):
     offered = admin.get(f"/candidates/{Candidate.objects.get().pk}/").text
     outcomes = sorted(re.findall(r'value="(\w+:yes)" selected', offered))
     form = {"feed": election.stored.pk, "outcome": outcomes, "reason": "Only the nominee can win."}
-    assert "Choose how the outcomes are tied" in text_of(preview(admin, **form))
+    assert "Choose how the outcomes are related" in text_of(preview(admin, **form))
     assert press_trust(admin, preview(admin, **form, reading="implied_by")).status_code == 200
     assert "win the nomination" not in text_of(admin.get("/candidates/"))
     assert len(election.cycle()) == 1
