@@ -40,7 +40,7 @@ class Costs:
 
 @dataclass(frozen=True, slots=True)
 class Edge:
-    """The three parts of a net edge."""
+    """The three parts of a net edge. Both costs are rounded up to a cent, so the parts add up as shown."""
 
     worst_case_profit: Decimal
     cost_of_cash: Decimal
@@ -49,7 +49,7 @@ class Edge:
 
     @property
     def cost_of_leg_risk(self) -> Decimal:
-        return (self.leg_risk * self.failure_chance).quantize(MILLIONTH, ROUND_CEILING)
+        return (self.leg_risk * self.failure_chance).quantize(CENT, ROUND_CEILING)
 
     @property
     def net(self) -> Decimal:
@@ -92,7 +92,7 @@ def price_opening(
     interest = costs.locked(basket, markets) * costs.cash_rate * basket.days_locked(costs.now) / 365
     edge = Edge(
         worst_case_profit=basket.worst_case_profit.quantize(MILLIONTH, ROUND_FLOOR),
-        cost_of_cash=interest.quantize(MILLIONTH, ROUND_CEILING),
+        cost_of_cash=interest.quantize(CENT, ROUND_CEILING),
         leg_risk=leg_risk,
         failure_chance=costs.failure_chance,
     )

@@ -27,6 +27,8 @@ from agents.relations.groups import Group
 
 # Bounds on the work for one basket. One with hundreds of legs is tried at fewer depths.
 MOST_DEPTHS, MOST_LOTS, MOST_PRICED, MOST_TRIMS = 24, 1000, 4, 3
+# What rounding its two costs up can take from a net edge, in dollars.
+ROUNDING = 0.02
 
 
 def only(books: Mapping[str, Book], outcomes: Collection[Outcome]) -> dict[str, Book]:
@@ -176,7 +178,7 @@ class _Search:
         bounded = []
         for lots in map(list, dict.fromkeys(tuple(self._lots(depth)) for depth in depths)):
             if bound := self._program(lots, self.budget, self.costs.repair_allowance).solve():
-                bounded.append((bound - 0.001, lots))
+                bounded.append((bound - ROUNDING, lots))
         return sorted(bounded, key=lambda pair: -pair[0])[:MOST_PRICED]
 
     def fitted(self, lots: Sequence[_Lot], *, at_any_risk: bool = False) -> Opening | None:

@@ -40,6 +40,13 @@ def test_the_net_edge_is_the_profit_less_the_cost_of_cash_and_of_leg_risk():
     assert edge.net == 6
 
 
+def test_the_parts_add_up_as_they_are_shown():
+    edge = sized(pair(("0.60", "0.62"), ("0.47", "0.50")), failure_chance=Decimal("0.1818")).edge
+
+    assert (edge.cost_of_cash, edge.cost_of_leg_risk) == (Decimal("0.30"), Decimal("0.37"))
+    assert edge.net == Decimal("9.33")
+
+
 def test_a_profit_that_loses_to_cash_is_ruled_out_with_its_figures():
     opening = sized(pair(("0.51", "0.52"), ("0.49", "0.50"), **A_YEAR))
 
@@ -126,7 +133,7 @@ def test_a_pair_is_sized_as_well_as_by_trying_every_size(seed):
 
     if best is not None:
         assert found.is_worth_trading(costs)
-        assert found.edge.net >= best - Decimal("0.01")
+        assert found.edge.net >= best - Decimal("0.02")
 
 
 def spend(leg, fees, prices):
