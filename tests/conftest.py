@@ -8,6 +8,7 @@ import hypothesis
 import pytest
 from django.db import connection
 from django.db.models.signals import post_migrate
+from django.utils import translation
 
 pytest_plugins = [
     "tests.bench",
@@ -33,6 +34,13 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the real recordings are not in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture(autouse=True)
+def english_afterwards():
+    """A request by the test client leaves its language active, and messages are worded in it."""
+    yield
+    translation.deactivate()
 
 
 def is_loopback(host):

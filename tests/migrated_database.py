@@ -38,8 +38,16 @@ def django_db_setup(django_test_environment, django_db_blocker, django_db_modify
     yield
     with django_db_blocker.unblock():
         if connection.vendor == "postgresql":
-            checkpoints.saver().conn.close()  # A database that is in use cannot be dropped.
+            disconnect_others()
         teardown_databases(databases, verbosity=0)
+
+
+def disconnect_others():
+    """A database that is in use cannot be dropped, and threads that tests started may still hold it."""
+    checkpoints.saver().conn.close()
+    others = "pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT pg_terminate_backend(pid) FROM {others}")
 
 
 def keep(copy):
