@@ -76,7 +76,8 @@ def _next_leg(trade: Trade) -> Leg | None:
     if trade.repairs or trade.situation or not trade.started_at or clock.now() - trade.started_at > PLAN_LIFE:
         return None
     sent, plan = orders.of(trade), trade.planned_legs
-    if len(sent) == len(plan) or any(order.status in IN_FLIGHT for order in sent):
+    # There are more orders than legs if this worker slept while another repaired the trade.
+    if len(sent) >= len(plan) or any(order.status in IN_FLIGHT for order in sent):
         return None
     fractions = (order.filled / leg.shares for order, leg in zip(sent, plan, strict=False))
     leg, fraction = plan[len(sent)], min(fractions, default=Decimal(1))

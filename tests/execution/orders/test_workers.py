@@ -58,3 +58,20 @@ def test_an_alarm_is_raised_once_when_orders_stop_filling(bench, monkeypatch):
         )
     [alarm] = bench.agent.events.filter(kind="agent.fill_rate")
     assert alarm.message == f"Only 0 of the last 10 orders filled. {NOTHING_OFFERED}"
+
+
+def test_a_worker_that_wakes_after_another_has_repaired_its_trade_sends_nothing(bench, monkeypatch):
+    def send(broker, order):
+        sent.append(order.request.market.id)
+        if len(sent) == 1:
+            stale.append(bench.agent.trades.get())
+        if len(sent) == 2:
+            bench.price(sent[1], {}, "0.57")
+        return really_send(broker, order)
+
+    sent, stale, really_send = [], [], PaperBroker.send
+    monkeypatch.setattr(PaperBroker, "send", send)
+    bench.race()
+    trade = bench.approve(*bench.cycle())
+    assert (trade.repairs, stale[0].repairs, len(sent)) == (1, 0, 3)
+    assert not sending.send_next_leg(stale[0], lease=None)
