@@ -18,8 +18,12 @@ class BookStream(Protocol):
     def changes(self, timeout: float) -> list[Book]:
         """The books that changed since the last call, waiting up to `timeout` seconds for one.
 
-        A newly followed market's book counts as changed. Raises FeedError while the feed is down.
+        A newly followed market's book counts as changed. A streamed book is dated by the arrival of its
+        frame. Raises FeedError while the feed is down.
         """
+
+    def healthy(self, market_id: str) -> bool:
+        """Whether a socket with no known gap covers this market, so that its book needs no second read."""
 
     def streamed(self) -> int:
         """How many markets' changes are being pushed. The rest are polled."""

@@ -41,6 +41,9 @@ class PollingStream:
                 break
         return []
 
+    def healthy(self, market_id: str) -> bool:
+        return False
+
     def streamed(self) -> int:
         return 0
 

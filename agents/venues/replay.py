@@ -66,6 +66,9 @@ class ReplayFeed:
         changed, self._changed = self._changed, {}
         return [self._book(key) for key in changed if key in self._followed]
 
+    def healthy(self, market_id: str) -> bool:
+        return False
+
     def streamed(self) -> int:
         return len(self._followed)
 

@@ -58,6 +58,10 @@ class MarketStream:
             raise FeedError(self._failure)
         return self._latest.take(timeout)
 
+    def healthy(self, market_id: str) -> bool:
+        market = self._markets.get(market_id)
+        return market is not None and self._is_streamed(market)
+
     def streamed(self) -> int:
         return len(self._shard_of) - len(self._without_socket())
 

@@ -48,7 +48,8 @@ class Shard:
     def covers(self, token: str) -> bool:
         """Whether this token's changes are arriving."""
         session = self._session
-        return session is not None and token in session.replicas.by_token
+        replica = session and session.replicas.by_token.get(token)
+        return replica is not None and replica.whole
 
     def _run(self) -> None:
         backoff = self.timing.reconnect
@@ -104,10 +105,10 @@ class _Session:
         except TimeoutError:
             pass
         else:
-            self._heard = time.monotonic()
+            self._heard, arrived_at = time.monotonic(), datetime.now(UTC)
             # Besides PONG, the venue sends a few complaints as bare words.
             if frame[:1] in ("{", "[", b"{", b"["):
-                self._publish(self.replicas.apply(frame))
+                self._publish(self.replicas.apply(frame), arrived_at)
         self._audit()
         self._keep_alive()
 
@@ -118,8 +119,7 @@ class _Session:
             self._unsubscribe(old.keys() - new.keys())
             self._send("subscribe", new.keys() - old.keys())
 
-    def _publish(self, tokens: set[str]) -> None:
-        now = datetime.now(UTC)
+    def _publish(self, tokens: set[str], now: datetime) -> None:
         self._forget(tokens - self._markets.keys())
         replicas = {token: self.replicas.by_token[token] for token in tokens if token in self._markets}
         for token, replica in replicas.items():

@@ -65,6 +65,15 @@ def test_a_change_arrives_by_socket(exchange, boat, only_sockets):
     assert follower.stream.changes(0) == []
 
 
+def test_a_book_is_healthy_only_while_its_socket_lasts(exchange, boat, only_sockets):
+    stream = only_sockets().stream
+    assert stream.healthy(boat.id)
+    assert not stream.healthy("unknown")
+    exchange.faults.add("GET /ws/market", refuse(503), times=None)
+    exchange.market_channel.disconnect()
+    eventually(lambda: not stream.healthy(boat.id))
+
+
 def test_a_resolution_empties_the_book(exchange, boat, only_sockets):
     follower = only_sockets()
     exchange.market_channel.lose = 1
