@@ -21,6 +21,7 @@ from django.utils import timezone, translation
 from agents.errors import Forbidden, NotFound
 from agents.platform import clock, events
 from dashboard import shell
+from dashboard.addresses import addressed_to
 from dashboard.page import Page
 from dashboard.regions import Region
 from dashboard.view_state import ViewState, whole_number, zone_of
@@ -148,7 +149,11 @@ class PageConsumer(AsyncJsonWebsocketConsumer):
         view = ViewState(self._user(), self.agent_id, self.arguments, self.query)
         if (view.agent.pk if view.chosen else None) != self.agent_id:
             raise NotFound("The page's agent is no longer the one to show.")
-        with timezone.override(zone_of(self.scope["cookies"])), translation.override(self._language()):
+        with (
+            timezone.override(zone_of(self.scope["cookies"])),
+            translation.override(self._language()),
+            addressed_to(self.agent_id),
+        ):
             drawn = {region.name: str(region.render(view)) for region in regions}
         changed = {name: html for name, html in drawn.items() if self.sent.get(name) != html}
         self.sent |= changed

@@ -11,11 +11,13 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from agents.errors import Forbidden, NotFound
 from agents.platform import clock
 from dashboard import shell
-from dashboard.navigation import NAVIGATION
+from dashboard.addresses import address_of, addressed_to
+from dashboard.navigation import PLACES, place_of
 from dashboard.regions import Context, Region
 from dashboard.view_state import ViewState, view_state_of, zone_of
 
@@ -28,7 +30,7 @@ class Page:
     regions: tuple[Region, ...] = ()
     # What the template needs outside its regions. It is read once, when the page loads.
     context: Callable[[ViewState], Context] | None = None
-    # The URL name of the navigation entry to mark, where that is not the page's own.
+    # The URL name of the tab to mark, where that is not the page's own.
     section: str = ""
     # For a page about one thing, such as a trade: the id of its agent, which the page then shows.
     agent_of: Callable[[ViewState], int] | None = None
@@ -47,9 +49,13 @@ class Page:
         with timezone.override(zone_of(request.COOKIES)):
             try:
                 if self.agent_of:
-                    view.agent_id = request.session["agent"] = self.agent_of(view)
+                    view.agent_id = self.agent_of(view)
+                if self.needs_agent and view.agent_id and view.chosen and view.chosen.pk != view.agent_id:
+                    raise NotFound(_("This address names an agent that is not shared with you."))
                 page = _NO_AGENT if self.needs_agent and view.chosen is None else self
                 response = page._respond(request, view, extra or {})
+                if view.chosen and view.chosen.pk == view.agent_id != view.last_agent_id:
+                    request.session["agent"] = view.agent_id
                 # Someone without an agent has no review, drill or other thing for the address to name.
                 response.status_code = 404 if page is _NO_AGENT and arguments else 200
                 return response
@@ -59,22 +65,28 @@ class Page:
                 return response
 
     def _respond(self, request: HttpRequest, view: ViewState, extra: Context) -> HttpResponse:
+        agent_id = view.agent.pk if view.chosen else None
         socket = {
-            "page": request.get_full_path() if self.regions else "",
-            "agent": view.agent.pk if view.chosen else "",
+            "page": request.get_full_path_info() if self.regions else "",
+            "agent": agent_id or "",
             "language": get_language(),
         }
-        context = {
-            "view": view,
-            "agent": view.chosen,
-            "navigation": NAVIGATION,
-            "section": self.section or (request.resolver_match and request.resolver_match.url_name),
-            "socket": f"/live/?{urlencode(socket)}",
-            "served_at": clock.now(),
-            **(self.context(view) if self.context else {}),
-            "regions": {region.name: _placed(region, view) for region in (*shell.REGIONS, *self.regions)},
-        }
-        response = render(request, self.template, context | extra)
+        section = self.section or (request.resolver_match and request.resolver_match.url_name) or ""
+        with addressed_to(agent_id):
+            context = {
+                "view": view,
+                "agent": view.chosen,
+                "places": PLACES,
+                "place": place_of(section, view),
+                "section": section,
+                # What the browser's address bar is to show. A refusal keeps the address that was refused.
+                "own_address": "" if self in (_REFUSAL, _NO_AGENT) else address_of(request),
+                "socket": f"/live/?{urlencode(socket)}",
+                "served_at": clock.now(),
+                **(self.context(view) if self.context else {}),
+                "regions": {region.name: _placed(region, view) for region in (*shell.REGIONS, *self.regions)},
+            }
+            response = render(request, self.template, context | extra)
         # The Back button must not bring back a card whose terms are gone.
         response["Cache-Control"] = "no-store"
         return response

@@ -17,6 +17,7 @@ from agents.access.permissions import Role
 from agents.errors import NotFound
 from agents.models import Agent, Critique, Trade, TradeStatus
 from agents.risk import halts
+from dashboard.addresses import agent_in_path
 
 ZONE_COOKIE = "dutchbook_zone"
 FOR_A_PERSON = (TradeStatus.PENDING, TradeStatus.NEEDS_ATTENTION)
@@ -32,6 +33,8 @@ class ViewState:
     # What the page's URL pattern captured, and its query string.
     arguments: Mapping[str, Any] = field(default_factory=dict)
     query: QueryDict = field(default_factory=QueryDict)
+    # The agent that the user looked at last, for an address that names none.
+    last_agent_id: int | None = None
 
     @cached_property
     def agents(self) -> list[Agent]:
@@ -39,11 +42,10 @@ class ViewState:
 
     @cached_property
     def chosen(self) -> Agent | None:
-        """The agent that was asked for, else the newest one that runs. None where the user has none."""
-        if self.agent_id and (
-            asked := permissions.visible_agents(self.user).filter(pk=self.agent_id).first()
-        ):
-            return asked
+        """The agent that was asked for, else the last one seen, else the newest one that runs."""
+        for wanted in filter(None, (self.agent_id, self.last_agent_id)):
+            if agent := permissions.visible_agents(self.user).filter(pk=wanted).first():
+                return agent
         return max(self.agents, key=lambda agent: (agent.is_running, agent.pk), default=None)
 
     @property
@@ -82,10 +84,9 @@ class ViewState:
 
 
 def view_state_of(request: HttpRequest, arguments: Mapping[str, Any]) -> ViewState:
-    """Build a request's state. `?agent=ID` selects an agent, and the session remembers it."""
-    if asked := whole_number(request.GET.get("agent", "")):
-        request.session["agent"] = asked
-    return ViewState(cast(User, request.user), request.session.get("agent"), arguments, request.GET)
+    """Build a request's state. Its agent is the one in `?agent=ID`, or else in the path."""
+    asked = whole_number(request.GET.get("agent", "")) or agent_in_path(request)
+    return ViewState(cast(User, request.user), asked, arguments, request.GET, request.session.get("agent"))
 
 
 def whole_number(text: str) -> int | None:

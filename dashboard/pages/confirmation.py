@@ -19,6 +19,7 @@ from agents.research.investigator import critiques
 from agents.text import printable
 from dashboard import suggestions, unread
 from dashboard.actions import action, go_to
+from dashboard.addresses import agent_in_path
 from dashboard.page import Page
 from dashboard.regions import Context
 from dashboard.view_state import ViewState, whole_number
@@ -125,7 +126,7 @@ def confirm(request: HttpRequest, user: User) -> HttpResponse:
     query: dict[str, object] = {"market": draft.relation.markets[0]}
     # The group's page shows one agent's feed, which need not be the one that this person had open.
     there = permissions.visible_agents(user).filter(feed=draft.feed)
-    if agent := there.filter(pk=request.session.get("agent", 0)).first() or there.last():
+    if agent := there.filter(pk=agent_in_path(request) or 0).first() or there.last():
         query["agent"] = agent.pk
     address = f"{reverse('group')}?{urlencode(query)}" if agent else reverse("relations")
     return go_to(request, address, _("Trusted. Agents may now trade on it."))

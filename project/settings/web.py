@@ -29,6 +29,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "project.policy.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "dashboard.addresses.agent_prefix",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "dashboard.language.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -8,6 +8,10 @@ const TOAST_MS = { success: 4000, error: 15000 };
 const title = document.title;
 const toasts = document.getElementById("toasts");
 const lost = document.getElementById("lost");
+const currentTab = document.querySelector(".place-tabs [aria-current]");
+
+// An address that named no agent now names the one shown, so that a reload or a bookmark shows it again.
+if (document.body.dataset.address) history.replaceState(history.state, "", document.body.dataset.address + location.hash);
 
 function refresh() {
   tick();
@@ -59,7 +63,7 @@ document.addEventListener("region:swapped", refresh);
 document.addEventListener("click", ({ target }) => {
   closeMenus(target);
   const choice = target.closest("[data-switch-agent]");
-  const section = document.querySelector(".sidebar [aria-current]");
+  const section = currentTab ?? document.querySelector(".sidebar [aria-current]");
   if (choice && section) choice.href = `${section.pathname}?agent=${choice.dataset.switchAgent}`;
 });
 document.addEventListener("keydown", ({ key }) => {
@@ -77,7 +81,7 @@ new MutationObserver((changes) => {
 }).observe(toasts, { childList: true });
 [...toasts.children].forEach(fade);
 
-document.querySelector(".sidebar [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+currentTab?.scrollIntoView({ block: "nearest", inline: "center" });
 setClock(document.body.dataset.now);
 refresh();
 setInterval(() => {

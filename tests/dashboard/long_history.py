@@ -11,7 +11,7 @@ from agents.panel.drills import Plan
 from agents.portfolio import metrics
 from agents.research import drills
 from agents.strategy import manual_trades
-from dashboard.navigation import NAVIGATION
+from dashboard.navigation import PLACES
 from dashboard.page import Page
 from tests.research.investigator.moves import placeholders
 
@@ -74,7 +74,7 @@ def every_page(bench, trade, market):
     known = {"trade_id": trade.pk, "agent_id": trade.agent_id, "position_id": trade.position_id}
     known |= {"run_id": made["investigation"], "candidate_id": made["candidate"]}
     known |= {"drill_id": drill.pk, "review_id": drill.games.get().pk}
-    names = {name for group in NAVIGATION for name, _ in group}
+    names = {tab.url_name for place in PLACES for tab in place.tabs}
     queries = dict.fromkeys(("group", "group-prices"), f"?market={market}")
     queries["preview-relation"] = f"?relation={bench.stored.relations.filter(current=True).latest('pk').pk}"
     found = []

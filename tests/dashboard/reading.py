@@ -17,7 +17,7 @@ def terms_on(response):
 
 def press_trust(client, preview):
     """Send the form of a relation's preview, as a browser would."""
-    form = preview.text.partition('hx-post="/relations/confirm/"')[2].partition("</form>")[0]
+    form = preview.text.partition('/relations/confirm/"')[2].partition("</form>")[0]
     fields = [
         (name, html.unescape(value)) for name, value in re.findall(r'name="(\w+)" value="([^"]*)"', form)
     ]

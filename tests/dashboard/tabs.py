@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from dashboard.navigation import PLACES
+
 AXE = Path(__file__).resolve().parent / "node_modules" / "axe-core" / "axe.min.js"
 PATIENCE_MS = 60_000
 WIDE = {"viewport": {"width": 1280, "height": 800}}
@@ -42,8 +44,13 @@ def press(where, label):
 
 
 def go(tab, name):
-    tab.get_by_role("navigation", name="Pages").get_by_role("link", name=name).click()
-    expect(tab.locator(".sidebar [aria-current]")).to_contain_text(name)
+    """Open a page by the menu: its place, and then its tab."""
+    [place] = [place for place in PLACES if name in (each.label for each in place.tabs)]
+    tab.get_by_role("navigation", name="Pages").get_by_role("link", name=str(place.label)).click()
+    expect(tab.locator(".sidebar [aria-current]")).to_contain_text(str(place.label))
+    if name != place.tabs[0].label:
+        tab.get_by_role("navigation", name="Tabs").get_by_role("link", name=name).click()
+        expect(tab.locator(".place-tabs [aria-current]")).to_contain_text(name)
     wait_until_live(tab)
 
 

@@ -16,7 +16,7 @@ from tests.dashboard.reading import press_trust, text_of
 
 
 def queue_form(response):
-    form = response.content.decode().partition('hx-post="/agents/')[2].partition("</form>")[0]
+    form = response.content.decode().partition("/queue/")[2].partition("</form>")[0]
     fields = {}
     for name, value in re.findall(r'name="(\w+)" value="([^"]*)"', form):
         fields.setdefault(name, []).append(value)

@@ -42,7 +42,7 @@ def test_a_run_is_shown_live_and_its_critique_survives_a_restart(tmp_path, page)
         run = page.url
         page.get_by_role("link", name="Preview").click()
         page.get_by_role("button", name="Trust it").click()
-        page.wait_for_url(f"{desk.url}/")
+        page.wait_for_url(f"{desk.url}/a/*/")
         page.goto(run)
         expect(page.locator("#run-summary")).to_contain_text("That is all.", timeout=patience)
         assert len(model.requests) == 4
