@@ -9,9 +9,9 @@ from agents.models import Critique
 from agents.panel.state import Verdict
 from agents.relations.relation import Kind
 from agents.research.investigator import critiques
+from agents.research.panel_verdict import verdict_on
 from agents.risk.reviews import BULKY
 from dashboard import wording
-from dashboard.panel_verdict import verdict_on
 from dashboard.regions import Context
 
 REVERSED = "implied_by"

@@ -1,16 +1,27 @@
-"""Finds the markets that pasted addresses, slugs or ids name."""
+"""Markets' addresses at Polymarket: making one, and finding the markets that pasted ones name."""
 
 import re
 from collections.abc import Iterable
+from urllib.parse import quote
 
 from django.db.models import Q
 
 from agents.errors import NotFound, Refused
+from agents.markets.market import Market
 from agents.messages.markets import Catalogue
 from agents.models import StoredFeed
 from agents.models.catalogue import slug_in
 
 MOST_ADDRESSES = 200
+SITE = "https://polymarket.com"
+
+
+def address_of(feed: StoredFeed, market: Market) -> str:
+    """The market's page at Polymarket, or nothing where it has none, as in the demo."""
+    if feed.kind == StoredFeed.Kind.DEMO or not market.slug:
+        return ""
+    path = ("event", market.event.slug, market.slug) if market.event.slug else ("market", market.slug)
+    return "/".join([SITE, *(quote(part, safe="") for part in path)])
 
 
 def markets_at(feed: StoredFeed, addresses: Iterable[str]) -> list[str]:

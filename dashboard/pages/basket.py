@@ -15,9 +15,9 @@ from agents.execution.trade_terms import Quote
 from agents.marketdata import addresses, opportunities
 from agents.models import Opportunity
 from agents.money import CENT
+from agents.research.cards import BASES
 from agents.strategy import manual_trades
 from dashboard.actions import action, go_to, posted_amount
-from dashboard.cards import BASES
 from dashboard.page import Page
 from dashboard.regions import Context
 from dashboard.view_state import ViewState, whole_number

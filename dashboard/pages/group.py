@@ -21,9 +21,9 @@ from agents.markets.market import Market
 from agents.models import StoredMarket, StoredRelation
 from agents.models.relations import TRUSTED
 from agents.relations.relation import Kind, Relation
+from agents.research.cards import BASES
 from dashboard import clusters, prices, unread
 from dashboard.actions import action
-from dashboard.cards import BASES
 from dashboard.charts import relation_map
 from dashboard.page import Page
 from dashboard.regions import Context, Region

@@ -6,7 +6,7 @@ from django.urls import path
 from agents.access import permissions
 from agents.models import Trade, TradeStatus
 from agents.platform import clock
-from dashboard.cards import cards_of
+from agents.research.cards import cards_of
 from dashboard.page import Page
 from dashboard.pages import critiques
 from dashboard.regions import Context, Region

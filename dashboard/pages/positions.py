@@ -17,9 +17,9 @@ from agents.models import Agent, Position, Trade
 from agents.models.trades import UNFINISHED
 from agents.money import total
 from agents.portfolio import positions
+from agents.research.cards import Line
 from agents.strategy import manual_trades
 from dashboard.actions import action, go_to, posted_amount
-from dashboard.cards import Line
 from dashboard.page import Page
 from dashboard.regions import Context, Region
 from dashboard.view_state import ViewState

@@ -11,8 +11,8 @@ from agents.markets.market import Market, Outcome, Side
 from agents.models import Trade
 from agents.models.trades import WAITING
 from agents.platform import venues
+from agents.research.cards import BASES, Card, Line, cards_of
 from dashboard import unread, wording
-from dashboard.cards import BASES, Card, cards_of
 from dashboard.charts import depth
 from dashboard.page import Page
 from dashboard.regions import Context, Region
@@ -86,13 +86,15 @@ def books(view: ViewState) -> Context:
     """Each leg's live order book. The page fetches it after loading, as the venue may be slow."""
     card = _card(view)
     is_buy, waits = card.trade.is_opening, card.trade.status in WAITING
-    wanted = [line.market for _, line in card.legs if line.market.tradable]
+    quoted = card.basket.legs if is_buy else card.trade.sale_legs
+    lines = [(leg, Line(card.markets[leg.market], leg.outcome, leg.shares)) for leg in quoted]
+    wanted = [line.market for _, line in lines if line.market.tradable]
     fresh, problem = {}, ""
     try:
         fresh = venues.fresh_books(view.agent, wanted) if waits else {}
     except DutchbookError as error:
         problem = str(error)
-    legs = [(leg, line, depth.draw(fresh.get(leg.market), leg, is_buy=is_buy)) for leg, line in card.legs]
+    legs = [(leg, line, depth.draw(fresh.get(leg.market), leg, is_buy=is_buy)) for leg, line in lines]
     return {"is_buy": is_buy, "legs": legs, "problem": problem, "charted": waits and not problem}
 
 

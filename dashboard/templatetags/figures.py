@@ -9,6 +9,7 @@ from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
+from agents.messages import durations
 from agents.money import CENT, dollars, plain
 from agents.platform import clock
 
@@ -62,12 +63,7 @@ def shares(count: Decimal | None) -> str:
 
 @register.filter
 def duration(span: timedelta | None) -> str:
-    if span is None:
-        return MISSING
-    seconds = span.total_seconds()
-    units = ((86_400, _("%s days")), (3600, _("%s h")), (60, _("%s min")))
-    size, text = next((unit for unit in units if seconds >= 2 * unit[0]), (1, _("%s s")))
-    return text % f"{round(seconds / size, 1 if seconds < 10 else None):g}"
+    return MISSING if span is None else durations.in_words(span)
 
 
 @register.filter

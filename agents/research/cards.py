@@ -1,8 +1,9 @@
-"""A trade's card: what it makes, why it wins, and what the proof leaves out."""
+"""A trade's card, for pages and chat: what it trades, why it wins, and what the proof leaves out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 
 from django.db.models import Prefetch, QuerySet
 from django.utils.translation import gettext as _
@@ -11,12 +12,14 @@ from django.utils.translation import gettext_lazy, ngettext
 from agents.arbitrage.basket import Basket, Leg
 from agents.execution import attention, orders
 from agents.execution.attention import Situation
+from agents.marketdata import addresses
+from agents.marketdata.lifetimes import Lifetimes, Window
 from agents.markets.market import Market, Outcome
-from agents.models import Approval, Order, Review, Trade
+from agents.models import Approval, Order, Review, StoredFeed, Trade
 from agents.money import at_least
 from agents.relations.relation import Basis, Kind
+from agents.research.panel_verdict import PanelVerdict, verdict_on
 from agents.risk import reviews
-from dashboard.panel_verdict import PanelVerdict, verdict_on
 
 BASES = {
     Basis.VENUE: gettext_lazy("the venue's own contracts"),
@@ -47,8 +50,21 @@ class Line:
 
 
 @dataclass(frozen=True)
+class CardLeg(Line):
+    # The average for a share, before the fee, and the worst that the order accepts.
+    price: Decimal
+    limit: Decimal
+    # Its place in the sending order, in words. A trade's only leg has none.
+    place: str
+    # Its market's page at Polymarket, if it has one.
+    url: str
+
+
+@dataclass(frozen=True)
 class Card:
     trade: Trade
+    # Shared by the cards that are loaded together, so that a feed's history is read once.
+    lifetimes_of: Callable[[StoredFeed], Lifetimes] = Lifetimes
 
     @cached_property
     def markets(self) -> dict[str, Market]:
@@ -59,9 +75,24 @@ class Card:
         return self.trade.basket
 
     @cached_property
-    def legs(self) -> list[tuple[Leg, Line]]:
-        legs = self.basket.legs if self.trade.is_opening else self.trade.sale_legs
-        return [(leg, Line(self.markets[leg.market], leg.outcome, leg.shares)) for leg in legs]
+    def legs(self) -> list[CardLeg]:
+        """What it buys or sells, in sending order."""
+        batches = [(leg,) for leg in (self.basket.legs if self.trade.is_opening else self.trade.sale_legs)]
+        return [
+            self._described(leg, _place(turn, len(batch), len(batches)))
+            for turn, batch in enumerate(batches, 1)
+            for leg in batch
+        ]
+
+    def _described(self, leg: Leg, place: str) -> CardLeg:
+        market = self.markets[leg.market]
+        url = addresses.address_of(self.trade.agent.feed, market)
+        return CardLeg(market, leg.outcome, leg.shares, leg.cost / leg.shares, leg.limit, place, url)
+
+    @cached_property
+    def window(self) -> Window:
+        """How long the opportunities like an opening's have lasted."""
+        return self.lifetimes_of(self.trade.agent.feed).like(self.basket)
 
     @property
     def worth_of_holding(self) -> Decimal:
@@ -121,11 +152,22 @@ class Card:
         return list(self.trade.orders.all())
 
 
+def _place(turn: int, legs_in_batch: int, batches: int) -> str:
+    if batches == 1:
+        return _("sent together") if legs_in_batch > 1 else ""
+    if turn == 1:
+        return _("sent first")
+    if legs_in_batch > 1:
+        return _("sent together, after the first")
+    return _("sent last") if turn == batches else _("sent as number %(turn)d") % {"turn": turn}
+
+
 def cards_of(trades: QuerySet[Trade]) -> list[Card]:
-    loaded = trades.select_related("position", "opportunity", "decided_by").prefetch_related(
+    loaded = trades.select_related("agent__feed", "position", "opportunity", "decided_by").prefetch_related(
         "markets",
         Prefetch("approvals", Approval.objects.select_related("user")),
         Prefetch("orders", orders.overdue()),
         Prefetch("reviews", Review.objects.defer(*reviews.BULKY).order_by("pk")),
     )
-    return [Card(trade) for trade in loaded]
+    lifetimes_of = cache(Lifetimes)
+    return [Card(trade, lifetimes_of) for trade in loaded]
