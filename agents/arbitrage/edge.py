@@ -6,6 +6,7 @@ from datetime import datetime
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from agents.arbitrage.basket import Basket, Leg
+from agents.arbitrage.batching import Batching
 from agents.arbitrage.conversion import cash_freed
 from agents.arbitrage.leg_risk import in_sending_order, overfill_loss
 from agents.arbitrage.signing import signed_buy
@@ -23,11 +24,22 @@ class Costs:
     now: datetime
     # A fraction: 0.04 is 4% a year.
     cash_rate: Decimal
+    # That some leg falls short, where none waits for another or for the venue.
     failure_chance: Decimal
     repair_allowance: Decimal
     # Whether cash comes back early, by merging YES with NO and by converting neg-risk NO shares.
     merges: bool = True
     converts: bool = True
+    # To the venue and back, in seconds.
+    round_trip: float = 0.1
+
+    def chances(self, legs: Sequence[Leg], markets: Mapping[str, Market]) -> dict[Batching, Decimal]:
+        """The chance that a leg fails while others fill, for each way that an opening can be sent."""
+        delay = max(markets[leg.market].order_delay(self.now) for leg in legs).total_seconds()
+        return {
+            way: way.failure_chance(self.failure_chance, len(legs), round_trip=self.round_trip, delay=delay)
+            for way in (Batching.TOGETHER, Batching.RISKIEST_FIRST)
+        }
 
     def locked(self, basket: Basket, markets: Mapping[str, Market]) -> Decimal:
         """The cash that stays in the basket until its markets resolve."""
@@ -66,6 +78,7 @@ class Opening:
     at_risk: Decimal
     # The return at the best offers. It tells how far out of line the prices are, however deep the orders go.
     top_return: Decimal
+    batching: Batching
 
     def is_worth_trading(self, costs: Costs) -> bool:
         return self.edge.net >= CENT and self.at_risk <= costs.repair_allowance
@@ -78,7 +91,10 @@ def price_opening(
     books: Mapping[str, Book],
     costs: Costs,
 ) -> Opening | None:
-    """Sign, prove and weigh these shares, which may be a loss. None if the venue would refuse a leg."""
+    """Sign, prove and weigh these shares, batched the way that has the better net edge.
+
+    They may come to a loss. None if the venue would refuse a leg.
+    """
     legs = []
     for (key, side), count in shares:
         leg = signed_buy(markets[key], books[key], side, count) if key in books else None
@@ -87,19 +103,18 @@ def price_opening(
         legs.append(leg)
     if not legs:
         return None
-    ordered, leg_risk = in_sending_order(legs, markets, books, is_buy=True)
+    ordered, losses = in_sending_order(legs, markets, books, is_buy=True)
     basket = replace(verify(legs, relations, markets), legs=ordered)
     interest = costs.locked(basket, markets) * costs.cash_rate * basket.days_locked(costs.now) / 365
-    edge = Edge(
-        worst_case_profit=basket.worst_case_profit.quantize(MILLIONTH, ROUND_FLOOR),
-        cost_of_cash=interest.quantize(CENT, ROUND_CEILING),
-        leg_risk=leg_risk,
-        failure_chance=costs.failure_chance,
-    )
+    profit = basket.worst_case_profit.quantize(MILLIONTH, ROUND_FLOOR)
+    edges = {
+        way: Edge(profit, interest.quantize(CENT, ROUND_CEILING), way.leg_risk(losses), chance)
+        for way, chance in costs.chances(legs, markets).items()
+    }
+    way = max(edges, key=lambda way: (edges[way].leg_risk <= costs.repair_allowance, edges[way].net))
+    at_risk = max(edges[way].leg_risk, overfill_loss(basket, markets))
     at_best = total(_at_best_offer(leg, markets[leg.market], books[leg.market]) for leg in legs)
-    return Opening(
-        basket, edge, max(leg_risk, overfill_loss(basket, markets)), basket.worst_payout / at_best - 1
-    )
+    return Opening(basket, edges[way], at_risk, basket.worst_payout / at_best - 1, way)
 
 
 def _at_best_offer(leg: Leg, market: Market, book: Book) -> Decimal:

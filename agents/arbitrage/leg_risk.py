@@ -13,11 +13,11 @@ from agents.money import MILLIONTH, ZERO, total
 
 def in_sending_order(
     legs: Iterable[Leg], markets: Mapping[str, Market], books: Mapping[str, Book], *, is_buy: bool
-) -> tuple[tuple[Leg, ...], Decimal]:
-    """The legs in the order that they go, and their leg risk: the loss if the last one fails.
+) -> tuple[tuple[Leg, ...], tuple[Decimal, ...]]:
+    """The legs in the order that they go, and what undoing each would lose.
 
-    A failure undoes the legs before it, so the one that is dearest to undo goes last. Of two that cost the
-    same, the one that needs more of the depth within its limit, and so is likelier to fail, goes first.
+    A failure undoes the other legs, so the one that is cheapest to undo is the riskiest to leave for later.
+    Of two that cost the same, the one that needs more of its depth, and so is likelier to fail, goes first.
     """
 
     def rank(leg: Leg) -> tuple[Decimal, Decimal, Decimal]:
@@ -32,7 +32,7 @@ def in_sending_order(
 
     ranks = {leg: rank(leg) for leg in legs}
     ordered = tuple(sorted(ranks, key=ranks.__getitem__))
-    return ordered, total(ranks[leg][0] for leg in ordered[:-1]).quantize(MILLIONTH, ROUND_CEILING)
+    return ordered, tuple(ranks[leg][0].quantize(MILLIONTH, ROUND_CEILING) for leg in ordered)
 
 
 def overfill_loss(basket: Basket, markets: Mapping[str, Market]) -> Decimal:

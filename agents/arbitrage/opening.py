@@ -140,14 +140,12 @@ class _Ladder:
         yield self.shares
         yield from (depth for depth in self._offers.depths + self._demand.depths if depth < self.shares)
 
-    def lot(self, depth: float, *, is_last: bool = False) -> _Lot:
-        """The leg at one depth. The leg that is sent last is never sold back, so its bids do not matter."""
+    def lot(self, depth: float, *, fails: bool = False) -> _Lot:
+        """The leg at one depth. The leg that `fails` is not sold back, so its bids do not matter."""
         shares = min(max(depth, self.minimum), self.shares)
         price, offered = self._offers.at(shares) or (self._offers.prices[-1], self._offers.depths[-1])
         bid, wanted = self._demand.at(shares) or (0.0, math.inf)
-        return (
-            _Lot(price, offered, 0.0) if is_last else _Lot(price, min(offered, wanted), max(price - bid, 0))
-        )
+        return _Lot(price, offered, 0.0) if fails else _Lot(price, min(offered, wanted), max(price - bid, 0))
 
 
 class _Search:
@@ -165,6 +163,7 @@ class _Search:
         self.shape, numbers = shape_of(self.relations, group.markets)
         self.ladders = [_Ladder(leg, markets[leg.market], books[leg.market]) for leg in widest.legs]
         self.literals = [2 * numbers[leg.market] + leg.side.slot for leg in widest.legs]
+        self.chance = float(min(costs.chances(widest.legs, markets).values()))
         daily = costs.cash_rate / 365 * costs.locked(widest, markets) / widest.outlay
         self.interest = [float(daily * days_until(ladder.ends_at, costs.now)) for ladder in self.ladders]
 
@@ -199,15 +198,17 @@ class _Search:
 
     def misses(self) -> list[Opening]:
         """What the books offer to a trader with no costs: at their best prices, or else at any."""
-        if top := self.fitted([ladder.lot(0, is_last=True) for ladder in self.ladders], at_any_risk=True):
+        if top := self.fitted([ladder.lot(0, fails=True) for ladder in self.ladders], at_any_risk=True):
             return [top]
         whole = self._price([(leg.outcome, leg.shares) for leg in self.widest.legs])
         return [whole] if whole and whole.basket.outlay <= self.budget else []
 
     def _lots(self, depth: float) -> list[_Lot]:
         lots = [ladder.lot(depth) for ladder in self.ladders]
-        last = max(range(len(lots)), key=lambda i: lots[i].loss * min(depth, self.ladders[i].shares))
-        lots[last] = self.ladders[last].lot(depth, is_last=True)
+        ranked = sorted(range(len(lots)), key=lambda i: lots[i].loss * min(depth, self.ladders[i].shares))
+        # With the riskiest leg sent first, the worst failure is that of the next riskiest.
+        failing = ranked[:2][-1]
+        lots[failing] = self.ladders[failing].lot(depth, fails=True)
         return lots
 
     def _shelves(self, lots: Sequence[_Lot]) -> list[Shelf]:
@@ -218,9 +219,8 @@ class _Search:
     def _program(self, lots: Sequence[_Lot], budget: Decimal, allowance: Decimal | None) -> Program:
         program = Program(self.shape, self._shelves(lots), budget=float(budget), hurdle=TIE_BREAK)
         if allowance is not None:
-            chance = float(self.costs.failure_chance)
             rates = zip(lots, self.interest, strict=True)
-            program.charge([lot.price * interest + lot.loss * chance for lot, interest in rates])
+            program.charge([lot.price * interest + lot.loss * self.chance for lot, interest in rates])
             program.cap([lot.loss for lot in lots], float(allowance))
         return program
 

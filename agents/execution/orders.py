@@ -1,24 +1,21 @@
-"""One order's life: committed, then sent once, then settled by evidence."""
+"""Settling an order that has been placed, by the evidence of the venue or the word of a person."""
 
-from collections.abc import Collection
-from datetime import timedelta
+from collections.abc import Collection, Mapping
+from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from agents.access import permissions
 from agents.access.permissions import Role
-from agents.arbitrage.basket import Leg
 from agents.errors import Refused
 from agents.execution import fills, late_fills, statuses
 from agents.marketdata import trust
-from agents.markets.market import Market, Side
+from agents.markets.market import Side
 from agents.messages.orders import OrderEvent
 from agents.models import Fill, Order, Trade, TradeStatus
 from agents.models.orders import IN_FLIGHT, UNSETTLED
-from agents.money import MILLIONTH
 from agents.platform import clock, events, locks, venues
-from agents.platform.leases import Lease
 from agents.risk import halts, outages
 from agents.venues.broker import BrokerError, FillReport, OrderReport, OrderRequest, SignedOrder
 
@@ -39,41 +36,6 @@ def overdue() -> QuerySet[Order]:
     return Order.objects.filter(unknown | stuck).select_related("market").defer("signed").distinct()
 
 
-def request_for(market: Market, leg: Leg, *, is_buy: bool) -> OrderRequest:
-    return OrderRequest(market, leg.side, is_buy, leg.shares, leg.limit, leg.cost.quantize(MILLIONTH))
-
-
-def place(trade: Trade, lease: Lease, leg: Leg, *, is_buy: bool, by_person: bool = False) -> Order | None:
-    """Sign, commit and send one leg. None, with nothing sent, if signing fails or no order may go now."""
-    broker, row = venues.broker_of(trade.agent), trade.markets.get(venue_id=leg.market)
-    request = request_for(row.market, leg, is_buy=is_buy)
-    try:
-        signed = broker.prepare(request)
-    except BrokerError as error:
-        message = OrderEvent.UNSIGNED(trade=trade, reason=error)
-        events.record(trade.agent, "trade.unsigned", message, level=events.Level.WARNING, trade=trade)
-        return None
-    with locks.trade(trade) as trade:
-        lease.renew()
-        if trade.restored or (not by_person and why_not_sending(trade)) or (is_buy and why_unproved(trade)):
-            return None
-        order = Order.objects.create(
-            trade=trade,
-            repair=trade.repairs,
-            market=row,
-            side=leg.side,
-            token=request.token,
-            is_buy=is_buy,
-            shares=request.shares,
-            limit=request.limit,
-            amount=request.amount,
-            hash=signed.hash,
-            signed=signed.payload,
-            created_at=clock.now(),
-        )
-    return record(order, broker.send(signed))
-
-
 def why_not_sending(trade: Trade) -> str:
     return halts.stops(trade) or outages.describe(trade.agent)
 
@@ -86,7 +48,7 @@ def why_unproved(trade: Trade) -> str:
 
 def look_up(order: Order) -> Order:
     try:
-        report = venues.broker_of(order.trade.agent).lookup(_as_sent(order))
+        report = venues.broker_of(order.trade.agent).lookup(as_signed(order))
     except BrokerError as error:
         report = OrderReport("unknown", reason=str(error))
     return record(order, report) if _adds_anything(order, report) else order
@@ -105,7 +67,7 @@ def read_receipts(trade: Trade) -> bool:
         )
         fill.order.trade = trade
         try:
-            exact = venues.broker_of(trade.agent).receipt(_as_sent(fill.order), estimate)
+            exact = venues.broker_of(trade.agent).receipt(as_signed(fill.order), estimate)
         except BrokerError:
             return False
         if exact is None:
@@ -119,21 +81,32 @@ def read_receipts(trade: Trade) -> bool:
 def record(order: Order, report: OrderReport) -> Order:
     """Book the venue's report of an order. It needs no lease, as a report is true whoever fetched it."""
     with locks.trade(order.trade) as trade:
-        order = trade.orders.select_related("market").get(pk=order.pk)
-        if report.pause:
-            outages.begin(trade.agent, report.pause, report.reason)
-        was_void = order.status == Order.Status.VOID
-        before = dict(order.fills.values_list("venue_id", "status"))
-        if was_void and _overrules_void(trade, report, before):
-            _reopen(trade, order, report)
-        elif was_void or trade.is_finished:
-            for fill in report.fills:
-                if fill.status == "confirmed":
-                    fills.record(trade, order, fill)
-        else:
-            _apply(trade, order, report)
-        if was_void or trade.is_finished or Fill.Status.FAILED in before.values():
-            late_fills.note(trade, order, before, was_void=was_void)
+        return _book(trade, trade.orders.select_related("market").get(pk=order.pk), report)
+
+
+def record_replies(trade: Trade, replies: Mapping[Order, OrderReport], sent_at: datetime) -> list[Order]:
+    """Book the replies to a batch, in one commit."""
+    with locks.trade(trade) as trade:
+        batch = trade.orders.filter(pk__in=[order.pk for order in replies])
+        batch.update(sent_at=sent_at)
+        return [_book(trade, order, replies[order]) for order in batch.select_related("market")]
+
+
+def _book(trade: Trade, order: Order, report: OrderReport) -> Order:
+    if report.pause:
+        outages.begin(trade.agent, report.pause, report.reason)
+    was_void = order.status == Order.Status.VOID
+    before = dict(order.fills.values_list("venue_id", "status"))
+    if was_void and _overrules_void(trade, report, before):
+        _reopen(trade, order, report)
+    elif was_void or trade.is_finished:
+        for fill in report.fills:
+            if fill.status == "confirmed":
+                fills.record(trade, order, fill)
+    else:
+        _apply(trade, order, report)
+    if was_void or trade.is_finished or Fill.Status.FAILED in before.values():
+        late_fills.note(trade, order, before, was_void=was_void)
     return order
 
 
@@ -170,7 +143,7 @@ def declare_void(actor: User, order: Order) -> None:
         statuses.wake(trade)
 
 
-def _as_sent(order: Order) -> SignedOrder:
+def as_signed(order: Order) -> SignedOrder:
     market, side = order.market.market, Side(order.side)
     request = OrderRequest(market, side, order.is_buy, order.shares, order.limit, order.amount)
     return SignedOrder(request, order.hash, order.signed, order.created_at)

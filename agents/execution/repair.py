@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, Decimal
 
 from agents import messages
 from agents.arbitrage.pricing import SHARE_STEP
-from agents.execution import attention, finishing, late_fills, orders, statuses
+from agents.execution import attention, finishing, late_fills, orders, placing, statuses
 from agents.execution.choices import KEEP, Choice, Progress
 from agents.messages.orders import Repair
 from agents.models import Account, Order, Trade
@@ -137,13 +137,11 @@ def _carry_out(
         message = Repair.STARTED(trade=trade, repair=choice.name, result=choice.result)
         events.record(trade.agent, "trade.repairing", message, level=events.Level.WARNING, trade=trade)
     for leg in choice.legs:
-        order = orders.place(trade, lease, leg, is_buy=choice.is_buy, by_person=by_person)
-        if order is not None and order.status == order.Status.UNKNOWN:
+        placed = placing.place(trade, lease, [leg], is_buy=choice.is_buy, by_person=by_person)
+        if any(order.status == Order.Status.UNKNOWN for order in placed):
             break
         # Selling one spare leg needs no other. Buying on after a leg fell short would only add to the risk.
-        fell_short = order is None or (
-            order.status not in IN_FLIGHT and order.filled <= leg.shares - SHARE_STEP
-        )
-        if choice.is_buy and fell_short:
+        goes_on = any(order.status in IN_FLIGHT or order.filled > leg.shares - SHARE_STEP for order in placed)
+        if choice.is_buy and not goes_on:
             break
     return True

@@ -8,9 +8,10 @@ from decimal import Decimal
 
 from agents.access import permissions
 from agents.arbitrage.basket import Leg
+from agents.arbitrage.batching import Batching
 from agents.arbitrage.opening import reprice
 from agents.errors import DutchbookError, Refused
-from agents.execution import granting, orders, routing, statuses, trade_terms, transitions
+from agents.execution import granting, placing, routing, statuses, trade_terms, transitions
 from agents.markets.market import Market
 from agents.messages.trades import Withdrawn
 from agents.models import Trade, TradeStatus
@@ -33,6 +34,7 @@ class Plan:
     legs: tuple[Leg, ...] = ()
     at_risk: Decimal = ZERO
     top_return: Decimal = ZERO
+    batching: Batching = Batching.ONE_BY_ONE
 
 
 def warm_up(trade: Trade) -> None:
@@ -60,7 +62,7 @@ def start(trade: Trade, lease: Lease, *, only_renews: bool = False) -> Trade | N
             elif change := _why_no_longer_approved(trade, plan):
                 status, reason = TradeStatus.EXPIRED, change
             if status == TradeStatus.EXECUTING:
-                transitions.start(trade, plan.legs)
+                transitions.start(trade, plan.legs, plan.batching)
             else:
                 transitions.end(trade, status, reason)
     return trade
@@ -83,7 +85,7 @@ def _checked_plan(trade: Trade) -> tuple[Plan, str]:
     # Before the books are read, so that they do not age meanwhile.
     broker.warm_up(markets.values())
     plan = _plan_opening(trade, markets) if trade.is_opening else _plan_sale(trade, markets)
-    requests = [orders.request_for(markets[leg.market], leg, is_buy=trade.is_opening) for leg in plan.legs]
+    requests = [placing.request_for(markets[leg.market], leg, is_buy=trade.is_opening) for leg in plan.legs]
     return plan, broker.objection(requests)
 
 
@@ -114,9 +116,7 @@ def _plan_opening(trade: Trade, markets: Mapping[str, Market]) -> Plan:
         # Only a wallet's trial is approved without a profit. There is none to look for, and its limits bind.
         return Plan(quoted.legs, trade.leg_risk or ZERO)
     values = replace(values, repair_allowance=min(values.repair_allowance, trade.repair_allowance))
-    costs = net_edge.costs_of(
-        agent, values, now, trade.edge.failure_chance if trade.edge else failure_chance.of(agent)
-    )
+    costs = net_edge.costs_of(agent, values, now, failure_chance.of(agent))
     opening = reprice(quoted, markets, books, costs, budget=trade.max_cost, least_profit=trade.min_profit)
     profit = opening.edge.worst_case_profit if opening else ZERO
     if opening is None or profit < trade.min_profit:
@@ -126,7 +126,7 @@ def _plan_opening(trade: Trade, markets: Mapping[str, Market]) -> Plan:
     net_edge.require_worth_trading(opening, costs)
     if opening.basket.loses_if_cancelled and not quoted.loses_if_cancelled:
         raise Refused(Withdrawn.LOSES_IF_CANCELLED())
-    return Plan(opening.basket.legs, opening.at_risk, opening.top_return)
+    return Plan(opening.basket.legs, opening.at_risk, opening.top_return, opening.batching)
 
 
 def _why_no_longer_approved(trade: Trade, plan: Plan) -> str:

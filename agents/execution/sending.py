@@ -3,6 +3,7 @@
 Each step reads the database afresh, so recovery after a crash needs no code of its own.
 """
 
+from collections.abc import Sequence
 from datetime import timedelta
 from decimal import ROUND_FLOOR, Decimal
 from enum import StrEnum
@@ -10,12 +11,15 @@ from enum import StrEnum
 from agents.arbitrage.basket import Leg
 from agents.arbitrage.pricing import SHARE_STEP
 from agents.arbitrage.signing import signed_buy, signed_sale
-from agents.execution import attention, late_fills, orders, statuses
+from agents.execution import attention, late_fills, orders, placing, statuses
+from agents.markets.book import Book
+from agents.markets.market import Market
 from agents.messages.orders import OrderEvent
 from agents.models import Fill, Order, Trade
 from agents.models.orders import IN_FLIGHT
 from agents.platform import clock, venues
 from agents.platform.leases import Lease
+from agents.portfolio.sales import WHOLE
 from agents.venues.feed import FeedError
 
 # After this the plan's prices are too old to send, and what is missing is priced as a repair.
@@ -34,10 +38,10 @@ class Settlement(StrEnum):
     OVERDUE = "overdue"
 
 
-def send_next_leg(trade: Trade, lease: Lease) -> bool:
-    """Send one more planned leg. False when there is none, or it must not go."""
-    leg = _next_leg(trade)
-    return leg is not None and orders.place(trade, lease, leg, is_buy=trade.is_opening) is not None
+def send_next_batch(trade: Trade, lease: Lease) -> bool:
+    """Send the next batch of planned legs. False when there is none, or it must not go."""
+    legs = _next_batch(trade)
+    return bool(legs and placing.place(trade, lease, legs, is_buy=trade.is_opening))
 
 
 def settle(trade: Trade, lease: Lease) -> Settlement:
@@ -72,31 +76,40 @@ def follow_up(trade: Trade) -> None:
         late_fills.sell_spare(trade, Fill.objects.confirmed_late(trade).exclude(pk__in=known))
 
 
-def _next_leg(trade: Trade) -> Leg | None:
+def _next_batch(trade: Trade) -> Sequence[Leg]:
     if trade.repairs or trade.situation or not trade.started_at or clock.now() - trade.started_at > PLAN_LIFE:
-        return None
+        return ()
     sent, plan = orders.of(trade), trade.planned_legs
     # There are more orders than legs if this worker slept while another repaired the trade.
     if len(sent) >= len(plan) or any(order.status in IN_FLIGHT for order in sent):
-        return None
-    fractions = (order.filled / leg.shares for order, leg in zip(sent, plan, strict=False))
-    leg, fraction = plan[len(sent)], min(fractions, default=Decimal(1))
-    return leg if fraction >= 1 else _scaled(trade, leg, fraction)
+        return ()
+    legs = next(batch for batch in trade.batches if plan[len(sent)] in batch)
+    fraction = min((order.filled / leg.shares for order, leg in zip(sent, plan, strict=False)), default=WHOLE)
+    return legs if fraction >= 1 else _scaled(trade, legs, fraction)
 
 
-def _scaled(trade: Trade, leg: Leg, fraction: Decimal) -> Leg | None:
-    """The leg cut to what the earlier ones really filled, within its planned limit."""
-    market = trade.markets.get(venue_id=leg.market).market
-    shares = (leg.shares * fraction).quantize(SHARE_STEP, ROUND_FLOOR)
-    if shares < market.minimum_shares:
-        return None
+def _scaled(trade: Trade, legs: Sequence[Leg], fraction: Decimal) -> Sequence[Leg]:
+    """The legs cut to what the earlier ones really filled. There are none if one of them cannot be."""
+    markets = {row.venue_id: row.market for row in trade.markets.all()}
+    shares = {leg: (leg.shares * fraction).quantize(SHARE_STEP, ROUND_FLOOR) for leg in legs}
+    if any(shares[leg] < markets[leg.market].minimum_shares for leg in legs):
+        return ()
     try:
-        book = venues.fresh_books(trade.agent, [market]).get(market.id)
+        books = venues.fresh_books(trade.agent, {leg.market: markets[leg.market] for leg in legs}.values())
     except FeedError:
-        return None
-    if book is None:
-        return None
-    if trade.is_opening:
+        return ()
+    cut = [
+        smaller
+        for leg in legs
+        if leg.market in books
+        and (smaller := _cut(leg, shares[leg], markets[leg.market], books[leg.market], trade.is_opening))
+    ]
+    return cut if len(cut) == len(legs) else ()
+
+
+def _cut(leg: Leg, shares: Decimal, market: Market, book: Book, is_buy: bool) -> Leg | None:
+    """The leg for fewer shares, if that is within its planned limit."""
+    if is_buy:
         smaller = signed_buy(market, book, leg.side, shares)
         return smaller if smaller and smaller.limit <= leg.limit and smaller.cost <= leg.cost else None
     smaller = signed_sale(market, book, leg.side, shares)

@@ -6,6 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any
 
 from agents.arbitrage.basket import Basket
+from agents.arbitrage.batching import Batching
 from agents.arbitrage.edge import Edge
 from agents.markets.market import Market
 from agents.models import Position
@@ -37,6 +38,7 @@ class Quote:
     top_return: Decimal
     edge: Edge
     quoted_at: datetime
+    batching: Batching = Batching.ONE_BY_ONE
 
     @property
     def max_cost(self) -> Decimal:
@@ -48,6 +50,7 @@ def of_opening(quote: Quote) -> dict[str, Any]:
     max_cost = quote.max_cost.quantize(MILLIONTH, ROUND_CEILING)
     return {
         "quote": to_json(quote.basket),
+        "batching": quote.batching,
         "quoted_at": quote.quoted_at,
         "expected_profit": quote.edge.worst_case_profit,
         "cost_of_cash": quote.edge.cost_of_cash,

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 
 from agents.arbitrage.basket import Leg
+from agents.arbitrage.batching import Batching
 from agents.execution import statuses
 from agents.messages.trades import TradeEvent
 from agents.models import Trade, TradeStatus
@@ -26,9 +27,11 @@ def approve(trade: Trade, actor: User | None) -> None:
     _notify(trade, actor)
 
 
-def start(trade: Trade, legs: Sequence[Leg]) -> None:
+def start(trade: Trade, legs: Sequence[Leg], batching: Batching) -> None:
     """Begin to execute these legs. No task is sent: only the worker that holds a trade starts it."""
-    statuses.change(trade, TradeStatus.EXECUTING, plan=to_json(legs), started_at=clock.now())
+    statuses.change(
+        trade, TradeStatus.EXECUTING, plan=to_json(legs), batching=batching, started_at=clock.now()
+    )
     _log(trade, None)
 
 

@@ -77,8 +77,8 @@ def reprice(state: State, runtime: Runtime[Context]) -> State:
     return {"step": "decided" if context.current else "no prices"}
 
 
-def send_leg(state: State, runtime: Runtime[Context]) -> State:
-    was_sent = sending.send_next_leg(runtime.context.trade(), runtime.context.lease)
+def send_legs(state: State, runtime: Runtime[Context]) -> State:
+    was_sent = sending.send_next_batch(runtime.context.trade(), runtime.context.lease)
     return {"step": "sent" if was_sent else "none left"}
 
 
@@ -111,7 +111,7 @@ def node_for(trade: Trade) -> str:
     nodes: dict[str, str] = {
         TradeStatus.PENDING: "await_approval",
         TradeStatus.APPROVED: "reprice",
-        TradeStatus.EXECUTING: "redeem" if trade.kind == Trade.Kind.REDEEM else "send_leg",
+        TradeStatus.EXECUTING: "redeem" if trade.kind == Trade.Kind.REDEEM else "send_legs",
         TradeStatus.NEEDS_ATTENTION: "await_person",
     }
     return nodes.get(trade.status, END)
@@ -136,21 +136,21 @@ def last_step(state: State) -> str:
 @cache
 def graph() -> CompiledStateGraph[State, Context, State, State]:
     builder = StateGraph(State, context_schema=Context)
-    nodes: list[Any] = [await_approval, reprice, send_leg, settle, reflect, await_person, redeem]
+    nodes: list[Any] = [await_approval, reprice, send_legs, settle, reflect, await_person, redeem]
     for node in nodes:
         builder.add_node(node)
-    anywhere = ["await_approval", "reprice", "send_leg", "redeem", "await_person", END]
+    anywhere = ["await_approval", "reprice", "send_legs", "redeem", "await_person", END]
     for source in (START, "await_approval", "await_person"):
         builder.add_conditional_edges(source, by_status, anywhere)
     builder.add_conditional_edges("reflect", after_reflect, anywhere)
-    builder.add_conditional_edges("reprice", after_reprice, ["send_leg", "redeem", END])
-    builder.add_conditional_edges("send_leg", last_step, {"sent": "send_leg", "none left": "settle"})
+    builder.add_conditional_edges("reprice", after_reprice, ["send_legs", "redeem", END])
+    builder.add_conditional_edges("send_legs", last_step, {"sent": "send_legs", "none left": "settle"})
     builder.add_conditional_edges(
         "settle",
         last_step,
         {
             Settlement.FINAL.value: "reflect",
-            Settlement.MATCHED.value: "send_leg",
+            Settlement.MATCHED.value: "send_legs",
             Settlement.OVERDUE.value: "await_person",
             Settlement.WAITING.value: END,
         },

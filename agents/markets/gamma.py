@@ -1,5 +1,6 @@
 """Markets from Gamma's JSON: /events or /markets, a bare list or a keyset page, protocol v1 or v2."""
 
+import math
 import sys
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -141,6 +142,7 @@ def _market(raw: MarketJson, parent: EventJson, event: Event, version: Literal["
         opened_at=_time(raw.start_date, "startDate"),
         ends_at=_time(raw.end_date, "endDate"),
         game_starts_at=_time(raw.game_start_time, "gameStartTime"),
+        seconds_delay=math.ceil(number(raw.seconds_delay or 0, "secondsDelay", high=3600)),
         game_id=_text(raw.game_id) or _text(parent.game_id),
         sports_type=sys.intern(raw.sports_market_type or ""),
         line=None if raw.line is None or raw.line == "" else number(raw.line, "line", -LARGEST),

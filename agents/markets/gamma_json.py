@@ -83,3 +83,4 @@ class MarketJson(_Fields):
     game_id: Id | None = None
     sports_market_type: str | None = None
     line: str | float | None = None
+    seconds_delay: str | float | None = None

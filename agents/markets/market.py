@@ -1,6 +1,6 @@
 import hashlib
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
 from functools import lru_cache
@@ -12,6 +12,8 @@ from agents.text import one_line, printable, shorten
 
 # The venue refuses a marketable buy below this many dollars.
 MINIMUM_BUY = Decimal(1)
+# In seconds, for a game in play whose market states none.
+USUAL_DELAY = 1
 # In characters. The longest rules seen on the venue have a few thousand.
 LONGEST_RULES_KEPT = 100_000
 
@@ -107,6 +109,8 @@ class Market:
     game_id: str = ""
     sports_type: str = ""
     line: Decimal | None = None
+    # The venue's `secondsDelay`. See `order_delay`.
+    seconds_delay: int = 0
 
     def __post_init__(self) -> None:
         """Strangers write a market's text. It is made safe here, whether it was fetched or stored."""
@@ -121,6 +125,11 @@ class Market:
     def is_open(self) -> bool:
         """Whether it has neither closed nor had a result proposed."""
         return not self.closed and self.resolution is Resolution.OPEN
+
+    def order_delay(self, now: datetime) -> timedelta:
+        """How long the venue holds an order before it meets the book, as it does once a game has begun."""
+        in_play = self.game_starts_at is not None and self.game_starts_at <= now
+        return timedelta(seconds=(self.seconds_delay or USUAL_DELAY) if in_play else 0)
 
     def label(self, side: Side) -> str:
         return self.labels[side.slot]

@@ -60,6 +60,8 @@ class Order(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.UNKNOWN)
     status_reason = MessageField(blank=True)
     created_at = models.DateTimeField()
+    # Written with the reply, so it is None if the sender died first.
+    sent_at = models.DateTimeField(null=True)
 
     objects = OrderQuerySet.as_manager()
 

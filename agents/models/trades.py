@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from agents.arbitrage.basket import Basket, Leg
+from agents.arbitrage.batching import Batching
 from agents.arbitrage.edge import Edge
 from agents.messages.trades import Name
 from agents.models.agents import Agent
@@ -131,7 +132,7 @@ class Trade(Leased):
     part = MillionthsField(default=Decimal(1))
     # The worst-case profit of an opening, or how much more a close brings than holding.
     expected_profit = MillionthsField(default=Decimal(0))
-    # What unwinding would lose, at the quote's prices, if the last leg found nothing.
+    # What unwinding would lose, at the quote's prices, if the worst leg to lose found nothing.
     leg_risk = MillionthsField(null=True)
     # The rest of an opening's net edge, and its returns as fractions: a year, and at the best offers.
     cost_of_cash = MillionthsField(null=True)
@@ -148,6 +149,7 @@ class Trade(Leased):
 
     # The legs as priced just before sending, in the order that they go.
     plan = models.JSONField(default=list)
+    batching = models.CharField(max_length=14, default=Batching.ONE_BY_ONE.value)
     # Cash set aside for it. Only the ledger writes this.
     reserved = MillionthsField(default=Decimal(0))
     repairs = models.PositiveSmallIntegerField(default=0)
@@ -165,6 +167,8 @@ class Trade(Leased):
     actual_profit = MillionthsField(null=True)
     revaluation = MillionthsField(default=Decimal(0))
 
+    # When the desk saw the prices that prompted an agent's opening.
+    seen_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(db_index=True)
     expires_at = models.DateTimeField(null=True)
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
@@ -227,6 +231,12 @@ class Trade(Leased):
     @property
     def planned_legs(self) -> tuple[Leg, ...]:
         return from_json(self.plan, tuple[Leg, ...])
+
+    @property
+    def batches(self) -> list[tuple[Leg, ...]]:
+        """Its legs in the batches that they go in: as planned or, until it starts, as quoted."""
+        legs = self.planned_legs or (self.basket.legs if self.is_opening else self.sale_legs)
+        return Batching(self.batching).batches(legs)
 
 
 class Approval(models.Model):

@@ -40,7 +40,7 @@ def feed_of(stored: StoredFeed) -> Feed:
 def broker_of(agent: Agent) -> Broker:
     if agent.is_live:
         return PolymarketBroker(Endpoints.from_settings(), wallet_of(agent))
-    return PaperBroker(agent, feed_of(agent.feed))
+    return PaperBroker(agent, feed_of(agent.feed), clock.sleep)
 
 
 def wallet_of(agent: Agent) -> "Wallet":

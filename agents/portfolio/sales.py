@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from agents.arbitrage.basket import Leg
+from agents.arbitrage.batching import Batching
 from agents.arbitrage.leg_risk import in_sending_order
 from agents.arbitrage.pricing import SHARE_STEP, price_sale
 from agents.arbitrage.signing import signed_sale
@@ -78,8 +79,8 @@ def price_shares(
             walked.append(price_sale(market, books[key], side, count) or leg)
     if not signed:
         raise Refused(Unsellable.NO_BIDS())
-    legs, leg_risk = in_sending_order(signed, markets, books, is_buy=False)
-    return Sale(legs, _after_fees(walked), leg_risk)
+    legs, losses = in_sending_order(signed, markets, books, is_buy=False)
+    return Sale(legs, _after_fees(walked), Batching.ONE_BY_ONE.leg_risk(losses))
 
 
 def gain_on(position: Position, sale: Sale) -> Decimal:

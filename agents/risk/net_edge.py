@@ -3,6 +3,8 @@
 from datetime import datetime
 from decimal import Decimal
 
+from django.conf import settings
+
 from agents import messages
 from agents.arbitrage.edge import Costs, Edge, Opening
 from agents.errors import Refused
@@ -22,7 +24,8 @@ class RuledOut(Refused):
 def costs_of(agent: Agent, values: RuleValues, feed_now: datetime, chance: Decimal) -> Costs:
     # A manual agent does nothing by itself, so none of its cash comes back early.
     merges = agent.mode != Agent.Mode.MANUAL
-    return Costs(feed_now, values.cost_of_cash / 100, chance, values.repair_allowance, merges, agent.converts)
+    rate, round_trip = values.cost_of_cash / 100, settings.DUTCHBOOK_ROUND_TRIP_MS / 1000
+    return Costs(feed_now, rate, chance, values.repair_allowance, merges, agent.converts, round_trip)
 
 
 def require_worth_trading(opening: Opening, costs: Costs) -> None:

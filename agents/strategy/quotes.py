@@ -102,6 +102,7 @@ class Quoter:
             top_return=opening.top_return,
             edge=edge,
             quoted_at=clock.now(),
+            batching=opening.batching,
         )
 
     @cached_property

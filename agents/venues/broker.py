@@ -109,6 +109,9 @@ class Broker(Protocol):
     def send(self, order: SignedOrder) -> OrderReport:
         """Send it, once. A lost reply is reported as `unknown`, not raised."""
 
+    def send_batch(self, orders: Sequence[SignedOrder]) -> list[OrderReport]:
+        """Send several at once, and report on each in turn. Any of them may fail while the rest fill."""
+
     def lookup(self, order: SignedOrder) -> OrderReport:
         """What the venue now says of an order. It never waits for the chain."""
 

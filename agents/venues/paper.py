@@ -1,12 +1,14 @@
 """A broker that meets a feed's real books with pretend money."""
 
 import secrets
+import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
+from django.conf import settings
 from django.db import transaction
 
 from agents.markets.book import Book, Level, walk
@@ -29,9 +31,10 @@ GONE_AFTER = timedelta(minutes=10)
 
 
 class PaperBroker:
-    def __init__(self, agent: Agent, feed: Feed) -> None:
+    def __init__(self, agent: Agent, feed: Feed, sleep: Callable[[float], object] = time.sleep) -> None:
         self.agent = agent
         self.feed = feed
+        self._sleep = sleep
 
     def deposit(self, amount: Decimal) -> None:
         self._move(CASH, amount)
@@ -59,17 +62,20 @@ class PaperBroker:
         return SignedOrder(request, f"paper-{secrets.token_hex(16)}", "")
 
     def send(self, order: SignedOrder) -> OrderReport:
+        return self.send_batch([order])[0]
+
+    def send_batch(self, orders: Sequence[SignedOrder]) -> list[OrderReport]:
+        """Meet the books as they are a round trip from now, and after the venue's delay in a game in play."""
+        markets = [order.request.market for order in orders]
+        delay = max(market.order_delay(self.feed.now()) for market in markets)
+        self._sleep(settings.DUTCHBOOK_ROUND_TRIP_MS / 1000 + delay.total_seconds())
         try:
-            books = self.feed.books([order.request.market])
+            books = self.feed.books(markets)
         except FeedError as error:
-            return OrderReport("rejected", reason=f"The book could not be read: {error}")
+            return [OrderReport("rejected", reason=f"The book could not be read: {error}")] * len(orders)
         with transaction.atomic():
             self._lock()
-            if known := PaperOrder.objects.filter(hash=order.hash).first():
-                return from_json(known.report, OrderReport)
-            report = self._match(order, self.available(books).get(order.request.market.id))
-            PaperOrder.objects.create(hash=order.hash, report=to_json(report))
-        return report
+            return [self._accept(order, books) for order in orders]
 
     def lookup(self, order: SignedOrder) -> OrderReport:
         # Recording the refusal makes it true: a send that is still on its way will find it, and stop.
@@ -99,6 +105,13 @@ class PaperBroker:
             self._lock()
             for asset, amount in (*plan.shares.items(), (CASH, plan.cash)):
                 self._move(asset, amount)
+
+    def _accept(self, order: SignedOrder, books: Mapping[str, Book]) -> OrderReport:
+        if known := PaperOrder.objects.filter(hash=order.hash).first():
+            return from_json(known.report, OrderReport)
+        report = self._match(order, self.available(books).get(order.request.market.id))
+        PaperOrder.objects.create(hash=order.hash, report=to_json(report))
+        return report
 
     def _match(self, order: SignedOrder, book: Book | None) -> OrderReport:
         request = order.request

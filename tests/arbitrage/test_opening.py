@@ -37,21 +37,21 @@ def test_the_net_edge_is_the_profit_less_the_cost_of_cash_and_of_leg_risk():
     edge = sized(pair(("0.60", "0.62"), ("0.47", "0.50"), **A_YEAR)).edge
 
     assert (edge.worst_case_profit, edge.cost_of_cash, edge.leg_risk) == (10, Decimal("3.60"), 2)
-    assert edge.net == 6
+    assert edge.net == Decimal("6.14")
 
 
 def test_the_parts_add_up_as_they_are_shown():
     edge = sized(pair(("0.60", "0.62"), ("0.47", "0.50")), failure_chance=Decimal("0.1818")).edge
 
-    assert (edge.cost_of_cash, edge.cost_of_leg_risk) == (Decimal("0.30"), Decimal("0.37"))
-    assert edge.net == Decimal("9.33")
+    assert (edge.cost_of_cash, edge.cost_of_leg_risk) == (Decimal("0.30"), Decimal("0.24"))
+    assert edge.net == Decimal("9.46")
 
 
 def test_a_profit_that_loses_to_cash_is_ruled_out_with_its_figures():
     opening = sized(pair(("0.51", "0.52"), ("0.49", "0.50"), **A_YEAR))
 
     assert not opening.is_worth_trading(COSTS)
-    assert (opening.edge.worst_case_profit, opening.edge.net) == (1, Decimal("-3.16"))
+    assert (opening.edge.worst_case_profit, opening.edge.net) == (1, Decimal("-3.09"))
 
 
 def test_cash_that_a_conversion_frees_costs_nothing():
@@ -66,6 +66,35 @@ def test_the_leg_that_is_dearest_to_sell_back_goes_last():
     opening = sized(pair(("0.60", "0.90"), ("0.49", "0.50")))
 
     assert ([leg.market for leg in opening.basket.legs], opening.edge.leg_risk) == (["b", "a"], 1)
+
+
+def rivals(spreads, **fields):
+    """At most one wins, and the bids add up to $1.20."""
+    names, bid = [f"m{n}" for n in range(len(spreads))], Decimal("1.2") / len(spreads)
+    books = [book(name, bid, bid + Decimal(cents) / 100) for name, cents in zip(names, spreads, strict=True)]
+    return case([related("at_most_one", *names)], *books, **fields)
+
+
+@pytest.mark.parametrize(
+    ("spreads", "batching", "leg_risk"),
+    [([1, 2, 4], "riskiest_first", 5), ([1] * 12, "together", 11), ([1] + [3] * 5, "riskiest_first", 13)],
+)
+def test_legs_are_batched_the_way_that_has_the_better_net_edge(spreads, batching, leg_risk):
+    opening = sized(rivals(spreads))
+
+    assert (opening.batching, opening.edge.leg_risk) == (batching, leg_risk)
+
+
+def test_in_a_game_in_play_the_venues_delay_makes_a_failed_leg_likely_and_the_legs_go_together():
+    begun = {"game_starts_at": NOW - timedelta(minutes=1)}
+    before, usual, slow = (
+        sized(rivals([1, 1], **fields))
+        for fields in ({"game_starts_at": NOW + timedelta(hours=1)}, begun, begun | {"seconds_delay": 3})
+    )
+
+    assert (before.batching, before.edge.failure_chance) == ("riskiest_first", Decimal("0.1279"))
+    assert (usual.batching, usual.edge.failure_chance) == ("together", Decimal("0.784"))
+    assert slow.edge.failure_chance > Decimal("0.98")
 
 
 def test_a_basket_is_cut_until_its_leg_risk_fits_the_allowance():

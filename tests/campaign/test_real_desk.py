@@ -32,18 +32,20 @@ class Trap:
         self.exchange, self.caught, self.signatures = exchange, set(), []
         self.race_of = {rival.tokens[1]: name for name, rivals in races.items() for rival in rivals}
         self.legs = dict.fromkeys(races, 0)
-        exchange.faults.add("POST /order", self.sending, None)
+        for route in ("POST /order", "POST /orders"):
+            exchange.faults.add(route, self.sending, None)
         exchange.faults.add("GET /data/order/{id}", self.looking, None)
 
     async def sending(self, request, proceed):
-        order = (await request.json())["order"]
-        self.signatures.append(order["signature"])
-        name = self.race_of[order["tokenId"]]
-        self.legs[name] += 1
-        if (name, self.legs[name]) == ("accepted", 2):
+        body = await request.json()
+        is_batch = isinstance(body, list)
+        for each in body if is_batch else [body]:
+            self.signatures.append(each["order"]["signature"])
+            name = self.race_of[each["order"]["tokenId"]]
+            self.legs[name] += 1
+        if is_batch and name == "accepted":
             await proceed()
-            return await self.hold(name)
-        if (name, self.legs[name]) == ("never arrived", 2):
+        if is_batch and name != "settling":
             return await self.hold(name)
         return await proceed()
 
@@ -124,9 +126,9 @@ def story(tmp_path_factory):
 
 
 def test_baskets_survive_a_sigkill_of_their_worker_and_a_flushed_redis(story):
-    assert story.sent_before_the_person == 2
-    assert story.trap.legs == {"accepted": 3, "never arrived": 4, "settling": 3}
-    assert len(set(story.trap.signatures)) == 10
+    assert story.sent_before_the_person == 3
+    assert story.trap.legs == {"accepted": 3, "never arrived": 5, "settling": 3}
+    assert len(set(story.trap.signatures)) == 11
     for rivals in story.races.values():
         held = [story.desk.account.shares[rival.tokens[1]] for rival in rivals]
         assert 0 <= max(held) - min(held) < 10**5 < min(held)

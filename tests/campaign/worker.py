@@ -42,7 +42,7 @@ class Worker:
         self._dead = False
 
     def run(self, trade_id):
-        link, send = connections["default"], PolymarketBroker.send
+        link, send = connections["default"], PolymarketBroker.send_batch
         commit, thread = link.commit, threading.current_thread()
         self._dead, self._trade_id = False, trade_id
 
@@ -50,19 +50,19 @@ class Worker:
             commit()
             self._step("a commit")
 
-        def sending(broker, order):
+        def sending(broker, batch):
             if threading.current_thread() is not thread:
-                return send(broker, order)
+                return send(broker, batch)
             assert not link.in_atomic_block
-            assert Order.objects.get(hash=order.hash).signed == order.payload
+            assert all(Order.objects.get(hash=order.hash).signed == order.payload for order in batch)
             self._step("the start of a send")
-            report = send(broker, order)
+            reports = send(broker, batch)
             self._step("the end of a send")
-            return report
+            return reports
 
         with ExitStack() as stack:
             stack.enter_context(mock.patch.object(link, "commit", committing))
-            stack.enter_context(mock.patch.object(PolymarketBroker, "send", sending))
+            stack.enter_context(mock.patch.object(PolymarketBroker, "send_batch", sending))
             stack.enter_context(link.execute_wrapper(self._execute))
             try:
                 tasks.run_trade(trade_id=trade_id)

@@ -13,6 +13,7 @@ from tests.exchange.matching import Fate
 from tests.exchange.orders import post_order
 
 LOOK_UPS = ("GET /data/order/{id}", "GET /data/trades", "GET /balance-allowance/update", "POST /books")
+NO_CASH = "not enough balance / allowance"
 GAP = Decimal("0.2")
 BLANKS = (
     ("fee_rate_bps", "price"),
@@ -41,12 +42,14 @@ class Chaos:
             "502 after acceptance": (2, bad_gateway),
             "request lost": (2, lose_request),
             "request held back": (2, self._hold_back),
-            "400": (2, refuse(400, "not enough balance / allowance")),
+            "400": (2, refuse(400, NO_CASH)),
             "425": (2, refuse(425, "the matching engine is restarting")),
             "429": (2, refuse(429, headers={"Retry-After": "3"})),
             "503": (2, answer({"error": "post-only mode", "code": "post_only_mode"}, 503)),
         }
         exchange.faults.add("POST /order", self._post, times=None)
+        exchange.faults.add("POST /orders", self._post_batch, times=None)
+        exchange.vet_in_batch = self._vet
         for route in LOOK_UPS:
             exchange.faults.add(route, self._read, times=None)
         exchange.faults.add("POST /", self._ask_node, times=None)
@@ -90,9 +93,23 @@ class Chaos:
         self.arrived.append(await request.json())
         is_first = len(self.arrived) == self._arrived_before + 1
         if self.arrived[-1]["order"]["side"] == self.refused_side and not is_first:
-            return await refuse(400, "not enough balance / allowance")(request, proceed)
+            return await refuse(400, NO_CASH)(request, proceed)
+        self._draw_fate()
+        return await self._spoil(request, proceed)
+
+    async def _post_batch(self, request, proceed):
+        self.arrived += await request.json()
+        return await self._spoil(request, proceed)
+
+    def _vet(self, body):
+        self._draw_fate()
+        return NO_CASH if self._happens("one order of a batch refused", 8) else None
+
+    def _draw_fate(self):
         self.exchange.engine.fates.clear()
         self.exchange.engine.fates.append(self._fate())
+
+    async def _spoil(self, request, proceed):
         for name, (percent, fault) in self._post_faults.items():
             if self._happens(name, percent):
                 return await fault(request, proceed)
@@ -105,7 +122,8 @@ class Chaos:
         return await refuse(500)(request, proceed) if self.node_is_down else await proceed()
 
     async def _hold_back(self, request, proceed):
-        self._held_back.append((await self.exchange.auth.caller(request), None, await request.json()))
+        caller, body = await self.exchange.auth.caller(request), await request.json()
+        self._held_back += [(caller, None, each) for each in (body if isinstance(body, list) else [body])]
         return await lose_request(request, proceed)
 
     def _fate(self):

@@ -17,6 +17,7 @@ NO_MATCH = (
     "no orders found to match with FAK order. FAK orders are partially filled or killed if no match is found."
 )
 TRADES_A_PAGE = 3
+LARGEST_BATCH = 15
 LAST_PAGE = "LTE="
 
 
@@ -24,8 +25,11 @@ def install(exchange):
     # Every order that arrived with a good signature, accepted or not, as (id, the order as it was signed).
     exchange.posted = []
     exchange.takes_plain_wallets = True
+    # Called with the body of each order in a batch. It may return why that one order is refused.
+    exchange.vet_in_batch = lambda body: None
     for route, handler in {
         "POST /order": post_order,
+        "POST /orders": post_orders,
         "DELETE /order": cancel_order,
         "GET /data/order/{id}": get_order,
         "GET /data/trades": list_trades,
@@ -63,6 +67,22 @@ def post_order(exchange, caller, request, body):
     if why or (order.status == "CANCELED" and not exchange.nex):
         raise failure(web.HTTPBadRequest, why or NO_MATCH)
     return posted_json(order)
+
+
+def post_orders(exchange, caller, request, body):
+    """A batch is not atomic. It answers 200, and a refused order has `success`, an error and no id."""
+    if len(body) > LARGEST_BATCH:
+        raise failure(web.HTTPBadRequest, f"Too many orders in payload: {len(body)}, max allowed: 15")
+    replies = []
+    for each in body:
+        try:
+            if why := exchange.vet_in_batch(each):
+                raise failure(web.HTTPBadRequest, why)
+            replies.append(post_order(exchange, caller, request, each))
+        except web.HTTPBadRequest as refusal:
+            blank = dict.fromkeys(("orderID", "status", "makingAmount", "takingAmount"), "")
+            replies.append(blank | {"success": True, "errorMsg": json.loads(refusal.text)["error"]})
+    return replies
 
 
 def verified(exchange, caller, signed):

@@ -10,10 +10,11 @@ from agents.execution import decisions, syncing
 from agents.marketdata import catalogue
 from agents.markets.market import Event
 from agents.models import Operation
-from agents.platform import venues
+from agents.platform import clock, venues
 from agents.portfolio import metrics, positions
 from agents.strategy import cycles, hiring
 from agents.venues.paper import GONE_AFTER
+from tests.factories import NOW
 
 
 def switch_on(bench, **options):
@@ -110,3 +111,19 @@ def test_a_taken_level_is_forgotten_only_when_it_has_stayed_away(bench):
     offered("0.49")
     offered("0.49", after=GONE_AFTER)
     assert offered("0.55") == 100
+
+
+@pytest.mark.parametrize(("game", "seconds"), [({}, 0.1), ({"game_starts_at": NOW, "seconds_delay": 3}, 3.1)])
+def test_a_paper_order_meets_the_book_of_a_round_trip_and_the_venues_delay_later(bench, game, seconds):
+    def sleep(duration):
+        waits.append(duration)
+        for rival in "ab":
+            bench.price(f"race-{rival}", "0.49", "0.51")
+
+    waits = []
+    bench.rule(trade_in_play=True)
+    bench.race(**game)
+    [trade] = bench.cycle()
+    with clock.replaced(lambda: bench.time, sleep):
+        bench.approve(trade)
+    assert (trade.status, trade.position, waits) == ("failed", None, [seconds])

@@ -58,7 +58,7 @@ def test_killing_processes_loses_no_approved_trade_and_doubles_none(cluster, exc
         assert [account.shares[rival.tokens[1]] for rival in rivals] == [millionths(SHARES)] * 3, victims
         cluster.await_health()
 
-    assert len(exchange.seen("POST /order")) == 3 * len(turns)
+    assert len(exchange.posted) == 3 * len(turns)
     assert cluster.column(LIVE_OPENINGS.format("status")) == ["filled"] * len(turns)
     assert cluster.shell.json("audit") == {
         "ok": True,
@@ -112,12 +112,11 @@ def ending(cluster, trade):
 
 
 class HeldReply:
-    """Lets one order through, then fills the next and holds back its reply."""
+    """Lets one order through, then fills the batch that follows and holds back its reply."""
 
     def __init__(self, exchange):
         self.filled, self.released = threading.Event(), threading.Event()
-        exchange.faults.add("POST /order", lambda request, proceed: proceed())
-        exchange.faults.add("POST /order", self.hold)
+        exchange.faults.add("POST /orders", self.hold)
 
     async def hold(self, request, proceed):
         reply = await proceed()

@@ -32,11 +32,11 @@ def test_a_card_has_the_three_parts_of_its_net_edge(bench, client):
     bench.race(ends_at=NOW + timedelta(days=365))
     [trade] = bench.cycle()
     edge = {name: Decimal(figure) for name, figure in reports.trade(trade)["edge"].items()}
-    assert list(edge.values()) == [6, 10, Decimal("3.60"), 2, Decimal("0.2")]
+    assert list(edge.values()) == [Decimal("6.14"), 10, Decimal("3.60"), 2, Decimal("0.1279")]
     client.force_login(bench.admin)
     for page in ("/", "/opportunities/"):
         text = client.get(page).text
-        assert all(figure in text for figure in ("+$6.00", "$10.00", "$3.60", "$2.00 \u00d7 20.0%"))
+        assert all(figure in text for figure in ("+$6.14", "$10.00", "$3.60", "$2.00 \u00d7 12.8%"))
 
 
 @pytest.mark.parametrize("decision", ["rules", "always"])
@@ -46,14 +46,14 @@ def test_a_basket_that_loses_to_cash_is_not_proposed_and_shows_why(bench, client
     bench.race(bid="0.51", ask="0.52", ends_at=NOW + timedelta(days=365))
     assert bench.cycle() == []
     assert (
-        "the net edge is -$2.12: $2.00 of profit, less $3.92 for the locked cash, less 20%" in bench.verdict
+        "the net edge is -$2.05: $2.00 of profit, less $3.92 for the locked cash, less 13%" in bench.verdict
     )
-    assert bench.agent.verdicts.get().edge.net == Decimal("-2.12")
+    assert bench.agent.verdicts.get().edge.net == Decimal("-2.05")
     with pytest.raises(Refused, match="not worth trading"):
         manual_trades.open_markets(bench.admin, bench.agent, ["race-a", "race-b"])
 
     bench.rule(cost_of_cash=1)
-    assert [trade.edge.net for trade in bench.cycle()] == [Decimal("0.82")]
+    assert [trade.edge.net for trade in bench.cycle()] == [Decimal("0.89")]
 
 
 def test_the_greatest_net_edge_is_proposed_first(bench):
@@ -88,7 +88,8 @@ def test_the_chance_of_a_failed_leg_is_learned_from_the_agents_orders(bench, mon
     before_each_order(monkeypatch, lambda sent: len(sent) == 2 and bench.price(sent[1], {}, "0.57"))
     assert bench.approve(*bench.cycle()).status == "failed"
     bench.race("next")
-    assert [trade.edge.failure_chance for trade in bench.cycle()] == [Decimal("0.25")]
+    assert failure_chance.of(bench.agent) == Decimal("0.25")
+    assert [trade.edge.failure_chance for trade in bench.cycle()] == [Decimal("0.1522")]
 
 
 def test_in_auto_a_return_above_the_ceiling_waits_for_a_person_who_is_told_why(bench, client):

@@ -48,13 +48,16 @@ class PolymarketBroker:
         return signing.sign(client, request)
 
     def send(self, order: SignedOrder) -> OrderReport:
+        return self.send_batch([order])[0]
+
+    def send_batch(self, orders: Sequence[SignedOrder]) -> list[OrderReport]:
         from agents.venues.polymarket import posting
 
         try:
             client = self._client()
         except BrokerError as error:
-            return OrderReport("rejected", reason=f"It was never sent. {error}")
-        return posting.post(client, order)
+            return [OrderReport("rejected", reason=f"It was never sent. {error}")] * len(orders)
+        return posting.post(client, orders)
 
     def lookup(self, order: SignedOrder) -> OrderReport:
         from agents.venues.polymarket import evidence

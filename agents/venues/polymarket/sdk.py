@@ -26,6 +26,7 @@ from polymarket.models.clob import AssetType
 from agents.venues.broker import BrokerError
 from agents.venues.polymarket import contracts, keys
 from agents.venues.polymarket.endpoints import Endpoints
+from agents.venues.polymarket.order_rate import OrderRate
 
 logger = logging.getLogger(__name__)
 
@@ -72,6 +73,11 @@ def environment(endpoints: Endpoints) -> Environment:
 def client(endpoints: Endpoints, address: str) -> SecureClient:
     with _signing_in:
         return _sign_in(endpoints, address.lower(), keys.private_key())
+
+
+@lru_cache(maxsize=8)
+def order_rate(client: SecureClient) -> OrderRate:
+    return OrderRate()
 
 
 def sign_out() -> None:

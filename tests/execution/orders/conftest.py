@@ -8,10 +8,16 @@ from tests.exchange.matching import Fate
 
 
 class Race:
-    """NO on three rivals, 50 of each, for $90 and a sure $100. The first has the thinnest book."""
+    """NO on three rivals, 50 of each, for $90 and a sure $100. The first has the thinnest book.
+
+    It goes first, and the other two follow in one batch.
+    """
 
     def __init__(self, live):
         self.live, self.exchange, self.worker = live, live.exchange, Worker(live)
+        self.sent, self._requests, self._faults = 0, 0, {}
+        for route in ("POST /order", "POST /orders"):
+            self.exchange.faults.add(route, self._post, None)
         self.relist()
 
     def relist(self):
@@ -41,14 +47,20 @@ class Race:
                 break
         return self.trade.status
 
-    def spoil(self, number, fault):
-        """Spoil the sending of the order with this number, counted from 1."""
+    def spoil(self, number, fault, times=1):
+        """Spoil the requests that carry orders, from this one on, counted from 1."""
+        self._faults |= dict.fromkeys(range(number, number + times), fault)
 
-        async def ordinary(request, proceed):
-            return await proceed()
+    def refuse_the_last_leg(self, why="not enough balance / allowance"):
+        last = self.rivals[2].tokens[1]
+        self.exchange.vet_in_batch = lambda body: body["order"]["tokenId"] == last and why
 
-        self.exchange.faults.add("POST /order", ordinary, number - 1)
-        self.exchange.faults.add("POST /order", fault)
+    async def _post(self, request, proceed):
+        body = await request.json()
+        self.sent += len(body) if isinstance(body, list) else 1
+        self._requests += 1
+        fault = self._faults.get(self._requests)
+        return await (fault(request, proceed) if fault else proceed())
 
     def moved(self, bids, asks=None):
         """The fate of an order whose book changes just before it arrives."""
@@ -56,10 +68,6 @@ class Race:
 
     def events(self, kind):
         return list(self.live.agent.events.filter(kind=kind).values_list("message", flat=True))
-
-    @property
-    def sent(self):
-        return len(self.exchange.seen("POST /order"))
 
     @property
     def held(self):

@@ -57,8 +57,8 @@ def test_a_fill_that_fails_after_the_later_legs_went_is_reversed_and_bought_agai
 
 
 def test_a_refused_repair_backs_off_and_then_the_other_choice_is_tried(race):
-    race.spoil(3, refuse(400, "not enough balance / allowance"))
-    race.exchange.faults.add("POST /order", refuse(400, "not enough balance / allowance"), 2)
+    race.refuse_the_last_leg()
+    race.spoil(3, refuse(400, "not enough balance / allowance"), 2)
     assert (race.go(), race.sent) == ("executing", 4)
     assert [(race.after(1), race.sent) for _ in range(3)] == [
         ("executing", 5),
@@ -70,8 +70,8 @@ def test_a_refused_repair_backs_off_and_then_the_other_choice_is_tried(race):
 
 
 def test_repairs_are_bounded(race):
-    race.spoil(3, refuse(400))
-    race.exchange.faults.add("POST /order", refuse(400), None)
+    race.refuse_the_last_leg()
+    race.spoil(3, refuse(400), 100)
     race.go()
     assert race.until_it_stops() == "needs_attention"
     assert sorted(race.trade.repairs_tried) == ["complete"] * 3 + ["unwind"] * 3
@@ -98,7 +98,7 @@ def test_a_repair_asks_nothing_of_the_node_and_the_amounts_are_corrected_once_it
 
 
 def test_a_basket_whose_proof_has_gone_is_sold_back_and_never_completed(race):
-    race.go(None, Fate(delayed=2))
+    race.go(Fate(delayed=2))
     distrust(race)
     assert (race.after(1), race.held, race.trade.repairs_tried) == ("failed", [0, 0, 0], ["unwind"])
     race.check_books()
@@ -149,7 +149,7 @@ def test_a_repair_waits_for_prices_and_then_goes_on_by_itself(race):
 
 
 def test_nothing_opens_and_no_repair_is_spent_while_the_venue_restarts(race):
-    race.spoil(3, refuse(425, "the matching engine is restarting"))
+    race.spoil(2, refuse(425, "the matching engine is restarting"))
     assert race.go() == "needs_attention"
     with pytest.raises(Refused, match="taking no orders for another 120 s"):
         race.relist()

@@ -8,11 +8,11 @@ from agents.execution import attention, orders
 from agents.models import Order
 from tests.exchange.faults import lose_reply, lose_request, refuse
 from tests.exchange.matching import Fate
-from tests.exchange.orders import post_order
+from tests.exchange.orders import post_order, post_orders
 
 
 def hold_back(race, number):
-    """Keep an order from the exchange, and return the function that delivers it after all."""
+    """Keep an order or a batch from the exchange, and return the function that delivers it after all."""
     kept = []
 
     async def fault(request, proceed):
@@ -20,11 +20,12 @@ def hold_back(race, number):
         return await lose_request(request, proceed)
 
     race.spoil(number, fault)
-    return lambda: post_order(race.exchange, *kept)
+    return lambda: (post_orders if isinstance(kept[2], list) else post_order)(race.exchange, *kept)
 
 
 def void(race):
-    orders.declare_void(race.live.admin, race.trade.orders.unsettled().get())
+    for order in orders.overdue():
+        orders.declare_void(race.live.admin, order)
 
 
 def test_a_lost_reply_is_settled_by_a_look_up_and_nothing_is_sent_twice(race):
@@ -35,9 +36,9 @@ def test_a_lost_reply_is_settled_by_a_look_up_and_nothing_is_sent_twice(race):
 def test_an_unknown_order_stops_its_basket_and_keeps_its_reservation_however_long_it_takes(race):
     deliver = hold_back(race, 2)
     assert race.go() == "executing"
-    assert (race.after(16), race.after(86_400), race.sent) == ("needs_attention", "needs_attention", 2)
+    assert (race.after(16), race.after(86_400), race.sent) == ("needs_attention", "needs_attention", 3)
     assert race.trade.reserved == race.trade.max_cost + race.trade.repair_allowance - 30
-    assert attention.situation_of(race.trade).worst_case == -60
+    assert attention.situation_of(race.trade).worst_case == -90
     with pytest.raises(Refused, match="not settled"):
         attention.choose(race.live.admin, race.trade, "keep")
 

@@ -74,4 +74,4 @@ def test_a_worker_that_wakes_after_another_has_repaired_its_trade_sends_nothing(
     bench.race()
     trade = bench.approve(*bench.cycle())
     assert (trade.repairs, stale[0].repairs, len(sent)) == (1, 0, 3)
-    assert not sending.send_next_leg(stale[0], lease=None)
+    assert not sending.send_next_batch(stale[0], lease=None)
