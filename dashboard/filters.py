@@ -9,8 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from agents import messages
-
-MOST_WORDS = 12
+from agents.marketdata import search
 
 
 class Filters(forms.Form):
@@ -25,20 +24,21 @@ class Filters(forms.Form):
         self.is_valid()
         return self.cleaned_data.get(name)
 
+    @property
+    def text(self) -> str:
+        return str(self.value("q") or "")
+
     def words_in(self, column: str) -> Q:
-        """Rows that have every word of the search in that column."""
-        return Q(*((f"{column}__icontains", word) for word in self._words()))
+        """Rows that have every word of the search in that column, whatever the accents."""
+        return search.has_words(f"{column}__folded", self.text)
 
     def words_in_message(self, column: str) -> Q:
         """Like `words_in` for a MessageField: each word is in its English, or in its translated wording."""
         found = Q()
-        for word in self._words():
+        for word in self.text.split()[: search.MOST_WORDS]:
             codes = ((f"{column}__code", code) for code in messages.translated_with(word))
             found &= Q((f"{column}__text__icontains", word), *codes, _connector=Q.OR)
         return found
-
-    def _words(self) -> list[str]:
-        return str(self.value("q") or "").split()[:MOST_WORDS]
 
 
 def choice(label: StrOrPromise, anything: StrOrPromise, **options: StrOrPromise) -> forms.ChoiceField:

@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("dashboard.pages.opportunities")),
     path("", include("dashboard.pages.basket")),
     path("", include("dashboard.pages.markets")),
+    path("", include("dashboard.pages.search")),
     path("", include("dashboard.pages.relations")),
     path("", include("dashboard.pages.group")),
     path("", include("dashboard.pages.confirmation")),

@@ -10,7 +10,7 @@ from agents.errors import NotFound, Refused
 from agents.markets.market import Market
 from agents.messages.markets import Catalogue
 from agents.models import StoredFeed
-from agents.models.catalogue import slug_in
+from agents.models.catalogue import LONGEST_SLUG, slug_in
 
 MOST_ADDRESSES = 200
 SITE = "https://polymarket.com"
@@ -31,7 +31,7 @@ def markets_at(feed: StoredFeed, addresses: Iterable[str]) -> list[str]:
         raise Refused(Catalogue.ADDRESS_COUNT(most=MOST_ADDRESSES))
     found: dict[str, None] = {}
     for name in names:
-        slug = slug_in(name)
+        slug = slug_in(name)[:LONGEST_SLUG]
         matches = feed.markets.filter(Q(venue_id=slug) | Q(slug=slug) | Q(event_slug=slug)) if slug else None
         ids = [] if matches is None else list(matches.values_list("venue_id", flat=True))
         if not ids:

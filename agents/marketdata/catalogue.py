@@ -15,6 +15,7 @@ from agents.markets.market import Market, Resolution
 from agents.markets.recording import require_books
 from agents.messages.markets import Catalogue
 from agents.models import Position, StoredFeed, StoredMarket, TradeStatus
+from agents.models.catalogue import LONGEST_SLUG, words_to_search
 from agents.platform import clock, events, rechecks
 
 # Small enough that SQLite's one writer is never held for long.
@@ -24,6 +25,7 @@ _REWRITTEN = [
     "slug",
     "event_slug",
     "question",
+    "words",
     "settled",
     "text_hash",
     "digest",
@@ -119,9 +121,10 @@ def _row(feed: StoredFeed, market: Market) -> StoredMarket:
         feed=feed,
         venue_id=market.id,
         event_id=market.event.id,
-        slug=market.slug,
-        event_slug=market.event.slug,
+        slug=market.slug[:LONGEST_SLUG],
+        event_slug=market.event.slug[:LONGEST_SLUG],
         question=market.question,
+        words=words_to_search(market.event.title, market.question),
         settled=market.payouts is not None,
         text_hash=market.text_hash,
         digest=hashlib.blake2b(data, digest_size=12).hexdigest(),

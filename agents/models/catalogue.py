@@ -9,6 +9,18 @@ from django.utils.translation import gettext_lazy as _
 
 from agents.markets.market import Market
 from agents.models.fields import MessageField, OneLineField
+from agents.models.folding import fold
+
+# In characters. PostgreSQL refuses an index entry of over 2,700 bytes.
+LONGEST_SLUG = 280
+_LONGEST_WORDS = 600
+
+
+def words_to_search(title: str, question: str) -> str:
+    """The folded words of an event's title and, on a second line, those that a market's question adds."""
+    known = dict.fromkeys(fold(title).split())
+    added = dict.fromkeys(word for word in fold(question).split() if word not in known)
+    return f"{' '.join(known)[: _LONGEST_WORDS // 2]}\n{' '.join(added)}"[:_LONGEST_WORDS]
 
 
 def slug_in(address: str) -> str:
@@ -73,6 +85,7 @@ class StoredMarket(models.Model):
     slug = models.TextField(blank=True)
     event_slug = models.TextField(blank=True)
     question = OneLineField()
+    words = models.TextField(blank=True, editable=False)
     # False once it has left the feed's catalogue.
     listed = models.BooleanField(default=True)
     settled = models.BooleanField(default=False)
@@ -84,7 +97,13 @@ class StoredMarket(models.Model):
     class Meta:
         verbose_name = "market"
         constraints = [models.UniqueConstraint(fields=["feed", "venue_id"], name="one_market_per_feed")]
-        indexes = [models.Index(fields=["feed", "event_id"]), models.Index(fields=["feed", "id", "listed"])]
+        indexes = [
+            models.Index(fields=["feed", "event_id"]),
+            models.Index(fields=["feed", "id", "listed"]),
+            # A search scans these in place of the wide rows. In the order of `id`, they cost a crawl little.
+            models.Index(fields=["feed", "id", "listed", "words"]),
+            models.Index(fields=["feed", "id", "venue_id", "slug", "event_slug"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.venue_id}: {self.question}"

@@ -7,7 +7,8 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from agents.models import AgentEvent
+from agents.marketdata import search
+from agents.models import AgentEvent, Trade
 from agents.portfolio import attribution
 from dashboard.charts import waterfall
 from dashboard.filters import Filters, choice
@@ -47,8 +48,10 @@ class LogFilters(Filters):
 def trades(view: ViewState) -> Context:
     filters = TradeFilters(view.query)
     found = filters.words_in("title")
-    if number := whole_number(filters.value("q") or ""):
+    if number := whole_number(filters.text.lstrip("#")):
         found |= Q(pk=number)
+    if markets := search.named(view.agent.feed.markets.all(), filters.text):
+        found |= Q(pk__in=Trade.markets.through.objects.filter(storedmarket__in=markets).values("trade"))
     chosen = {name: value for name in ("status", "kind") if (value := filters.value(name))}
     rows = view.agent.trades.filter(found, **chosen).select_related("decided_by").defer("quote", "plan")
     page = Paginator(rows.order_by("-pk"), PAGE_SIZE).get_page(view.query.get("page"))

@@ -1,14 +1,12 @@
 """The feed's catalogue, searchable, with live prices."""
 
-from contextlib import suppress
-
+from django import forms
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
-from agents.errors import DutchbookError
-from agents.marketdata import addresses
+from agents.marketdata import search
 from agents.models import Holding, StoredMarket, StoredRelation
 from dashboard import prices
 from dashboard.filters import Filters, choice
@@ -20,7 +18,15 @@ PAGE_SIZE = 30
 
 
 class MarketFilters(Filters):
-    show = choice(_("Show"), _("Listed"), related=_("With relations"), held=_("Held"), settled=_("Settled"))
+    show = choice(
+        _("Show"),
+        _("Listed"),
+        related=_("With relations"),
+        held=_("Held"),
+        settled=_("Settled"),
+        all=_("All"),
+    )
+    event = forms.CharField(required=False, max_length=100, widget=forms.HiddenInput)
 
 
 def _matching(view: ViewState, filters: Filters) -> QuerySet[StoredMarket]:
@@ -30,12 +36,12 @@ def _matching(view: ViewState, filters: Filters) -> QuerySet[StoredMarket]:
         "related": Q(listed=True, pk__in=members.values("storedmarket")),
         "held": Q(pk__in=Holding.objects.held_by(agent).values("market")),
         "settled": Q(settled=True),
+        "all": Q(),
     }
-    found = filters.words_in("question")
-    if len((filters.value("q") or "").split()) == 1:
-        with suppress(DutchbookError):
-            found |= Q(venue_id__in=addresses.markets_at(agent.feed, [filters.value("q")]))
-    return agent.feed.markets.filter(found, shown.get(filters.value("show"), Q(listed=True))).order_by("pk")
+    found, usual = search.matching(agent.feed.markets.all(), filters.text), Q(listed=True)
+    if event := filters.value("event"):
+        found, usual = found.filter(pk__in=agent.feed.markets.filter(event_id=event).values("pk")), Q()
+    return found.filter(shown.get(filters.value("show"), usual)).order_by("pk")
 
 
 def listing(view: ViewState, *, priced: bool = False) -> Context:

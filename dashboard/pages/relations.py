@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agents.errors import NotFound
-from agents.marketdata import catalogue, trust
+from agents.marketdata import catalogue, search, trust
 from agents.models import StoredFeed, SuspendedReader
 from agents.relations.relation import Basis
 from dashboard import clusters
@@ -37,8 +37,8 @@ class GroupFilters(Filters):
 
 def _matching(feed: StoredFeed, filters: Filters, out_of_line: set[str]) -> list[Cluster]:
     found = clusters.of(feed)
-    if words := filters.words_in("question"):
-        named = set(feed.markets.filter(words).values_list("venue_id", flat=True))
+    if filters.text:
+        named = set(search.matching(feed.markets.all(), filters.text).values_list("venue_id", flat=True))
         found = [cluster for cluster in found if not named.isdisjoint(cluster.markets)]
     if basis := filters.value("basis"):
         found = [cluster for cluster in found if basis in cluster.bases]

@@ -71,6 +71,11 @@ document.addEventListener("keydown", ({ key }) => {
   document.querySelector(".menu[open] > summary")?.focus();
   closeMenus(null);
 });
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, textarea, select")) return;
+  event.preventDefault();
+  document.querySelector('[role="search"] input')?.focus();
+});
 document.addEventListener("toggle", ({ target }) => {
   if (target.matches(".menu[open]")) target.querySelector('input:not([type="hidden"])')?.focus();
   if (target.matches("#switcher[open]")) socket.lookAgain();

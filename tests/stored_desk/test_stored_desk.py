@@ -15,6 +15,7 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
+from agents.marketdata import search
 from agents.models import Agent, Order, Trade
 from agents.platform import checkpoints
 from agents.portfolio import metrics
@@ -46,6 +47,7 @@ def carry_on(bench, client):
         return dict(Trade.objects.filter(kind="open").values_list("title", "status"))
 
     assert statuses() == {"Event held": "filled", "Event waiting": "pending", "Event lost": "executing"}
+    assert [event.title for event in search.find(bench.stored, "event HELD", 5).events] == ["Event held"]
     unknown = Order.objects.get(status="unknown")
     assert [rule.max_trade for rule in rules.visible(bench.admin)] == [2000, 500]
     root = rules.visible(bench.admin)[0]
