@@ -14,7 +14,7 @@ from agents.arbitrage.solver import best_basket
 from agents.arbitrage.verifier import verify
 from agents.errors import DutchbookError, Refused
 from agents.guard.steps import digest
-from agents.marketdata import catalogue, contradictions, relations, trust, verification
+from agents.marketdata import catalogue, contradictions, relations, trust, verification, wording
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.messages.markets import Trust
@@ -115,7 +115,7 @@ def confirm(
         suspension="",
     )
     kind, code = ("relation.confirmed", Trust.CONFIRMED) if stored else ("relation.added", Trust.ADDED)
-    events.record(None, kind, code(actor=actor, relation=relation.reason or row), actor=actor)
+    events.record(None, kind, code(actor=actor, relation=wording.on_feed(feed, relation)), actor=actor)
     return row
 
 

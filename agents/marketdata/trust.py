@@ -10,7 +10,7 @@ from agents import messages
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import NotFound
-from agents.marketdata import verification
+from agents.marketdata import verification, wording
 from agents.messages.access import Lookup
 from agents.messages.markets import Trust
 from agents.messages.verification import Verification
@@ -32,7 +32,7 @@ def why_untrusted(feed: StoredFeed, relations: Sequence[Relation]) -> str:
     rows = feed.relations.trusted().filter(key__in=[relation.key for relation in relations])
     trusted = set(rows.values_list("key", flat=True))
     lost = next((relation for relation in relations if relation.key not in trusted), None)
-    return Trust.LOST(relation=lost.reason) if lost else ""
+    return Trust.LOST(relation=wording.on_feed(feed, lost)) if lost else ""
 
 
 def require_on_feed(actor: User, feed: StoredFeed, role: Role, action: str) -> None:
@@ -50,7 +50,8 @@ def distrust(actor: User, row: StoredRelation) -> None:
     for each in (row, *(old for old in predecessors(row) if not old.distrusted_at)):
         locks.update(each, distrusted_by=actor, distrusted_at=now, confirmed_by=None, confirmed_at=None)
     verification.withdraw_template(row)
-    events.record(None, "relation.distrusted", Trust.DISTRUSTED(actor=actor, relation=row), actor=actor)
+    message = Trust.DISTRUSTED(actor=actor, relation=wording.on_feed(row.feed, row.relation))
+    events.record(None, "relation.distrusted", message, actor=actor)
     changed(row.feed)
 
 
@@ -101,13 +102,13 @@ def check_settlements(feed: StoredFeed, settled: Sequence[StoredMarket]) -> None
         verification.contradict_template(row)
         # Its own contradiction must outlast its reader's suspension.
         feed.relations.filter(pk=row.pk).update(suspension="")
-        evidence = Trust.CONTRADICTED(markets=", ".join(row.relation.markets), relation=row)
+        evidence = Trust.RESULTS_CONTRADICT(relation=wording.of_relation(row.relation, markets))
         suspend(feed, feed.relations.filter(pk=row.pk), evidence, events.Level.ALARM)
         if row.reader:
             reader, _ = SuspendedReader.objects.get_or_create(
                 feed=feed,
                 reader=row.reader,
-                defaults={"evidence": messages.in_english(evidence), "created_at": clock.now()},
+                defaults={"evidence": evidence, "created_at": clock.now()},
             )
             unconfirmed = feed.relations.filter(reader=row.reader, confirmed_at=None)
             suspend(feed, unconfirmed, str(reader), events.Level.ALARM)

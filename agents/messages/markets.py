@@ -45,5 +45,5 @@ class Trust(Code):
     SUSPENDED_ONE = gettext_noop("Suspended 1 relation. {reason}")
     SUSPENDED = gettext_noop("Suspended {count} relations. {reason}")
     REWRITTEN = gettext_noop('The text of "{question}" has changed.')
-    CONTRADICTED = gettext_noop("The results of {markets} contradict this: {relation}")
+    RESULTS_CONTRADICT = gettext_noop("The results contradict this: {relation}")
     REINSTATED = gettext_noop("{actor} reinstated the {reader} reader.")

@@ -138,7 +138,7 @@ class SuspendedReader(models.Model):
 
     feed = models.ForeignKey(StoredFeed, models.PROTECT, related_name="suspended_readers")
     reader = models.CharField(max_length=40)
-    evidence = FreeTextField()
+    evidence = MessageField()
     created_at = models.DateTimeField()
 
     class Meta:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import ROUND_FLOOR, Decimal
 
 from agents.arbitrage.verifier import worst_payout
-from agents.marketdata import catalogue
+from agents.marketdata import catalogue, wording
 from agents.markets.market import Market, Outcome
 from agents.messages.portfolio import PositionNews
 from agents.models import Account, Agent, Holding, Position, Posting, StoredFeed, StoredRelation, Trade
@@ -99,7 +99,9 @@ def _update_proof(position: Position) -> bool:
         return False
     lost = next((relation for relation in proof if not relation.trusted), None)
     if lost and not position.proof_lost_at:
-        message = PositionNews.PROOF_LOST(title=position.title, relation=lost.reason)
+        message = PositionNews.PROOF_LOST(
+            title=position.title, relation=wording.on_feed(position.agent.feed, lost)
+        )
         events.record(position.agent, "position.proof_lost", message, level=events.Level.ALARM)
     elif not lost:
         message = PositionNews.PROOF_RESTORED(title=position.title)

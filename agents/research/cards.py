@@ -77,7 +77,7 @@ class Card:
     @cached_property
     def legs(self) -> list[CardLeg]:
         """What it buys or sells, in sending order."""
-        batches = [(leg,) for leg in (self.basket.legs if self.trade.is_opening else self.trade.sale_legs)]
+        batches = self.trade.batches
         return [
             self._described(leg, _place(turn, len(batch), len(batches)))
             for turn, batch in enumerate(batches, 1)

@@ -13,10 +13,10 @@ from agents.access.permissions import Role
 from agents.errors import DutchbookError, NotFound
 from agents.execution.trade_terms import Quote
 from agents.marketdata import addresses, opportunities
-from agents.models import Opportunity
+from agents.models import Opportunity, StoredFeed
 from agents.money import CENT
-from agents.research.cards import BASES
 from agents.strategy import manual_trades
+from dashboard import premises
 from dashboard.actions import action, go_to, posted_amount
 from dashboard.page import Page
 from dashboard.regions import Context
@@ -57,7 +57,7 @@ def pricing(view: ViewState) -> Context:
             else addresses.markets_at(feed, [form.cleaned_data["markets"]])
         )
         return context | _offer(
-            manual_trades.price(view.user, view.agent, markets, form.cleaned_data["budget"])
+            feed, manual_trades.price(view.user, view.agent, markets, form.cleaned_data["budget"])
         )
     except DutchbookError as error:
         return context | {"refusal": str(error)}
@@ -72,7 +72,7 @@ def _opportunity(view: ViewState) -> Opportunity | None:
     raise NotFound(gettext("This agent's feed has no such opportunity."))
 
 
-def _offer(quote: Quote) -> Context:
+def _offer(feed: StoredFeed, quote: Quote) -> Context:
     markets = {market.id: market for market in quote.markets}
     return {
         "quote": quote,
@@ -81,9 +81,7 @@ def _offer(quote: Quote) -> Context:
         "legs": [
             (leg, markets[leg.market], markets[leg.market].label(leg.side)) for leg in quote.basket.legs
         ],
-        "relations": dict.fromkeys(
-            (relation.reason, BASES[relation.basis]) for relation in quote.basket.relations
-        ),
+        "premises": premises.of(feed, quote.basket.relations),
         # Queueing prices it again, and must not come to more than the person has seen.
         "most": quote.max_cost.quantize(CENT, ROUND_CEILING),
         "cancelled_loss": quote.basket.outlay - (quote.basket.cancelled_payout or Decimal(0)),

@@ -67,7 +67,7 @@ def reject(request: HttpRequest, user: User, trade_id: int) -> str:
 
 @action
 def cancel(request: HttpRequest, user: User, trade_id: int) -> str:
-    decisions.cancel(user, permissions.get_trade(user, trade_id))
+    decisions.cancel(user, permissions.get_trade(user, trade_id), request.POST.get("reason", "").strip())
     return _("Canceled.")
 
 

@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from agents.access import permissions
 from agents.arbitrage.screen import violated
 from agents.errors import NotFound
-from agents.marketdata import trust
+from agents.marketdata import addresses, trust, wording
 from agents.markets.market import Market
 from agents.models import StoredMarket, StoredRelation
 from agents.models.relations import TRUSTED
@@ -30,7 +30,7 @@ from dashboard.regions import Context, Region
 from dashboard.view_state import ViewState
 
 PAGE_SIZE = 12
-# A relation of more outcomes than this is read from the drawing.
+# A relation's other outcomes are folded away.
 MOST_NAMED = 4
 KINDS = {
     Kind.IMPLIES: _("The first implies the second"),
@@ -48,6 +48,8 @@ class DrawnRelation:
     # By how much a share the best prices break it, before fees.
     broken_by: Decimal
     line: relation_map.Line
+    # Its place in the group, from 1.
+    number: int
 
 
 def _market(view: ViewState) -> StoredMarket:
@@ -85,20 +87,26 @@ def drawing(view: ViewState, *, priced: bool = False) -> Context:
     ordered = _in_reading_order(markets.values(), relations)
     chart = relation_map.draw([market.id for market in ordered], relations)
     drawn = [
-        DrawnRelation(row, relation, violated(relation, quoted.books) if quoted.books else Decimal(0), line)
-        for (row, relation), line in zip(rows, chart.lines, strict=True)
+        DrawnRelation(row, each, violated(each, quoted.books) if quoted.books else Decimal(0), line, number)
+        for number, ((row, each), line) in enumerate(zip(rows, chart.lines, strict=True), 1)
     ]
     broken = [item for item in drawn if item.broken_by]
     tabs = {"broken": broken, "untrusted": [item for item in drawn if not item.relation.trusted]}
     listed = tabs.get(view.query.get("show", ""), drawn)
-    page = Paginator(listed, PAGE_SIZE).get_page(view.query.get("page"))
+    chosen = next((item for item in drawn if item.row.key == view.query.get("relation")), None)
+    its_page = listed.index(chosen) // PAGE_SIZE + 1 if chosen and chosen in listed else 1
+    page = Paginator(listed, PAGE_SIZE).get_page(view.query.get("page", its_page))
+    market = markets[view.query.get("market", "")]
     return {
-        "market": markets[view.query.get("market", "")],
+        "market": market,
+        "address": addresses.address_of(view.agent.feed, market),
         "priced": priced,
         "problem": quoted.problem,
         "chart": chart,
         "rows": list(zip(map(quoted.of, ordered), _event_names(ordered), strict=True)),
-        "relations": sorted(drawn, key=lambda item: bool(item.broken_by)),
+        "relations": sorted(drawn, key=lambda item: (item is chosen, bool(item.broken_by))),
+        "chosen": chosen,
+        "chosen_markets": set(chosen.relation.markets if chosen else ()),
         "tabs": tabs,
         "page": page,
         "listed": [_described(item, markets) for item in page],
@@ -142,13 +150,17 @@ def _event_names(markets: Sequence[Market]) -> list[str]:
 
 
 def _described(item: DrawnRelation, markets: dict[str, Market]) -> Context:
-    named = item.relation.outcomes if len(item.relation.outcomes) <= MOST_NAMED else ()
+    outcomes = [(markets[key], markets[key].label(side)) for key, side in item.relation.outcomes]
     return {
         "row": item.row,
+        "number": item.number,
+        "meaning": wording.of_relation(item.relation, markets),
+        "reason": wording.reason_of(item.relation),
         "broken_by": item.broken_by,
         "kind": KINDS[item.relation.kind],
         "basis": BASES[item.relation.basis] if item.row.basis != "model" else gettext("a model's reading"),
-        "outcomes": [(markets[key], markets[key].label(side)) for key, side in named],
+        "outcomes": outcomes[:MOST_NAMED],
+        "others": outcomes[MOST_NAMED:],
         "cancellation_differs": item.relation.cancellation_differs,
         "passages": [] if item.row.verified else unread.passages(item.relation, markets),
     }

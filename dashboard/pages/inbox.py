@@ -42,7 +42,9 @@ def restrictions(view: ViewState) -> Context:
     )
     caused = view.agent.rules.exclude(caused_by=None).values("caused_by", "caused_by__title", "decision")
     return {
-        "paused": paused.annotate(last=Max("pk")).order_by("-last")[:MOST_LISTED],
+        "paused": paused.annotate(last=Max("pk"), question=Max("market__question")).order_by("-last")[
+            :MOST_LISTED
+        ],
         "caused": caused.annotate(markets=Count("pk")).order_by("-caused_by")[:MOST_LISTED],
     }
 

@@ -11,8 +11,8 @@ from agents.markets.market import Market, Outcome, Side
 from agents.models import Trade
 from agents.models.trades import WAITING
 from agents.platform import venues
-from agents.research.cards import BASES, Card, Line, cards_of
-from dashboard import unread, wording
+from agents.research.cards import Card, Line, cards_of
+from dashboard import premises, unread, wording
 from dashboard.charts import depth
 from dashboard.page import Page
 from dashboard.regions import Context, Region
@@ -64,7 +64,7 @@ def _payouts(card: Card) -> Context:
     return {
         "payouts": payouts,
         "outlay_width": f"{basket.outlay / most:.2%}",
-        "relations": dict.fromkeys((relation.reason, BASES[relation.basis]) for relation in basket.relations),
+        "premises": premises.of(card.trade.agent.feed, basket.relations),
         "unverified": unread.in_proof(card.trade.agent.feed, basket.relations),
     }
 
@@ -79,7 +79,8 @@ def log(view: ViewState) -> Context:
 
 
 def rules(view: ViewState) -> Context:
-    return {"texts": wording.compare([row.market for row in _trade(view).markets.order_by("pk")])}
+    trade = _trade(view)
+    return {"trade": trade, "texts": wording.compare([row.market for row in trade.markets.order_by("pk")])}
 
 
 def books(view: ViewState) -> Context:

@@ -122,7 +122,7 @@ def test_a_broken_relation_is_shown_and_can_be_distrusted_and_confirmed(admin, b
     assert "Event race Out of line" in text_of(admin.get("/relations/"))
     assert "At most oneBroken by 10¢" in text_of(admin.get(drawing))
     admin.post(f"/relations/{relation.pk}/distrust/")
-    assert "Distrusted by admin Confirm" in text_of(admin.get(drawing))
+    assert "Distrusted by admin Show its line Confirm" in text_of(admin.get(drawing))
     assert "1 untrusted" in text_of(admin.get("/relations/?show=untrusted"))
     assert bench.cycle() == []
     press_trust(admin, admin.get("/relations/preview/", {"relation": relation.pk}))

@@ -1,11 +1,13 @@
 import re
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
 from django.core.management import call_command
 
 from agents.execution import decisions
-from agents.models import Trade
+from agents.markets.market import Event
+from agents.models import Opportunity, StoredFeed, Trade
 from agents.strategy import manual_trades, resizing
 from tests.dashboard.mishaps import fail_a_leg, lose_an_order
 from tests.dashboard.reading import terms_on, text_of
@@ -33,13 +35,55 @@ def test_a_close_into_thin_books_says_so_on_its_card(admin, bench):
 def test_a_card_shows_all_that_a_decision_needs(admin, trade):
     text = text_of(admin.get("/"))
     assert "Simulated prices Paper funds" in text
-    assert "Net edge+$9.30 Cash needed$90.00 Comes backApr 10, 2026 Annualised135%" in text
+    assert "Net edge+$9.44 Cash needed$90.00 Comes backApr 10, 2026" in text
+    assert "Such windows lastToo few seen Annualised135%" in text
+    assert "Will race-a happen? Buy 100 No at 45¢ · sent first" in text
+    assert "Will race-b happen? Buy 100 No at 45¢ · sent last" in text
+    assert "polymarket.com" not in admin.get("/").text
     assert "Worst-case profit$10.00 Cost of cash\N{MINUS SIGN}$0.30" in text
-    assert "Leg risk $2.00 \N{MULTIPLICATION SIGN} 20.0%\N{MINUS SIGN}$0.40" in text
+    assert "Leg risk $2.00 \N{MULTIPLICATION SIGN} 12.8%\N{MINUS SIGN}$0.26" in text
     assert "Its 2 legs pay at least $100.00, because at most one of these outcomes can happen." in text
     assert "That rests on the venue's own contracts." in text
     assert "If a leg fails Lose about $2.00" in text
     assert "Approving allows up to $92.00 for at least $8.00 of profit" in text
+
+
+def test_each_leg_has_its_full_question_its_limit_and_its_page_at_polymarket(admin, bench):
+    for name, question in {"win": "Will the Otters win?", "cup": "Will the Otters lift the cup?"}.items():
+        words = {"question": question, "title": "Otters", "slug": f"otters/{name}"}
+        event = Event("race", slug="rowing")
+        bench.list(name, {"0.56": 50, "0.55": 50}, "0.57", event=event, neg_risk_group="race", **words)
+    bench.cycle()
+    StoredFeed.objects.update(kind="polymarket")
+    Trade.objects.update(batching="together")
+    page = admin.get("/")
+    assert "Will the Otters lift the cup? ↗ Buy 100 No at 45¢ · sent together" in text_of(page)
+    assert 'href="https://polymarket.com/event/rowing/otters%2Fwin"' in page.text
+
+
+def test_a_card_says_how_long_opportunities_like_it_have_lasted(admin, bench, trade):
+    def end(seconds, reader):
+        like = Opportunity.objects.first()
+        like.best["relations"][0]["reader"], like.pk = reader, None
+        like.closed_at = like.last_seen_at = like.first_seen_at + timedelta(seconds=seconds)
+        like.save()
+
+    for seconds in (2, 4, 6, 900):
+        end(seconds, "")
+        end(3600, "deadlines")
+    assert "Too few opportunities like it have ended" in text_of(admin.get(f"/inbox/{trade.pk}/"))
+    end(30, "")
+    page = text_of(admin.get(f"/inbox/{trade.pk}/"))
+    assert "Such windows lastAbout 6 s" in page
+    assert "Half of the last 5 opportunities like it were gone within 6 s." in page
+
+
+def test_a_canceled_card_brings_no_cool_down(admin, bench, trade):
+    assert f"/inbox/{trade.pk}/cancel/" in admin.get("/").text
+    admin.post(f"/inbox/{trade.pk}/cancel/")
+    [again] = bench.cycle()
+    call_command("trades", "cancel", again.pk)
+    assert (status_of(trade), status_of(again), len(bench.cycle())) == ("canceled", "canceled", 1)
 
 
 def test_a_sure_profit_is_never_rounded_up(admin, bench, capsys):

@@ -48,7 +48,9 @@ def test_a_contradicting_settlement_raises_an_alarm_and_suspends_the_reader(benc
     store(bench)
     relations.store_discovered(bench.stored, [*ladders, implies("d", "e")])
     assert trusted(bench) == {("e", "f")}
-    assert AgentEvent.objects.filter(level="alarm", message__contains="results of a, b contradict").exists()
+    assert AgentEvent.objects.filter(
+        level="alarm", message__contains="results contradict this: If “"
+    ).exists()
 
     trust.reinstate(bench.admin, bench.stored.suspended_readers.get())
     assert trusted(bench) == {("c", "d"), ("d", "e"), ("e", "f")}
