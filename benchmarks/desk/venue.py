@@ -54,15 +54,15 @@ def list_census(exchange: Exchange, most_events: int) -> None:
             exchange.markets.add(
                 market["question"],
                 event=event,
-                bids=_deepened(book.bids, -step, chance) if book else {},
-                asks=_deepened(book.asks, step, chance) if book else {},
+                bids=deepened(book.bids, -step, chance) if book else {},
+                asks=deepened(book.asks, step, chance) if book else {},
                 extra={name: market.get(name) for name in (*WORDING, *GAMES)},
             )
     _write_books_once(exchange)
     gc.freeze()
 
 
-def _deepened(best: tuple[Level, ...], step: Decimal, chance: random.Random) -> dict[Decimal, Decimal]:
+def deepened(best: tuple[Level, ...], step: Decimal, chance: random.Random) -> dict[Decimal, Decimal]:
     """The census has one level a side. Real books have dozens, of all sizes."""
     prices = [best[0].price + step * number for number in range(LEVELS)] if best else []
     return {price: Decimal(chance.randrange(500, 10**6)) / 100 for price in prices if 0 < price < 1}

@@ -140,6 +140,11 @@ class Markets:
                     ]
             self._apply(market, changes)
 
+    def resize(self, market, side, price, size):
+        """Set the shares that rest at one YES price."""
+        with self.lock:
+            self._apply(market, [(side, price, size)])
+
     def take(self, token, side, price, shares):
         """A taker's BUY or SELL of `token` matched `shares` at `price`: remove them from the book."""
         with self.lock:
