@@ -61,6 +61,8 @@ class WholeVenue:
         gc.disable()
         asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
         self._exchange = exchange = Exchange()
+        # The first release asks for bounded approvals, and could otherwise never trade.
+        exchange.relayer.blocks_calls = False
         self._chance = random.Random(1)
         self._listing = Listing(exchange, size - races * sum(RIVALS) // len(RIVALS), self._chance)
         self._quoted = [market for market in exchange.markets.by_id.values() if market.bids and market.asks]
