@@ -12,13 +12,14 @@ from django.contrib.auth.models import Group, User
 from agents import tasks
 from agents.access import permissions
 from agents.execution import decisions
-from agents.marketdata import catalogue
+from agents.executor.handling import Executor
+from agents.marketdata import catalogue, handover
 from agents.marketdata.watcher.fast import FastPass
 from agents.marketdata.watcher.slow import SlowPass
 from agents.markets.market import Resolution
 from agents.models import Rule, Trade
 from agents.ops import audit
-from agents.platform import clock, commands, dispatch, venues
+from agents.platform import bus, clock, commands, dispatch, venues
 from agents.portfolio import ledger
 from agents.strategy import hiring
 from agents.venues.feed import FeedError
@@ -75,6 +76,20 @@ class Bench:
         self.work()
         return self.agent
 
+    def start_executor(self):
+        """From now on windows and approvals take the fast path. Its work is queued as tasks are."""
+
+        def queue(work):
+            self.queued.append(("executor", {"work": work}))
+
+        def publish(channel, message):
+            if channel == handover.EXECUTOR and not self.drops_messages:
+                self.executor.handle(handover.read(message))
+            return int(channel == handover.EXECUTOR)
+
+        self.executor, self.drops_messages = Executor(queue, queue), False
+        self.stack.enter_context(bus.replaced(publish))
+
     def person(self, name, role="approver", *, shared=True):
         user = permissions.vouch_for(User.objects.create_user(name))
         if role == "approver":
@@ -118,7 +133,7 @@ class Bench:
     def work(self):
         while self.queued:
             name, arguments = self.queued.popleft()
-            getattr(tasks, name)(**arguments)
+            arguments["work"]() if name == "executor" else getattr(tasks, name)(**arguments)
         if self.agent:
             self.agent.refresh_from_db()
 

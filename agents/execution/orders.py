@@ -18,6 +18,7 @@ from agents.models.orders import IN_FLIGHT, UNSETTLED
 from agents.platform import clock, events, locks, venues
 from agents.risk import halts, outages
 from agents.venues.broker import BrokerError, FillReport, OrderReport, OrderRequest, SignedOrder
+from agents.venues.polymarket.broker import PolymarketBroker
 
 # How long an order may stay unknown, or one that the venue has stay unsettled, before a person is called.
 UNKNOWN_PATIENCE = timedelta(seconds=15)
@@ -52,6 +53,14 @@ def look_up(order: Order) -> Order:
     except BrokerError as error:
         report = OrderReport("unknown", reason=str(error))
     return record(order, report) if _adds_anything(order, report) else order
+
+
+def take_news(order: Order) -> None:
+    """Book what the venue's user stream has said of an order, and wake its trade if that is new."""
+    broker = venues.broker_of(order.trade.agent)
+    report = broker.heard(as_signed(order)) if isinstance(broker, PolymarketBroker) else None
+    if report and _adds_anything(order, report):
+        statuses.wake(record(order, report).trade)
 
 
 def look_up_all(trade: Trade) -> None:

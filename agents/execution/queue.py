@@ -1,8 +1,8 @@
 """Puts trades into the queue, where each waits for a person or is approved at once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -16,11 +16,12 @@ from agents.marketdata.opportunities import title_of
 from agents.messages.reviews import Reviewing
 from agents.messages.trades import NotQueued, TradeEvent, Waits
 from agents.messages.verification import Verification
-from agents.models import Agent, Opportunity, Position, StoredMarket, Trade, TradeStatus
+from agents.models import Agent, Opportunity, Position, Review, StoredMarket, Trade, TradeStatus
 from agents.models.fields import to_json
 from agents.platform import clock, events, locks
 from agents.portfolio.sales import Sale
 from agents.risk import halts, pauses, reviews
+from agents.risk.net_edge import RuledOut
 from agents.risk.rulebook import Rulebook, RuleValues
 
 
@@ -32,6 +33,10 @@ class Origin:
     actor: User | None = None
     opportunity: Opportunity | None = None
     cause: str = ""
+    # When the desk saw the prices that prompted it.
+    seen_at: datetime | None = None
+    # Why it is not queued at all if it would wait for a person.
+    why_not_ask: str = ""
 
 
 def opening(agent: Agent, quote: Quote, origin: Origin) -> Trade:
@@ -39,14 +44,23 @@ def opening(agent: Agent, quote: Quote, origin: Origin) -> Trade:
     may_wait = origin.actor is not None or origin.opportunity is None
     needed_reviews = reviews.before_opening(agent.feed, quote.basket.relations, may_wait=may_wait)
     with locks.account(agent) as agent:
-        busy = pauses.busy(agent)
-        if obstacle := halts.why_not_opening(agent) or _first(busy, quote.basket.markets):
-            raise Refused(obstacle)
-        markets = catalogue.rows(agent.feed, quote.basket.markets).values()
-        fields = trade_terms.of_opening(quote) | {"kind": Trade.Kind.OPEN, "title": title_of(quote.markets)}
-        trade = _create(agent, markets, quote.rule_values, origin, fields)
-        trade.reviews.add(*needed_reviews)
-        return _route(trade, routing.why_approval_needed(trade, quote.rule_values))
+        rows = catalogue.rows(agent.feed, quote.basket.markets).values()
+        return add_opening(agent, quote, origin, rows, needed_reviews)
+
+
+def add_opening(
+    agent: Agent, quote: Quote, origin: Origin, rows: Iterable[StoredMarket], needed_reviews: Sequence[Review]
+) -> Trade:
+    """Queue an opening whose reviews have been requested. Call it under the account's lock."""
+    if obstacle := halts.why_not_opening(agent) or _first(pauses.busy(agent), quote.basket.markets):
+        raise Refused(obstacle)
+    fields = trade_terms.of_opening(quote) | {"kind": Trade.Kind.OPEN, "title": title_of(quote.markets)}
+    trade = _create(agent, rows, quote.rule_values, origin, fields)
+    trade.reviews.add(*needed_reviews)
+    why_wait = routing.why_approval_needed(trade, quote.rule_values)
+    if why_wait and origin.why_not_ask:
+        raise RuledOut(origin.why_not_ask, quote.edge)
+    return _route(trade, why_wait)
 
 
 def after_review(trade: Trade) -> None:
@@ -139,6 +153,7 @@ def _create(
         reason=origin.reason,
         cause=origin.cause,
         opportunity=origin.opportunity,
+        seen_at=origin.seen_at,
         created_at=now,
         **defaults | fields,
     )

@@ -3,28 +3,24 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from decimal import Decimal
 
 from agents.access import permissions
 from agents.arbitrage.basket import Leg
 from agents.arbitrage.batching import Batching
 from agents.arbitrage.opening import reprice
-from agents.errors import DutchbookError, Refused
-from agents.execution import granting, placing, routing, statuses, trade_terms, transitions
+from agents.errors import Refused
+from agents.execution import granting, routing, trade_terms
+from agents.marketdata import handover
+from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.messages.trades import Withdrawn
-from agents.models import Trade, TradeStatus
+from agents.models import Trade
 from agents.money import ZERO
-from agents.platform import locks, venues
-from agents.platform.leases import Lease
+from agents.platform import venues
 from agents.portfolio import sales
-from agents.risk import checks, exits, failure_chance, halts, net_edge, outages
+from agents.risk import checks, exits, failure_chance, net_edge
 from agents.risk.rulebook import Rulebook
-from agents.venues.broker import BrokerError
-from agents.venues.feed import FeedError
-
-RETRY = timedelta(seconds=2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,59 +33,7 @@ class Plan:
     batching: Batching = Batching.ONE_BY_ONE
 
 
-def warm_up(trade: Trade) -> None:
-    """Prepare to sign while the trade is pending. If that fails now, `start` will say why."""
-    if trade.kind != Trade.Kind.REDEEM:
-        with suppress(DutchbookError):
-            venues.broker_of(trade.agent).warm_up([row.market for row in trade.markets.all()])
-
-
-def start(trade: Trade, lease: Lease, *, only_renews: bool = False) -> Trade | None:
-    """Plan the legs and claim the trade, or end it. None if the venue cannot be asked, and it must wait."""
-    try:
-        plan, reason = (Plan(), "") if only_renews else _checked_plan(trade)
-        status = TradeStatus.FAILED if reason else TradeStatus.EXECUTING
-    except (FeedError, BrokerError) as error:
-        postpone(trade, error)
-        return None
-    except Refused as refusal:
-        status, reason, plan = TradeStatus.EXPIRED, str(refusal), Plan()
-    with locks.trade(trade) as trade:
-        lease.renew()
-        if trade.status == TradeStatus.APPROVED:
-            if halt := halts.why_not_opening(trade.agent) if trade.is_opening else halts.stops(trade):
-                status, reason = TradeStatus.CANCELED, halt
-            elif change := _why_no_longer_approved(trade, plan):
-                status, reason = TradeStatus.EXPIRED, change
-            if status == TradeStatus.EXECUTING:
-                transitions.start(trade, plan.legs, plan.batching)
-            else:
-                transitions.end(trade, status, reason)
-    return trade
-
-
-def postpone(trade: Trade, error: DutchbookError) -> None:
-    """Leave an approved trade to be tried again, because the venue could not be asked."""
-    Trade.objects.filter(pk=trade.pk, status=TradeStatus.APPROVED).update(status_reason=str(error))
-    statuses.look_again(trade, RETRY)
-
-
-def _checked_plan(trade: Trade) -> tuple[Plan, str]:
-    """The plan, and what the venue would have against any of its legs."""
-    if not trade.is_opening and not trade.sale:
-        return Plan(), ""
-    if not trade.is_opening and (outage := outages.describe(trade.agent)):
-        raise BrokerError(outage)
-    broker = venues.broker_of(trade.agent)
-    markets = {row.venue_id: row.market for row in trade.markets.all()}
-    # Before the books are read, so that they do not age meanwhile.
-    broker.warm_up(markets.values())
-    plan = _plan_opening(trade, markets) if trade.is_opening else _plan_sale(trade, markets)
-    requests = [placing.request_for(markets[leg.market], leg, is_buy=trade.is_opening) for leg in plan.legs]
-    return plan, broker.objection(requests)
-
-
-def _plan_sale(trade: Trade, markets: Mapping[str, Market]) -> Plan:
+def plan_sale(trade: Trade, markets: Mapping[str, Market]) -> Plan:
     position = trade.position
     if not position:
         return Plan()
@@ -105,9 +49,16 @@ def _plan_sale(trade: Trade, markets: Mapping[str, Market]) -> Plan:
     return Plan(sale.legs, sale.leg_risk)
 
 
-def _plan_opening(trade: Trade, markets: Mapping[str, Market]) -> Plan:
+def plan_opening(trade: Trade, markets: Mapping[str, Market]) -> Plan:
+    """Plan on the watcher's streamed books. If it has none, or they are too shallow, read whole ones."""
+    if streamed := handover.streamed_books(trade.agent.feed, markets):
+        with suppress(Refused):
+            return _plan_on(trade, markets, venues.broker_of(trade.agent).available(streamed))
+    return _plan_on(trade, markets, venues.fresh_books(trade.agent, markets.values()))
+
+
+def _plan_on(trade: Trade, markets: Mapping[str, Market], books: Mapping[str, Book]) -> Plan:
     agent, quoted = trade.agent, trade.basket
-    books = venues.fresh_books(agent, markets.values())
     values, now = Rulebook(agent).in_force(markets.values()), venues.feed_of(agent.feed).now()
     for key, market in markets.items():
         if unsafe := checks.why_unsafe(market, books.get(key), values, now):
@@ -129,7 +80,7 @@ def _plan_opening(trade: Trade, markets: Mapping[str, Market]) -> Plan:
     return Plan(opening.basket.legs, opening.at_risk, opening.top_return, opening.batching)
 
 
-def _why_no_longer_approved(trade: Trade, plan: Plan) -> str:
+def why_no_longer_approved(trade: Trade, plan: Plan) -> str:
     """What has changed in people, trust, rules or limits since the approval. It needs the account's lock."""
     if lapsed := permissions.why_unapproved(trade):
         return lapsed

@@ -44,6 +44,14 @@ def send_next_batch(trade: Trade, lease: Lease) -> bool:
     return bool(legs and placing.place(trade, lease, legs, is_buy=trade.is_opening))
 
 
+def has_all_matched(trade: Trade) -> bool:
+    """Whether every planned leg has been sent and has matched in full, so that only settlement is left."""
+    sent, plan = orders.of(trade), trade.planned_legs
+    return 0 < len(sent) == len(plan) and all(
+        order.filled > leg.shares - SHARE_STEP for order, leg in zip(sent, plan, strict=True)
+    )
+
+
 def settle(trade: Trade, lease: Lease) -> Settlement:
     """Ask the venue about every order that is not yet final."""
     was_in_flight = False

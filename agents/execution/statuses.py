@@ -3,11 +3,17 @@
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import Q
+
 from agents.errors import Refused
 from agents.messages.trades import TradeEvent, Undecidable
 from agents.models import Trade, TradeStatus
-from agents.models.trades import MOVES
+from agents.models.trades import MOVES, UNFINISHED, due_by
 from agents.platform import clock, dispatch, leases, locks
+from agents.platform.leases import Lease
+
+# How long a half-built basket waits for another worker, if its own dies.
+LEASE = timedelta(seconds=9)
 
 
 def change(trade: Trade, status: TradeStatus, reason: str = "", **also_set: Any) -> None:
@@ -25,6 +31,15 @@ def wake(trade: Trade) -> None:
     """Have a worker run the trade's graph. One that holds it now sees `due_at`, and runs it again."""
     locks.update(trade, due_at=clock.now())
     dispatch.after_commit("run_trade", trade_id=trade.pk)
+
+
+def claim(trade: Trade) -> Lease | None:
+    """Take the lease of an unfinished trade that is due."""
+    # Reading first spares a repeated task the write, which on SQLite would hold up every other.
+    if not any(moment and moment <= clock.now() for moment in (trade.due_at, trade.lease_until)):
+        return None
+    row = Trade.objects.filter(pk=trade.pk)
+    return leases.acquire(row, Q(status__in=UNFINISHED), due_by(clock.now()), length=LEASE, due_at=None)
 
 
 def look_again(trade: Trade, after: timedelta) -> None:

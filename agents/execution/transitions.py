@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.db import transaction
 
 from agents.arbitrage.basket import Leg
 from agents.arbitrage.batching import Batching
 from agents.execution import statuses
+from agents.marketdata import handover
+from agents.marketdata.handover import Approved
 from agents.messages.trades import TradeEvent
 from agents.models import Trade, TradeStatus
 from agents.models.fields import to_json
@@ -24,7 +27,8 @@ _LEVELS: dict[str, events.Level] = {
 def approve(trade: Trade, actor: User | None) -> None:
     """Hand a trade whose cash is reserved to a worker. With no actor, the agent has approved it."""
     statuses.change(trade, TradeStatus.APPROVED, decided_by=actor, decided_at=clock.now())
-    _notify(trade, actor)
+    transaction.on_commit(lambda: _hand_over(trade), robust=True)
+    _log(trade, actor)
 
 
 def start(trade: Trade, legs: Sequence[Leg], batching: Batching) -> None:
@@ -65,6 +69,12 @@ def end(trade: Trade, status: TradeStatus, reason: str, actor: User | None = Non
     if status in (TradeStatus.REJECTED, TradeStatus.FAILED):
         _cool_down(trade)
     _notify(trade, actor)
+
+
+def _hand_over(trade: Trade) -> None:
+    """Tell the executor of an approved opening, or else a worker, unless it has started already."""
+    if trade.status == TradeStatus.APPROVED and not (trade.is_opening and handover.send(Approved(trade.pk))):
+        dispatch.after_commit("run_trade", trade_id=trade.pk)
 
 
 def _cool_down(trade: Trade) -> None:

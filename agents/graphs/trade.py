@@ -10,7 +10,6 @@ from datetime import timedelta
 from functools import cache
 from typing import Any, TypedDict
 
-from django.db.models import Q
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -18,11 +17,10 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
 from agents import log_context
-from agents.execution import attention, decisions, orders, redemption, repair, repricing, sending, statuses
+from agents.execution import attention, decisions, orders, redemption, repair, sending, starting, statuses
 from agents.execution.sending import Settlement
 from agents.models import Trade, TradeStatus
-from agents.models.trades import UNFINISHED, due_by
-from agents.platform import checkpoints, clock, failures, leases
+from agents.platform import checkpoints, clock, failures
 from agents.platform.leases import Lease, LeaseLost
 from agents.strategy import rolls
 from agents.venues.feed import FeedError
@@ -30,8 +28,6 @@ from agents.venues.feed import FeedError
 logger = logging.getLogger(__name__)
 
 RETRY = timedelta(seconds=5)
-# How long a half-built basket waits for another worker, if its own dies.
-LEASE = timedelta(seconds=9)
 # A step for each leg of the largest basket, and then some.
 MOST_STEPS = 2_000
 
@@ -71,10 +67,11 @@ def reprice(state: State, runtime: Runtime[Context]) -> State:
     context, trade = runtime.context, runtime.context.trade()
     decisions.expire_if_due(trade)
     try:
-        context.current = repricing.start(trade, context.lease, only_renews=rolls.only_renews(trade))
+        is_decided = starting.start(trade, context.lease, only_renews=rolls.only_renews(trade))
     except FeedError as error:
-        repricing.postpone(trade, error)
-    return {"step": "decided" if context.current else "no prices"}
+        starting.postpone(trade, error)
+        is_decided = False
+    return {"step": "decided" if is_decided else "no prices"}
 
 
 def send_legs(state: State, runtime: Runtime[Context]) -> State:
@@ -168,8 +165,7 @@ def run(trade_id: int) -> None:
 
 def _advance(trade: Trade) -> None:
     row = Trade.objects.filter(pk=trade.pk)
-    # Reading first spares a repeated task the write, which on SQLite would hold up every other.
-    while not trade.is_finished and (lease := _claim(trade)):
+    while not trade.is_finished and (lease := statuses.claim(trade)):
         fault = ""
         try:
             with lease.kept_alive():
@@ -192,14 +188,7 @@ def _advance(trade: Trade) -> None:
         orders.read_receipts(trade)
     elif trade.status == TradeStatus.PENDING:
         # Outside the lease, so that an approval never waits for it.
-        repricing.warm_up(trade)
-
-
-def _claim(trade: Trade) -> Lease | None:
-    if not any(moment and moment <= clock.now() for moment in (trade.due_at, trade.lease_until)):
-        return None
-    row = Trade.objects.filter(pk=trade.pk)
-    return leases.acquire(row, Q(status__in=UNFINISHED), due_by(clock.now()), length=LEASE, due_at=None)
+        starting.warm_up(trade)
 
 
 def _thread(trade_id: int) -> str:

@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from decimal import ROUND_FLOOR
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 
 from agents.arbitrage.basket import Basket
 from agents.arbitrage.edge import Edge
@@ -24,6 +25,10 @@ class Sighting:
     group: Group
     basket: Basket
     title: str
+    # When the change that it came from arrived.
+    seen_at: datetime = field(default_factory=clock.now, compare=False)
+    # Whether the executor has it, so that agents in AUTO need not be woken.
+    handed_over: bool = field(default=False, compare=False)
 
 
 def key_of(group: Group) -> str:
@@ -43,8 +48,13 @@ def record(feed: StoredFeed, sightings: Mapping[str, Sighting | None]) -> None:
     """
     for batch in catalogue.batches(sightings.items()):
         with transaction.atomic():
-            for command in filter(None, {_record(feed, key, sighting) for key, sighting in batch}):
-                commands.wake_agents(feed, command)
+            news = {
+                (command, sighting.handed_over)
+                for key, sighting in batch
+                if (command := _record(feed, key, sighting)) and sighting
+            }
+            for command, handed_over in news:
+                commands.wake_agents(feed, command, in_auto=not handed_over)
             events.announce(None, "opportunity.changed")
 
 
@@ -53,6 +63,12 @@ def lapse(feed: StoredFeed, keys: Iterable[str]) -> None:
     for batch in catalogue.batches(keys):
         feed.opportunities.current().filter(group_key__in=batch).update(closed_at=F("last_seen_at"))
     events.announce(None, "opportunity.changed")
+
+
+def at(feed: StoredFeed, key: str, moment: datetime) -> Opportunity | None:
+    """The group's opportunity that was open at that moment."""
+    begun = feed.opportunities.filter(group_key=key, first_seen_at__lte=moment).defer("best")
+    return begun.filter(Q(closed_at=None) | Q(closed_at__gte=moment)).order_by("pk").last()
 
 
 def _record(feed: StoredFeed, key: str, sighting: Sighting | None) -> str | None:
@@ -76,7 +92,7 @@ def _record(feed: StoredFeed, key: str, sighting: Sighting | None) -> str | None
     if lowest is not None:
         row.update(**values)
         return "cycle" if is_news else None
-    Opportunity.objects.create(feed=feed, group_key=key, first_seen_at=now, **values)
+    Opportunity.objects.create(feed=feed, group_key=key, first_seen_at=sighting.seen_at, **values)
     return "look"
 
 

@@ -37,6 +37,7 @@ class NotQueued(Code):
     POSITION_CHANGED = gettext_noop("Position {id} changed while it was being priced. Ask again.")
     NOTHING_RESOLVED = gettext_noop("Nothing that is held has resolved.")
     OUTRANKED = gettext_noop("A cycle proposes at most {most}, and others rank higher.")
+    WINDOW_CLOSED = gettext_noop("Its prices moved back before an order could go.")
     BAD_BUDGET = gettext_noop("The budget must be above zero.")
     NO_OPPORTUNITY = gettext_noop("The feed {feed} has no opportunity {opportunity_id}.")
     # xgettext:no-python-format

@@ -15,6 +15,10 @@ class Agents(models.QuerySet["Agent"]):
     def running(self) -> Self:
         return self.filter(lifecycle=Agent.Lifecycle.RUNNING)
 
+    def scheduled(self) -> Self:
+        """Those that run cycles by themselves, and so act on what the watcher finds."""
+        return self.running().filter(next_cycle_at__isnull=False).exclude(mode=Agent.Mode.MANUAL)
+
     def not_stopped(self) -> Self:
         return self.exclude(lifecycle=Agent.Lifecycle.STOPPED)
 

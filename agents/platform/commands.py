@@ -18,11 +18,11 @@ def request(agent: Agent, name: str) -> None:
     dispatch.after_commit("run_agent", agent_id=agent.pk)
 
 
-def wake_agents(feed: StoredFeed, command: str = "cycle") -> None:
+def wake_agents(feed: StoredFeed, command: str = "cycle", *, in_auto: bool = True) -> None:
     """Queue a command for each scheduled agent. A "look" weighs only opportunities new to it."""
-    scheduled = feed.agents.running().filter(next_cycle_at__isnull=False)
-    for agent in scheduled.exclude(mode=Agent.Mode.MANUAL):
-        request(agent, command)
+    for agent in feed.agents.scheduled():
+        if in_auto or agent.mode != Agent.Mode.AUTO:
+            request(agent, command)
 
 
 def take_next(agent_id: int) -> AgentCommand | None:

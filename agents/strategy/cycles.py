@@ -105,18 +105,22 @@ def review_holdings(cycle: Cycle) -> None:
 
 
 def propose(cycle: Cycle) -> None:
-    """Queue the best few, and keep the reason for every opportunity that is left."""
+    """Queue all that need no person and the best few that do, and keep the reason for each that is left."""
     agent, opened = cycle.agent, list[Trade]()
     for opportunity, quote in cycle.wanted.items():
         try:
-            if len(opened) >= quote.rule_values.trades_per_cycle:
-                most = quote.rule_values.trades_per_cycle
-                raise RuledOut(NotQueued.OUTRANKED(most=most), quote.edge)
+            most, asked = quote.rule_values.trades_per_cycle, sum(not trade.decided_at for trade in opened)
+            outranked = NotQueued.OUTRANKED(most=most) if asked >= most else ""
+            if outranked and not (most and agent.mode == Agent.Mode.AUTO):
+                raise RuledOut(outranked, quote.edge)
             if any(trade.status == TradeStatus.APPROVED for trade in opened):
                 # Those have reserved cash since this was sized.
                 quote = Quoter(agent).quote(cycle.groups[opportunity], cycle.markets, cycle.books)
             reason = Proposed.MISPRICED(decision=quote.rule_values.decision)
-            proposal = queue.opening(agent, quote, Origin(reason, opportunity=opportunity))
+            origin = Origin(
+                reason, opportunity=opportunity, seen_at=opportunity.first_seen_at, why_not_ask=outranked
+            )
+            proposal = queue.opening(agent, quote, origin)
             opened.append(proposal)
             cycle.reasons[opportunity.pk], cycle.edges[opportunity.pk] = (
                 Proposed.AS_TRADE(trade=proposal),

@@ -82,16 +82,19 @@ def catch_up(agent: Agent) -> None:
 
 def check_allowances(agent: Agent, command: str) -> None:
     """Check a live agent's approvals, and its ledger against the chain, before it proposes anything."""
-    if agent.is_live and not _was_just_checked(agent, command) and agent.entries.exists():
+    if must_check_wallet(agent, command) and agent.entries.exists():
         allowances.check(agent)
         syncing.reconcile_known(agent)
 
 
-def _was_just_checked(agent: Agent, command: str) -> bool:
-    if command not in WALLET_CHECK_SERVES or agent.wallet_problem or agent.is_short:
+def must_check_wallet(agent: Agent, command: str) -> bool:
+    """Whether a live agent's last check of the chain is too old for this command, or found a fault."""
+    if not agent.is_live:
         return False
+    if command not in WALLET_CHECK_SERVES or agent.wallet_problem or agent.is_short:
+        return True
     since = clock.now() - WALLET_CHECK_SERVES[command]
-    return StoredWallet.objects.filter(agent=agent, checked_at__gt=since).exists()
+    return not StoredWallet.objects.filter(agent=agent, checked_at__gt=since).exists()
 
 
 def _claim_wallet(agent: Agent) -> str:

@@ -46,18 +46,20 @@ class Quoter:
         books: Mapping[str, Book],
         budget: Decimal | None = None,
         outcomes: Collection[Outcome] | None = None,
+        solved: Basket | None = None,
     ) -> Quote:
         """The basket with the best net edge that the rules allow, of any outcomes or only of these.
 
         In AUTO, one that needs only verified relations comes first, as it need not wait for a person.
+        `solved` is the group's best basket on these books, where that is known already.
         Raises Refused, with the reason, where there is none.
         """
         if self.agent.mode == Agent.Mode.AUTO and not self.by_person and outcomes is None:
             verified = tuple(relation for relation in group.relations if relation.verified)
             if 0 < len(verified) < len(group.relations):
                 with suppress(Refused):
-                    return self._quote(replace(group, relations=verified), markets, books, budget, None)
-        return self._quote(group, markets, books, budget, outcomes)
+                    return self._quote(replace(group, relations=verified), markets, books, budget)
+        return self._quote(group, markets, books, budget, outcomes, solved)
 
     def _quote(
         self,
@@ -65,9 +67,11 @@ class Quoter:
         markets: Mapping[str, Market],
         books: Mapping[str, Book],
         budget: Decimal | None,
-        outcomes: Collection[Outcome] | None,
+        outcomes: Collection[Outcome] | None = None,
+        solved: Basket | None = None,
     ) -> Quote:
-        group, widest = self._widest(group, markets, books if outcomes is None else only(books, outcomes))
+        offered = books if outcomes is None else only(books, outcomes)
+        group, widest = self._widest(group, markets, offered, solved or best_basket(group, markets, offered))
         legs = [markets[market] for market in widest.markets]
         values = self.rules.in_force(legs)
         headroom = self.account.headroom(values, legs, repair=values.repair_allowance)
@@ -110,10 +114,9 @@ class Quoter:
         return failure_chance.of(self.agent)
 
     def _widest(
-        self, group: Group, markets: Mapping[str, Market], books: Mapping[str, Book]
+        self, group: Group, markets: Mapping[str, Market], books: Mapping[str, Book], best: Basket | None
     ) -> tuple[Group, Basket]:
         """The best basket at any size, among the markets and relations that may be used."""
-        best = best_basket(group, markets, books)
         if best is None:
             raise Refused(Sizing.NO_PROFIT())
 

@@ -10,7 +10,7 @@ from django.db import connection, connections
 
 from agents import tasks
 from agents.execution import statuses
-from agents.graphs.trade import LEASE
+from agents.execution.statuses import LEASE
 from agents.models import Order
 from agents.venues.polymarket.broker import PolymarketBroker
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from agents.arbitrage.solver import ImpossibleRelations
-from agents.marketdata import coverage, opportunities, trust
+from agents.marketdata import coverage, handover, opportunities, trust
 from agents.marketdata.opportunities import Sighting
 from agents.marketdata.watcher.index import GroupIndex
 from agents.marketdata.watcher.misses import Misses
@@ -62,7 +62,9 @@ class FastPass:
             self._lapse_all()
             raise
         self._take(index, changed)
-        sightings = {key: self._evaluate(index, key, group) for key, group in self._stale.items()}
+        sightings = {
+            key: self._offer(key, self._evaluate(index, key, each)) for key, each in self._stale.items()
+        }
         self._record(sightings)
         self._stale = {}
         for key, sighting in sightings.items():
@@ -79,6 +81,12 @@ class FastPass:
             else:
                 self.books.pop(book.market, None)
         self._stale |= index.groups_around(book.market for book in changed)
+
+    def _offer(self, key: str, sighting: Sighting | None) -> Sighting | None:
+        """Tell the executor of a change at once, before anything is stored."""
+        if sighting == self._open.get(key):
+            return sighting
+        return handover.offer(self.stored, key, sighting, self.books, self.stream)
 
     def _evaluate(self, index: GroupIndex, key: str, group: Group) -> Sighting | None:
         try:
@@ -114,6 +122,7 @@ class FastPass:
         if lapsed := list(keys):
             opportunities.lapse(self.stored, lapsed)
             for key in lapsed:
+                handover.send(handover.Closed(self.stored.pk, key))
                 del self._open[key]
 
     def _rank(self, index: GroupIndex) -> None:

@@ -4,8 +4,9 @@ Every process builds this broker, but only the orders worker signs. So the SDK, 
 to import, is imported by the methods that need it.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
+from threading import Event
 from typing import TYPE_CHECKING
 
 from agents.markets.book import Book
@@ -31,6 +32,20 @@ class PolymarketBroker:
         from agents.venues.polymarket import preflight
 
         preflight.warm_up(self._client(), markets)
+
+    def stay_ready(self, on_news: Callable[[str], None], stop: Event) -> None:
+        """Sign in, read the funds and keep the user stream open. Call it every few seconds."""
+        from agents.venues.polymarket import preflight, user_stream
+
+        client = self._client()
+        preflight.read_funds(client)
+        user_stream.keep_open(self.endpoints.user_stream, client, on_news, stop)
+
+    def heard(self, order: SignedOrder) -> OrderReport | None:
+        """What the user stream has said of an order, if that shows all of its fills."""
+        from agents.venues.polymarket import user_stream
+
+        return user_stream.report(self._client(), order)
 
     def objection(self, requests: Sequence[OrderRequest]) -> str:
         from agents.venues.polymarket import preflight

@@ -56,6 +56,30 @@ def look_up(client: SecureClient, order: SignedOrder) -> OrderReport:
         rows = {_text(row, "id"): row for row in _trades(client, order) if _is_of(order, row, record)}
         if record and record.status in RESTING:
             client.cancel_order(order_id=order.hash)
+    return _report(order, record, rows)
+
+
+def from_events(order: SignedOrder, record: Record | None, rows: Mapping[str, Row]) -> OrderReport | None:
+    """Report on an order from the user stream's events, if they show that it has filled and is over.
+
+    Events can be missing, and a trade can follow a cancellation. So nothing else is concluded from them.
+    """
+    report = _report(order, record, rows)
+    is_whole = record is not None or _is_used_up(order.request, report.fills)
+    return report if report.status == "done" and report.fills and is_whole else None
+
+
+def record_of(row: Row) -> Record | None:
+    status = _text(row, "status").upper().removeprefix("ORDER_STATUS_")
+    trades = frozenset(map(str, _list(row, "associate_trades")))
+    return Record(status, _number(row, "size_matched"), trades) if status else None
+
+
+def settled(row: Row) -> Literal["confirmed", "failed"] | None:
+    return SETTLED.get(_text(row, "status").upper().removeprefix("TRADE_STATUS_"))
+
+
+def _report(order: SignedOrder, record: Record | None, rows: Mapping[str, Row]) -> OrderReport:
     # An order's only trade is as large as its record says.
     size = record.size_matched if record and len(rows) == 1 and rows.keys() == record.trades else None
     fills = tuple(filter(None, (_fill(row, order, size) for row in rows.values())))
@@ -72,11 +96,7 @@ def _record(client: SecureClient, order_id: str) -> Record | None:
         if error.status != 404:
             raise
         return None
-    if not isinstance(found, dict) or not _text(found, "status"):
-        return None
-    status = _text(found, "status").upper().removeprefix("ORDER_STATUS_")
-    trades = frozenset(map(str, _list(found, "associate_trades")))
-    return Record(status, _number(found, "size_matched"), trades)
+    return record_of(found) if isinstance(found, dict) else None
 
 
 def _with_record(record: Record, fills: tuple[FillReport, ...]) -> OrderReport:
@@ -103,10 +123,13 @@ def _without_record(request: OrderRequest, fills: tuple[FillReport, ...]) -> Ord
     """
     if not fills:
         return OrderReport("unknown", reason="The venue has no record of it.")
-    used = sum(fill.amount if request.is_buy else fill.shares for fill in fills)
     # One match makes all the trades of such an order, and they are listed well before any has settled.
-    complete = used >= request.size - ROUNDING or all(fill.status != "matched" for fill in fills)
+    complete = _is_used_up(request, fills) or all(fill.status != "matched" for fill in fills)
     return OrderReport("done" if complete else "working", fills)
+
+
+def _is_used_up(request: OrderRequest, fills: tuple[FillReport, ...]) -> bool:
+    return sum(fill.amount if request.is_buy else fill.shares for fill in fills) >= request.size - ROUNDING
 
 
 def _trades(client: SecureClient, order: SignedOrder) -> Iterator[Row]:
@@ -147,8 +170,7 @@ def _fill(row: Row, order: SignedOrder, size: Decimal | None) -> FillReport | No
         matches = [(size, _number(row, "price", 1) or request.limit)]
     if not matches or not _text(row, "id"):
         return None
-    status = SETTLED.get(_text(row, "status").upper().removeprefix("TRADE_STATUS_"))
-    transaction = _text(row, "transaction_hash")
+    status, transaction = settled(row), _text(row, "transaction_hash")
     return FillReport(
         id=_text(row, "id"),
         shares=total(shares for shares, _ in matches).quantize(MILLIONTH),

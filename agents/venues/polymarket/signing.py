@@ -12,16 +12,28 @@ from polymarket._internal.actions.orders.market import (
     prepare_market_order_draft_sync,
     validate_market_order_params,
 )
+from polymarket._internal.actions.orders.market_data import MarketInfo
 from polymarket._internal.actions.orders.typed_data import _EIP712_DOMAIN_FIELDS, _ORDER_FIELDS
 from polymarket._internal.actions.orders.types import OrderDraft
 from polymarket._internal.protocol import is_v2_position_id
+from polymarket.models.types import ConditionId, TokenId
 
+from agents.markets.market import Market
 from agents.venues.broker import OrderRequest, SignedOrder
 from agents.venues.polymarket import sdk
 
 FINEST_TICK = Decimal("0.0001")
 # The venue has refused buys of shares with more than four decimals, though the SDK signs up to six.
 SHARE_MILLIONTHS = 100
+
+
+def terms(client: SecureClient, market: Market) -> MarketInfo:
+    """A market's tick and fee as the order book has them. The SDK remembers them for ten minutes."""
+    cache, token = client._ctx.order_metadata, TokenId(market.tokens[0])
+    # The SDK would first ask which market the token is in. It still checks that the reply has the token.
+    if market.condition_id:
+        cache._conditions.set(token, ConditionId(market.condition_id))
+    return cache.resolve_market(client._ctx, token_id=token)
 
 
 def draft(client: SecureClient, request: OrderRequest) -> OrderDraft:
@@ -32,14 +44,15 @@ def draft(client: SecureClient, request: OrderRequest) -> OrderDraft:
     if is_v2_position_id(request.token) != (request.market.version == "v2"):
         raise UserInputError(f"Its token does not belong to protocol {request.market.version}.")
     if request.is_buy:
-        terms = validate_market_order_params(
+        order_terms = validate_market_order_params(
             asset_id=request.token, side="BUY", amount=request.amount, max_price=request.limit
         )
     else:
-        terms = validate_market_order_params(
+        order_terms = validate_market_order_params(
             asset_id=request.token, side="SELL", shares=request.shares, min_price=request.limit
         )
-    order = prepare_market_order_draft_sync(client._ctx, terms)
+    terms(client, request.market)
+    order = prepare_market_order_draft_sync(client._ctx, order_terms)
     if request.is_buy:
         order = replace(order, requested_amount=order.requested_amount // SHARE_MILLIONTHS * SHARE_MILLIONTHS)
     _require_limit(order, request)

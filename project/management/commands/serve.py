@@ -2,7 +2,9 @@ import os
 import sys
 import time
 import warnings
+from collections.abc import Callable
 from importlib import import_module
+from threading import Event, Thread
 
 from celery.exceptions import SecurityWarning
 from django.conf import settings
@@ -77,7 +79,9 @@ class Command(base.Command):
             {name: value for name, value in read_variables(home).items() if is_wallet_secret(name)}
         )
         import_module("agents.graphs.trade")
-        work("orders", options["threads"])
+        from agents.executor import service
+
+        work("orders", options["threads"], beside=service.serve)
 
     @verb("slow", "Do what must never delay a trade, such as sending alerts.", THREADS)
     def slow(self, options: Options) -> None:
@@ -99,7 +103,15 @@ def await_migrations() -> None:
     connection.close()
 
 
-def work(queue: str, threads: int, watchdog: Watchdog | None = None, *, niceness: int = 0) -> None:
+def work(
+    queue: str,
+    threads: int,
+    watchdog: Watchdog | None = None,
+    *,
+    niceness: int = 0,
+    beside: Callable[[Event], None] | None = None,
+) -> None:
+    """Run a Celery worker. `beside` runs on a thread of its own, until the event that it is given is set."""
     import_module("agents.tasks")
     await_migrations()
     if watchdog:
@@ -120,5 +132,10 @@ def work(queue: str, threads: int, watchdog: Watchdog | None = None, *, niceness
         without_heartbeat=True,
         without_mingle=True,
     )
+    stop = Event()
+    companion = Thread(target=beside, args=[stop], name=queue, daemon=True)
+    companion.start()
     worker.start()
+    stop.set()
+    companion.join()
     sys.exit(worker.exitcode)

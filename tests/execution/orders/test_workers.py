@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from agents.execution import sending
-from agents.graphs.trade import LEASE
+from agents.execution.statuses import LEASE
 from agents.models import Agent
 from agents.platform import leases
 from agents.strategy import manual_trades

@@ -58,7 +58,7 @@ def test_a_buy_is_signed_in_whole_cents_at_a_price_that_lifts_an_ask_on_the_limi
 
 def test_a_tick_that_has_become_finer_is_noticed_before_the_sdks_cache_expires(exchange, trader):
     market = trader.list({"0.90": 100}, {"0.973": 100})
-    trader.broker.warm_up([market])
+    trader.buy(market)
     exchange.markets.by_id[market.id].tick = Decimal("0.001")
     assert trader.settle(trader.buy(market, "9.73", "0.973")).fills
 
@@ -68,12 +68,14 @@ def test_a_token_of_the_other_protocol_is_never_signed_for(trader):
         trader.buy(dataclasses.replace(trader.list(), version="v2"))
 
 
-def test_signing_in_a_warm_market_asks_the_venue_nothing(exchange, trader):
+def test_a_markets_terms_are_asked_for_once_in_one_request(exchange, trader):
     market = trader.list()
-    trader.broker.warm_up([market])
+    trader.broker.objection([])
     exchange.requests.clear()
+    trader.broker.warm_up([market])
+    trader.buy(market)
     order = trader.buy(market, side=Side.NO)
-    assert exchange.requests == []
+    assert [request.route.split("/")[1] for request in exchange.requests] == ["clob-markets"]
     assert json.loads(order.payload)["signature"] not in repr(order)
 
 

@@ -1,0 +1,126 @@
+"""What the executor does with each message."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+
+from django.db import transaction
+
+from agents import log_context
+from agents.errors import DutchbookError
+from agents.execution import decisions, orders, placing, sending, starting, statuses
+from agents.executor.windows import OpenWindows
+from agents.marketdata import opportunities
+from agents.marketdata.handover import Approved, Closed, Message, Window
+from agents.models import Agent, Opportunity, Order, Trade, TradeStatus
+from agents.platform import clock, commands
+from agents.platform.leases import Lease
+from agents.strategy import fast_path, lifecycle
+from agents.strategy.fast_path import Opened, Overtaken
+
+# How often a window that keeps moving is sized again, and how often its opportunity is looked for.
+MOST_TRIES, MOST_LOOKS = 3, 10
+
+Runner = Callable[[Callable[[], None]], object]
+
+
+class Executor:
+    """`now` runs what sends orders, and `later` what can wait for them. Either may use another thread."""
+
+    def __init__(self, now: Runner, later: Runner) -> None:
+        self._now, self._later = now, later
+        self._windows = OpenWindows()
+        self._turn = threading.Lock()
+
+    def handle(self, message: Message) -> None:
+        if isinstance(message, Approved):
+            self._now(partial(self._start, message.trade_id))
+        elif isinstance(message, Closed):
+            self._windows.close(message)
+        elif self._windows.add(message):
+            self._now(partial(self._offer, message))
+
+    def on_order_news(self, order_hash: str) -> None:
+        self._later(partial(_take_news, order_hash))
+
+    def _offer(self, window: Window) -> None:
+        agents = fast_path.agents_for(window.feed_id)
+        for other in agents[1:]:
+            self._now(partial(self._take, other, window))
+        if agents:
+            self._take(agents[0], window)
+
+    def _take(self, agent: Agent, window: Window) -> None:
+        if lifecycle.must_check_wallet(agent, "look"):
+            self._later(partial(_leave_to_a_cycle, agent, window))
+            return
+        try:
+            opened = self._open(agent, window)
+        except DutchbookError as refusal:
+            self._later(partial(_record, agent, window, refusal))
+            return
+        self._later(partial(_record, agent, window, opened.trade))
+        if opened.lease:
+            self._execute(opened.trade, opened.lease, partial(placing.send, opened.trade, opened.batch))
+
+    def _open(self, agent: Agent, window: Window, tries: int = MOST_TRIES) -> Opened:
+        newest = partial(self._windows.newest, window)
+        try:
+            return fast_path.open_window(agent, window, newest=newest, turn=self._turn)
+        except Overtaken:
+            if tries > 1 and (moved := newest()):
+                return self._open(agent, moved, tries - 1)
+            raise
+
+    def _start(self, trade_id: int) -> None:
+        approved = Trade.objects.filter(pk=trade_id, status=TradeStatus.APPROVED)
+        if trade := approved.select_related("agent__feed").prefetch_related("markets").first():
+            trade = decisions.expire_if_due(trade)
+            if lease := statuses.claim(trade):
+                self._execute(trade, lease, partial(starting.start, trade, lease))
+
+    def _execute(self, trade: Trade, lease: Lease, send_first: Callable[[], object]) -> None:
+        """Send a trade's planned legs. Its graph then takes over: at once, unless all have matched."""
+        has_matched = False
+        try:
+            with log_context.about(agent=trade.agent_id, trade=trade.pk), lease.kept_alive():
+                send_first()
+                trade = lease.row.select_related("agent__feed").prefetch_related("markets").get()
+                while trade.status == TradeStatus.EXECUTING and sending.send_next_batch(trade, lease):
+                    pass
+                has_matched = sending.has_all_matched(trade)
+        finally:
+            if has_matched:
+                self._later(partial(_hand_back, trade, lease))
+            else:
+                _hand_back(trade, lease)
+
+
+@transaction.atomic
+def _hand_back(trade: Trade, lease: Lease) -> None:
+    lease.release()
+    statuses.wake(trade)
+
+
+def _take_news(order_hash: str) -> None:
+    if order := Order.objects.filter(hash=order_hash).select_related("trade__agent__feed", "market").first():
+        orders.take_news(order)
+
+
+def _record(agent: Agent, window: Window, outcome: Trade | DutchbookError) -> None:
+    if opportunity := _stored(agent, window):
+        fast_path.record_outcome(agent, opportunity, outcome)
+
+
+def _leave_to_a_cycle(agent: Agent, window: Window) -> None:
+    if _stored(agent, window):
+        commands.request(agent, "look")
+
+
+def _stored(agent: Agent, window: Window) -> Opportunity | None:
+    """The window's opportunity, which the watcher stores a moment after it has told of it."""
+    for _ in range(MOST_LOOKS):
+        if opportunity := opportunities.at(agent.feed, window.group_key, window.seen_at):
+            return opportunity
+        clock.sleep(0.05)
+    return None
