@@ -8,7 +8,8 @@ from celery import shared_task
 from agents import log_context
 from agents.execution import kill_switch, statuses
 from agents.execution.wallet import key_requests, wallet_requests
-from agents.ops import alerts, maintenance
+from agents.ops import maintenance
+from agents.ops.alerts import sending
 from agents.platform import heartbeats, rechecks
 from agents.research import review_runs
 from agents.research.investigator import runs, searching
@@ -80,7 +81,7 @@ def sweep_slow() -> None:
 
 @shared_task
 def send_alerts() -> None:
-    alerts.send_due()
+    sending.send_due()
 
 
 @shared_task

@@ -49,6 +49,8 @@ services:
   models: {<<: *desk, command: serve models}
   beat: {<<: *desk, command: serve beat}
   watcher: {<<: *desk, command: watch}
+  # With DUTCHBOOK_TELEGRAM_TOKEN, also put COMPOSE_PROFILES=chat in .env.
+  chat: {<<: *desk, command: serve chat, profiles: [chat]}
 
   postgres:
     image: postgres:15

@@ -16,7 +16,7 @@ from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import NotFound, Refused
 from agents.messages.access import Credential, Lookup
-from agents.models import ApiToken, Invitation
+from agents.models import ApiToken, ChatInvitation, Invitation
 from agents.platform import clock, database, events, locks
 
 INVITATION_LIFE = timedelta(days=3)
@@ -113,10 +113,12 @@ def end_sessions(user: User, *, but: str | None = None) -> None:
 
 
 def withdraw_all(user: User) -> None:
-    """End the user's password, invitation, tokens and sessions."""
+    """End the user's password, invitations, tokens, sessions and alert channels, their chat among them."""
     user.set_unusable_password()
     locks.update(user, password=user.password)
     Invitation.objects.filter(user=user).delete()
+    ChatInvitation.objects.filter(user=user).delete()
+    user.alert_channels.all().delete()
     user.api_tokens.all().delete()
     end_sessions(user)
 

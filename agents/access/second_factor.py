@@ -12,7 +12,7 @@ from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
 
 from agents.errors import Refused
 from agents.messages.access import SecondFactor
-from agents.models.people import Authenticator, encrypt_authenticator_key, hash_recovery_code
+from agents.models.people import Authenticator, encrypt, hash_recovery_code
 from agents.platform import events, locks
 
 KEY_BYTES = 20
@@ -40,7 +40,7 @@ def begin(user: User) -> Authenticator:
     if is_on(user):
         raise Refused(SecondFactor.ALREADY_ON())
     erase(user)
-    key = encrypt_authenticator_key(secrets.token_bytes(KEY_BYTES))
+    key = encrypt(secrets.token_bytes(KEY_BYTES))
     device: Authenticator = Authenticator.objects.create(
         user=user, name="Authenticator app", key=key, confirmed=False
     )

@@ -21,9 +21,9 @@ class Hiring(Code):
     CONVERTING_ON = gettext_noop("{actor} switched neg-risk converting on.")
     CONVERTING_OFF = gettext_noop("{actor} switched neg-risk converting off.")
     NEEDS_ALERTS = gettext_noop(
-        "Real money needs an alert channel that works, or a half-built basket could wait unseen. Set "
-        "DUTCHBOOK_ALERTS, and send a test from the Alerts page. To do without, say so on the Go live page, "
-        "or add --without-alerts to `wallet go-live`."
+        "Real money needs an alert channel that works, or a half-built basket could wait unseen. Add "
+        "one on the Alerts page or in DUTCHBOOK_ALERTS, and send a test. To do without, say so on the "
+        "Go live page, or add --without-alerts to `wallet go-live`."
     )
     NEEDS_POLYMARKET = gettext_noop("Live funds need the polymarket feed.")
     HIRED = gettext_noop("{actor} hired {agent}: {funds:word} funds, {prices:word}, {mode:word} mode.")

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import migrations
 
-from agents.models.people import encrypt_authenticator_key, hash_recovery_code
+from agents.models.people import encrypt, hash_recovery_code
 
 
 def protect_secrets(apps: Any, schema_editor: Any) -> None:
@@ -11,7 +11,7 @@ def protect_secrets(apps: Any, schema_editor: Any) -> None:
         # Otherwise the old values would linger in the file's free space.
         schema_editor.execute("PRAGMA secure_delete = ON")
     for device in apps.get_model("otp_totp", "TOTPDevice").objects.all():
-        device.key = encrypt_authenticator_key(bytes.fromhex(device.key))
+        device.key = encrypt(bytes.fromhex(device.key))
         device.save(update_fields=["key"])
     for code in apps.get_model("otp_static", "StaticToken").objects.select_related("device"):
         code.token = hash_recovery_code(code.device.user_id, code.token)

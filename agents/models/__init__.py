@@ -1,5 +1,13 @@
 from agents.models.agents import Agent, AgentCommand, Heartbeat, KillSwitch
-from agents.models.alerts import AlertChannel
+from agents.models.alerts import (
+    AlertChannel,
+    AlertPreferences,
+    ChatBot,
+    ChatCard,
+    ChatInvitation,
+    Service,
+    Topic,
+)
 from agents.models.candidates import Candidate, CandidateSearch, MarketVector
 from agents.models.catalogue import StoredFeed, StoredMarket
 from agents.models.events import AgentEvent
@@ -27,12 +35,16 @@ __all__ = [
     "AgentEvent",
     "AgentGuard",
     "AlertChannel",
+    "AlertPreferences",
     "ApiToken",
     "Approval",
     "Attempt",
     "Balance",
     "Candidate",
     "CandidateSearch",
+    "ChatBot",
+    "ChatCard",
+    "ChatInvitation",
     "Critique",
     "Drill",
     "Failure",
@@ -61,12 +73,14 @@ __all__ = [
     "Review",
     "Rule",
     "ScheduledJob",
+    "Service",
     "StoredFeed",
     "StoredMarket",
     "StoredRelation",
     "StoredWallet",
     "SuspendedReader",
     "TakenLiquidity",
+    "Topic",
     "Trade",
     "TradeStatus",
     "Valuation",

@@ -10,9 +10,14 @@ from django.utils.crypto import salted_hmac
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 
-def encrypt_authenticator_key(key: bytes) -> str:
+def encrypt(secret: bytes) -> str:
     """Encrypt under the desk's secret key, which is never in the database or in its backups."""
-    return _cipher().encrypt(key, None).hex()
+    return _cipher().encrypt(secret, None).hex()
+
+
+def decrypt(stored: str) -> bytes:
+    """Undo `encrypt`. Under another secret key, this raises InvalidTag."""
+    return _cipher().decrypt(bytes.fromhex(stored), None)
 
 
 def hash_recovery_code(user_id: int, code: str) -> str:
@@ -34,8 +39,7 @@ class Authenticator(TOTPDevice):  # type: ignore[misc]
 
     @property
     def bin_key(self) -> bytes:
-        """The key itself. Under another secret key, this raises InvalidTag."""
-        return _cipher().decrypt(bytes.fromhex(self.key), None)
+        return decrypt(self.key)
 
 
 class Invitation(models.Model):

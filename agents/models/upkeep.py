@@ -36,6 +36,7 @@ class Failure(models.Model):
         SCAN = "scan"
         CYCLE = "cycle"
         TRADE = "trade"
+        CHAT = "chat"
 
     kind = models.CharField(max_length=10, choices=Kind)
     # The name of the process, or the id of the feed, agent or trade.

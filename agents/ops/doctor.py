@@ -12,9 +12,9 @@ from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import DutchbookError
 from agents.execution.wallet import wallet_requests
-from agents.models import Agent, StoredWallet, WalletRequest
+from agents.models import Agent, AlertChannel, Failure, StoredWallet, WalletRequest
 from agents.money import dollars
-from agents.ops import health
+from agents.ops import health, telegram
 from agents.platform import venues
 from agents.portfolio import reconciliation
 from agents.text import one_line
@@ -53,8 +53,10 @@ class Finding:
 
 
 def examine(actor: User, pause: Callable[[float], None] = time.sleep) -> Iterator[Finding]:
-    """Run every check. With no wallet in the settings, it stops before asking any host."""
+    """Run every check. With no wallet in the settings, it asks none of Polymarket's hosts."""
     permissions.require(actor, Role.ADMIN, "examine the wallet")
+    if settings.TELEGRAM_TOKEN:
+        yield from trying("chat", _chat())
     if not settings.POLY_FUNDER_ADDRESS:
         fix = "Paper trading needs none. To go live, set it to the wallet that your Polymarket profile shows."
         yield Finding("address", "failed", "POLY_FUNDER_ADDRESS is not set.", fix)
@@ -79,6 +81,23 @@ def trying(
         yield from findings
     except DutchbookError as error:
         yield Finding(check, status, str(error))
+
+
+def _chat() -> Iterator[Finding]:
+    bot, chats = f"@{telegram.get_me().username}", AlertChannel.objects.chats().count()
+    failing = Failure.objects.filter(kind=Failure.Kind.CHAT).first()
+    if telegram.has_webhook():
+        fix = "Give the desk a bot of its own, or call this one's deleteWebhook."
+        yield Finding("chat", "failed", f"{bot} has a webhook, so it cannot be polled.", fix)
+    elif not health.is_alive("chat"):
+        fix = "Restart the desk, or run `dutchbook serve chat`."
+        yield Finding("chat", "failed", f"Telegram knows {bot}, but the chat bot is not running.", fix)
+    elif failing:
+        yield Finding("chat", "failed", failing.cause)
+    elif not chats:
+        yield Finding("chat", "warning", f"{bot} has no linked chat.", "Link yours on the Alerts page.")
+    else:
+        yield Finding("chat", "ok", f"{bot} is listening. Linked chats: {chats}.")
 
 
 def _location(endpoints: Endpoints) -> Iterator[Finding]:

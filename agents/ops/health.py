@@ -12,6 +12,7 @@ from django.utils.translation import gettext_noop
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from agents.messages.chat import Chat
 from agents.messages.health import Database, Health
 from agents.models import Agent, Failure, Heartbeat, StoredFeed, Trade
 from agents.platform import clock, database
@@ -36,6 +37,8 @@ PROCESSES = {
     **SWEPT,
     "models": gettext_noop("The models worker"),
 }
+if settings.TELEGRAM_TOKEN:
+    PROCESSES["chat"] = gettext_noop("The chat bot")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +67,11 @@ def problems() -> list[Problem]:
     try:
         with database.impatient():
             found = process_problems()
-            return found if is_database_down(found) else [*found, *_feed_problems(), *_work_problems()]
+            return (
+                found
+                if is_database_down(found)
+                else [*found, *_feed_problems(), *_work_problems(), *_chat_problems()]
+            )
     except Error as error:
         return [Problem(DATABASE, database.cause(error))]
 
@@ -132,6 +139,12 @@ def _work_problems() -> Iterator[Problem]:
         yield Problem(f"agent {agent.pk}", Health.CYCLES_FAILING(agent=agent.pk), cycles[agent.pk], agent)
     for trade in Trade.objects.unfinished().filter(pk__in=trades).select_related("agent"):
         yield Problem(f"trade {trade.pk}", Health.TRADE_FAILING(trade=trade), trades[trade.pk], trade.agent)
+
+
+def _chat_problems() -> Iterator[Problem]:
+    if settings.TELEGRAM_TOKEN:
+        for failure in Failure.objects.filter(kind=Kind.CHAT, since__lte=clock.now() - FEED_SILENCE):
+            yield Problem("telegram", Chat.FAILING(), failure.cause)
 
 
 def _causes(failures: QuerySet[Failure]) -> dict[int, str]:

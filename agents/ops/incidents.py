@@ -8,11 +8,13 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.db import transaction
+from django.utils import translation
 
 from agents import messages
 from agents.messages.health import Health
-from agents.models import AgentEvent, Failure, Heartbeat, Incident
-from agents.ops import alerts
+from agents.models import AgentEvent, AlertChannel, Failure, Heartbeat, Incident, Topic
+from agents.ops.alerts import delivery, text
+from agents.ops.alerts.delivery import Recipient
 from agents.ops.health import Problem
 from agents.platform import events, failures
 from agents.platform.failures import Kind
@@ -62,7 +64,14 @@ class Outage:
     def __init__(self) -> None:
         self._lock: int | None = None
         self._cause = ""
-        self._unalerted: list[str] = []
+        self._personal: list[Recipient] = []
+        self._unalerted: list[Recipient] = []
+
+    def remember_channels(self) -> None:
+        """Read people's own channels while the database can still be read."""
+        self._personal = [
+            Recipient(each) for each in AlertChannel.objects.personal() if each.hears(Topic.ALARMS)
+        ]
 
     def alert(self, problem: Problem) -> None:
         """Send the alarm to each channel that has not yet taken it."""
@@ -70,10 +79,21 @@ class Outage:
             self._lock = os.open(settings.DUTCHBOOK_HOME, os.O_RDONLY)
             with suppress(BlockingIOError):
                 fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                self._cause, self._unalerted = problem.summary, list(settings.ALERT_URLS)
+                desk = [Recipient(AlertChannel(), url) for url in settings.ALERT_URLS]
+                self._cause, self._unalerted = problem.summary, [*desk, *self._personal]
                 logger.error("%s", problem.summary)
-        alarm = AgentEvent(kind="desk.unhealthy", level=events.Level.ALARM, message=self._cause)
-        self._unalerted = [url for url in self._unalerted if not alerts.deliver(url, [alarm])]
+        self._unalerted = [each for each in self._unalerted if not self._tell(each)]
+
+    def _tell(self, recipient: Recipient) -> bool:
+        with translation.override(recipient.language):
+            cause = messages.load(messages.store(self._cause)) or self._cause
+            alarm = AgentEvent(kind="desk.unhealthy", level=events.Level.ALARM, message=cause)
+            try:
+                delivery.deliver(recipient, text.of_events([alarm]))
+            except delivery.Undelivered as error:
+                logger.warning("The %s channel did not take the alarm. %s", recipient, error)
+                return False
+        return True
 
     def end(self) -> None:
         if self._cause:

@@ -11,7 +11,8 @@ from django.conf import settings
 from django.db import Error, connection
 
 from agents.execution import kill_switch
-from agents.ops import alerts, health, incidents
+from agents.ops import health, incidents
+from agents.ops.alerts import sending
 from agents.ops.health import Problem
 from agents.platform import database, heartbeats
 
@@ -47,7 +48,7 @@ class Watchdog:
             incidents.raise_alarm(problem)
         incidents.resolve_all(but=self.rounds_seen.keys())
         if lasting and not health.is_alive("slow"):
-            alerts.send_due()
+            sending.send_due()
 
     def _write_state(self) -> list[Problem]:
         try:
@@ -55,6 +56,7 @@ class Watchdog:
                 if self.each_round:
                     self.each_round()
                 kill_switch.store_noted_halts()
+                self.outage.remember_channels()
                 if self.own_name:
                     heartbeats.beat(self.own_name)
         except Error as error:

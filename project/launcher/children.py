@@ -34,4 +34,5 @@ def desk_processes(*, host: str, port: int, redis_url: str) -> list[Child]:
         child("orders", **wallet),
         child("slow", **links),
         child("models"),
+        *([child("chat", **links)] if settings.TELEGRAM_TOKEN else []),
     ]

@@ -3,7 +3,6 @@
 from project.environment import env, home
 from project.home import read_if_present
 from project.redis_clients import broker_tls, broker_url, channel_layers
-from project.settings.alerts import ALERT_URLS
 
 REDIS_URL = env.url("REDIS_URL", ("redis", "rediss")) or read_if_present(home.redis_url_file) or None
 REDIS_IS_STAND_IN = read_if_present(home.stand_in_file) == REDIS_URL
@@ -50,12 +49,7 @@ CELERY_BEAT_SCHEDULE = {
     "sweep_orders": {"task": "agents.tasks.sweep_orders", "schedule": 1, "options": {"expires": 3}},
     "investigations": {"task": "agents.tasks.sweep_investigations", "schedule": 5, "options": {"expires": 5}},
     "candidates": {"task": "agents.tasks.search_candidates", "schedule": 30, "options": {"expires": 30}},
+    "alerts": {"task": "agents.tasks.send_alerts", "schedule": 2, "options": {"expires": 5}},
 }
-if ALERT_URLS:
-    CELERY_BEAT_SCHEDULE["alerts"] = {
-        "task": "agents.tasks.send_alerts",
-        "schedule": 2,
-        "options": {"expires": 5},
-    }
 # Schedules live on the agents' rows, so beat has nothing to remember.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"

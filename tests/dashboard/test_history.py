@@ -81,7 +81,7 @@ def test_an_export_is_streamed_to_those_who_may_see_the_agent(client, bench):
 
 
 def test_the_alerts_page_never_shows_an_address(admin, settings):
-    assert "No channel is set up" in text_of(admin.get("/alerts/"))
+    assert "The desk has no bot" in text_of(admin.get("/alerts/"))
     settings.ALERT_URLS = ["json://127.0.0.1/secret-token"]
     page = admin.get("/alerts/")
     assert "json://… Nothing has been delivered yet" in text_of(page)

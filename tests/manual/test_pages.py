@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from agents.ops.alert_text import HEADLINES
+from agents.ops.alerts import topics
 from tests.running_desk import CHECKOUT
 
 PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")])
@@ -23,4 +23,4 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_runbook_covers_every_alert_that_has_a_headline():
     covered = set(re.findall(r"`([a-z]+\.[a-z_]+)`", (CHECKOUT / "docs/runbook.md").read_text()))
-    assert HEADLINES.keys() - covered == {"alert.test"}
+    assert {*topics.PROPOSALS, *topics.ALARMS, *topics.WARNINGS} <= covered

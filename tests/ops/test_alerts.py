@@ -10,7 +10,7 @@ from agents import tasks
 from agents.errors import Forbidden
 from agents.execution import kill_switch
 from agents.models import AgentEvent, AlertChannel
-from agents.ops import alert_text, alerts
+from agents.ops.alerts import sending, text
 from agents.platform import events
 from project.celery import app
 
@@ -113,7 +113,7 @@ def test_a_channel_that_is_down_backs_off_and_catches_up_without_holding_up_anot
 
 
 def test_a_second_worker_leaves_alone_a_channel_that_is_being_sent_to(bench, webhook):
-    webhook.meanwhile = lambda: webhook.tries == 1 and (alerts.send_due(), connection.close())
+    webhook.meanwhile = lambda: webhook.tries == 1 and (sending.send_due(), connection.close())
     alarm(bench)
     sweep(bench)
     assert webhook.tries == 1
@@ -138,8 +138,8 @@ def test_a_new_channel_is_not_told_the_past(bench, webhook):
 
 def test_only_an_admin_sends_a_test(bench, webhook):
     with pytest.raises(Forbidden):
-        alerts.send_test(bench.person("approver"))
-    alerts.send_test(bench.admin)
+        sending.send_test(bench.person("approver"))
+    sending.send_test(bench.admin)
     sweep(bench)
     assert webhook.messages[0]["title"] == "Dutchbook: A test"
 
@@ -157,7 +157,7 @@ def test_market_text_cannot_format_link_or_mention(bench, webhook, settings, mar
 
 def test_ordinary_text_is_left_as_it_is():
     sentence = 'Will the U.S. rate be above 3.25% (or $1,000.50) by 12:00? "No".'
-    assert alert_text.as_text(sentence) == sentence
+    assert text.as_text(sentence) == sentence
 
 
 def test_alerts_never_share_a_worker_with_trades():

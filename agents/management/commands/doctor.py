@@ -6,7 +6,7 @@ from agents.ops import doctor
 
 
 class Command(base.Command):
-    help = "Check the wallet, its key and its approvals without trading, and say how to fix what fails."
+    help = "Check the wallet, its key and approvals, and the chat bot, and say how to fix what fails."
 
     def handle(self, *args: Any, **options: Any) -> None:
         findings = []

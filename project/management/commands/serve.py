@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 import time
 import warnings
@@ -92,6 +93,18 @@ class Command(base.Command):
         # Embedding a catalogue must not take the processor from the watcher. And as its tasks can hold
         # every thread for minutes, it shows that it is alive from another.
         work("models", options["threads"], Watchdog("models"), niceness=10)
+
+    @verb("chat", "Run the Telegram bot.")
+    def chat(self, options: Options) -> None:
+        from agents.ops.chat.bot import Bot
+
+        if not settings.TELEGRAM_TOKEN:
+            raise DutchbookError("Set DUTCHBOOK_TELEGRAM_TOKEN to the token that BotFather gave you.")
+        await_migrations()
+        Watchdog("chat").start()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: sys.exit())
+        Bot().run()
 
 
 def await_migrations() -> None:

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from agents.errors import DutchbookError, Forbidden, Refused
 from agents.execution.wallet import funding
 from agents.models import Account, Agent, AgentEvent
-from agents.ops import alerts
+from agents.ops.alerts import sending
 from agents.portfolio import metrics
 from agents.risk import rulebook
 from agents.strategy import going_live, hiring
@@ -143,9 +143,9 @@ def test_going_live_needs_an_alert_channel_that_works_or_a_refusal_of_one(live_b
 
     def try_channel(fault):
         exchange.faults.add("POST /alerts", fault)
-        alerts.send_test(desk.admin)
+        sending.send_test(desk.admin)
         desk.time += timedelta(minutes=1)
-        alerts.send_due()
+        sending.send_due()
 
     def assert_refused():
         for door in (
