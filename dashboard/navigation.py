@@ -48,6 +48,7 @@ PLACES = (
             Tab("relations", _("Relations")),
             Tab("reviews", _("Reviews")),
             Tab("investigator", _("Investigator")),
+            Tab("backtests", _("Backtests")),
         ),
     ),
     Place(

@@ -17,6 +17,7 @@ urlpatterns = [
     path("", include("dashboard.pages.confirmation")),
     path("", include("dashboard.pages.reviews")),
     path("", include("dashboard.pages.drills")),
+    path("", include("dashboard.pages.backtests")),
     path("", include("dashboard.pages.history")),
     path("", include("dashboard.pages.timeline")),
     path("", include("dashboard.pages.accounts")),

@@ -1,79 +1,104 @@
-"""A backtest's results as a table, and as a page that needs nothing but a browser."""
+"""A backtest's results as tables, charts and notes, for the terminal, the dashboard and a page of its own."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
+from typing import Any
 
+from django.conf import settings
 from django.template.loader import render_to_string
 
-from agents.backtest.results import Result, Sample, Trial
-from agents.money import ZERO, dollars
+from agents.backtest import comparison
+from agents.backtest.results import GivenRelations, Result, Sample, Trial
+from agents.messages.backtests import Note
+from agents.money import ZERO
 
-COLUMNS = (
-    *("Delay", "Profit", "Realised", "Fees", "Peak locked", "Average locked"),
-    *("Proposed", "Filled", "Expired", "Failed legs"),
-)
-WIDTH, HEIGHT = 1000, 240
+WIDTH, HEIGHT = 1000, 100
+# The stylesheet has this many kinds of line.
+STYLES = 8
+MOST_DIFFERENCES = 5
+_STYLESHEETS = ("base.css", "components.css", "backtests.css")
 
 
 @dataclass(frozen=True, slots=True)
 class Chart:
-    title: str
-    top: str
-    bottom: str
-    # An SVG path for each result.
-    lines: list[str]
+    high: Decimal
+    low: Decimal
+    # An SVG path for each result, with the number of its style.
+    lines: list[tuple[int, str]]
+    # Where the held-out part begins, if there is one.
+    holdout_x: str
 
 
-def rows(results: Sequence[Result]) -> list[list[object]]:
-    return [
-        [
-            _delay(each),
-            *map(
-                dollars, (each.profit, each.realised_profit, each.fees, each.peak_locked, each.average_locked)
-            ),
-            *(each.proposed, each.filled, each.expired, each.failed_legs),
-        ]
-        for each in results
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One result among those that it is compared with."""
+
+    result: Result
+    number: int
+    style: int
+    # Whether it alone made the most before the held-out part.
+    is_best: bool
+    # Against the first result: the whole difference, its largest causes, and what the others add up to.
+    gain: Decimal
+    differences: list[comparison.Difference]
+    rest: Decimal
+
+
+def rows(results: Sequence[Result]) -> list[Row]:
+    tuned = [each.tuning_profit for each in results]
+    best = max(tuned) if len(results) > 1 and tuned.count(max(tuned)) == 1 else None
+    found = []
+    for place, result in enumerate(results):
+        gain, causes = result.profit - results[0].profit, comparison.differences(results[0], result)
+        largest = causes[:MOST_DIFFERENCES]
+        rest = gain - sum((each.amount for each in largest), ZERO)
+        found.append(
+            Row(result, place + 1, place % STYLES, result.tuning_profit == best, gain, largest, rest)
+        )
+    return found
+
+
+def notes(trial: Trial, feed: str, results: Sequence[Result]) -> list[str]:
+    first, prices = results[0], "simulated prices" if feed == "demo" else "recorded prices"
+    start, end, split = (
+        f"{at:%Y-%m-%d %H:%M}" for at in (first.started_at, first.ended_at, first.holdout_at)
+    )
+    said = [
+        Note.FUNDS(bankroll=trial.bankroll, prices=prices, start=start, end=end),
+        Note.SEEN(count=first.opportunities, latency=f"{trial.latency.total_seconds():g}"),
+        Note.PROFIT(),
+        *(Note.HALTED(name=each.label, reason=each.halted) for each in results if each.halted),
     ]
+    if trial.holdout:
+        said.append(Note.HOLDOUT(percent=trial.holdout, start=split))
+    if (given := trial.relations) != GivenRelations():
+        said.append(Note.RELATIONS(added=len(given.added), distrusted=len(given.distrusted)))
+    return [*said, Note.NOBODY_REACTS()]
 
 
-def notes(trial: Trial, feed: str, rules: str, results: Sequence[Result]) -> list[str]:
-    first, prices = results[0], "simulated" if feed == "demo" else "recorded"
-    return [
-        f"Paper funds of {dollars(trial.bankroll)} on {prices} prices, under {rules}, "
-        f"from {first.started_at:%Y-%m-%d %H:%M} to {first.ended_at:%Y-%m-%d %H:%M} UTC.",
-        f"Opportunities seen: {first.opportunities}. Each order took {trial.latency.total_seconds():g} s.",
-        "Profit is what was realised, plus what is still held: at its worst case, or unhedged at its bids.",
-        *(f"At {_delay(each)} the agent was halted. {each.halted}" for each in results if each.halted),
-        "Nobody in the recording reacts to these orders, so real results would be lower.",
-    ]
-
-
-def page(results: Sequence[Result], said: Sequence[str]) -> str:
-    most = max(abs(each.profit) for each in results) or 1
-    context = {
-        "notes": said,
-        "columns": COLUMNS,
+def context(trial: Trial, feed: str, results: Sequence[Result]) -> dict[str, Any]:
+    """What `backtest/comparison.html` shows."""
+    return {
+        "notes": notes(trial, feed, results),
         "rows": rows(results),
-        "bars": [
-            (_delay(each), dollars(each.profit), f"{max(each.profit, ZERO) / most:.1%}") for each in results
-        ],
-        "charts": [
-            _chart("Profit over time", results, lambda sample: sample.profit),
-            _chart("Cash locked", results, lambda sample: sample.locked),
-        ],
         "first": results[0],
-        "box": f"0 0 {WIDTH} {HEIGHT}",
+        "holdout": trial.holdout,
+        "profit_chart": _chart(trial, results, lambda sample: sample.profit),
+        "locked_chart": _chart(trial, results, lambda sample: sample.locked),
     }
-    return render_to_string("backtest/report.html", context)
 
 
-def _delay(result: Result) -> str:
-    return f"{result.delay_seconds:g} s"
+def page(trial: Trial, feed: str, rules: str, results: Sequence[Result]) -> str:
+    """Everything on one page that needs nothing but a browser."""
+    folder = Path(settings.STATICFILES_DIRS[0], "dashboard")
+    styles = "".join((folder / name).read_text(encoding="utf-8") for name in _STYLESHEETS)
+    extra = {"styles": styles, "rules": rules}
+    return render_to_string("backtest/report.html", context(trial, feed, results) | extra)
 
 
-def _chart(title: str, results: Sequence[Result], value: Callable[[Sample], Decimal]) -> Chart:
+def _chart(trial: Trial, results: Sequence[Result], value: Callable[[Sample], Decimal]) -> Chart:
     values = [value(sample) for each in results for sample in each.samples]
     low, high = min(values), max(values)
     start = results[0].started_at
@@ -83,7 +108,11 @@ def _chart(title: str, results: Sequence[Result], value: Callable[[Sample], Deci
         return f"{HEIGHT * (1 - (value(sample) - low) / (high - low or 1)):.1f}"
 
     def steps(samples: Sequence[Sample]) -> str:
-        moves = (f"H{WIDTH * (b.at - start).total_seconds() / seconds:.1f}V{y(b)}" for b in samples[1:])
-        return f"M0 {y(samples[0])}{''.join(moves)}"
+        # Of the samples that fall on one point of the axis, the last is drawn.
+        heights = {f"{WIDTH * (each.at - start).total_seconds() / seconds:.0f}": y(each) for each in samples}
+        return f"M0 {y(samples[0])}{''.join(f'H{x}V{height}' for x, height in heights.items())}"
 
-    return Chart(title, dollars(high), dollars(low), [steps(each.samples) for each in results])
+    split = (
+        f"{WIDTH * (results[0].holdout_at - start).total_seconds() / seconds:.0f}" if trial.holdout else ""
+    )
+    return Chart(high, low, [(n % STYLES, steps(each.samples)) for n, each in enumerate(results)], split)

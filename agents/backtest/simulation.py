@@ -1,44 +1,58 @@
 """One trial. It writes to the database as a desk does, so it runs in a scratch one: see `worker`."""
 
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime, timedelta
-from itertools import pairwise
+from datetime import UTC, datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db.models import Min
+from django.test.utils import override_settings
 
 from agents import tasks
+from agents.backtest import summary
+from agents.backtest.given_relations import Overlay
+from agents.backtest.idling import Idling
 from agents.backtest.results import Result, Sample, Trial
 from agents.errors import Refused
 from agents.execution import attention, decisions, statuses, syncing
 from agents.marketdata import catalogue
 from agents.marketdata.watcher.fast import FastPass
 from agents.marketdata.watcher.slow import SlowPass
-from agents.models import Agent, Fill, Order, Trade, TradeStatus
-from agents.money import CENT, ZERO, total
+from agents.models import Agent, Trade, TradeStatus
+from agents.money import ZERO
 from agents.platform import clock, dispatch, venues
 from agents.portfolio import metrics
-from agents.risk import halts, rule_files
+from agents.risk import rule_files
 from agents.strategy import cycles, hiring, schedule
 from agents.venues.feed import FeedError
 from agents.venues.replay import ReplayFeed
 
-# The slow pass is asked this often whether it has anything to do.
-SLOW_TICK = timedelta(seconds=5)
+# A catalogue arrives a page at a time, and is read no more often than this.
+CRAWL_EVERY = timedelta(seconds=5)
+NEVER = datetime.max.replace(tzinfo=UTC)
+
+# Is told the share of the tape that is done, and whether any trade has been queued.
+Report = Callable[[float, bool], None]
+Queue = deque[tuple[str, dict[str, int]]]
 
 
-def simulate(trial: Trial) -> Result:
-    feed, queued = ReplayFeed(trial.recording, trial.latency), deque[tuple[str, dict[str, int]]]()
-    with clock.replaced(feed.now), dispatch.replaced(lambda task, ids: queued.append((task, ids))):
+def simulate(trial: Trial, report: Report = lambda *_: None, *, skip_idle: bool = True) -> Result:
+    """Replay a trial. Without `skip_idle` it runs every cycle, which gives the same result more slowly."""
+    feed, queued = ReplayFeed(trial.recording), Queue()
+    with (
+        clock.replaced(feed.now, feed.sleep),
+        dispatch.replaced(lambda task, ids: queued.append((task, ids))),
+        override_settings(DUTCHBOOK_ROUND_TRIP_MS=trial.latency / timedelta(milliseconds=1)),
+    ):
         stored = catalogue.ensure_feed(feed.header.feed)
         with venues.replaced(stored, feed):
-            return _Simulation(trial, feed, queued).run()
+            return _Simulation(trial, feed, queued, skip_idle).run(report)
 
 
 class _Simulation:
-    def __init__(self, trial: Trial, feed: ReplayFeed, queued: deque[tuple[str, dict[str, int]]]) -> None:
-        self.trial, self.feed, self.queued = trial, feed, queued
+    def __init__(self, trial: Trial, feed: ReplayFeed, queued: Queue, skip_idle: bool) -> None:
+        self.trial, self.feed, self.queued, self.skip_idle = trial, feed, queued, skip_idle
         # Two, for trades that need two people.
         self.people = [User.objects.create_superuser(name) for name in ("first", "second")]
         self.agent = hiring.hire(
@@ -49,52 +63,73 @@ class _Simulation:
             mode=Agent.Mode.OVERSIGHT,
             interval=trial.interval,
         )
-        if trial.rules:
-            rule_files.import_rules(self.people[0], trial.rules, dry_run=False)
+        for file in trial.rules:
+            rule_files.import_rules(self.people[0], file, dry_run=False)
+        self.slow, self.fast = SlowPass(self.agent.feed), FastPass(self.agent.feed, reports=False)
+        self.overlay = Overlay(self.agent.feed, trial.relations)
+        self.idling = Idling(self.agent, feed)
         self.samples = [Sample(feed.now(), ZERO, ZERO)]
         # When each waiting trade, by id and status, gets its answer. None once it has had it.
         self.answers: dict[tuple[int, str], datetime | None] = {}
+        self.has_traded = False
+        # The version of the catalogue that was last read, and the soonest that another may be.
+        self.crawled, self.crawl_at = 0, feed.now()
 
-    def run(self) -> Result:
-        slow, fast = SlowPass(self.agent.feed), FastPass(self.agent.feed)
-        slow_at = desk_at = self.feed.now()
-        catalogue_version = 0
+    def run(self, report: Report) -> Result:
+        desk_at = self.feed.now()
         while True:
-            with suppress(FeedError):
-                if self.feed.now() >= slow_at:
-                    slow_at = self.feed.now() + SLOW_TICK
-                    # The recorder has already waited for the catalogue, so it is not waited for twice.
-                    if catalogue_version != self.feed.catalogue_version:
-                        catalogue_version, slow.due_at = self.feed.catalogue_version, self.feed.now()
-                    for index in slow.indexes():
-                        fast.adopt(index)
-                fast.step(0)
-            if self.queued or self.feed.now() >= desk_at:
+            self._watch()
+            if self.queued or self.feed.now() >= desk_at or self.idling.is_disturbed():
                 desk_at = self._work()
+                self._watch(trust_may_have_changed=True)
+            report(self.feed.share_read, self.has_traded)
+            if self.queued:
+                continue
             if (change_at := self.feed.next_change_at) is None:
                 break
-            self.feed.advance(min(change_at, desk_at))
+            self.feed.advance(min(change_at, desk_at, self._next_crawl()))
         with suppress(FeedError):
             syncing.sync(self.agent)
         cycles.redeem_resolved(self.agent)
         self._drain()
         self._sample()
-        return self._result()
+        return summary.of(self.trial, self.agent, self.samples, self.feed)
+
+    def _watch(self, *, trust_may_have_changed: bool = False) -> None:
+        """Do the watcher's work on the frames that have passed."""
+        crawl = self.feed.now() >= self._next_crawl()
+        if crawl:
+            self.crawled, self.crawl_at = self.feed.catalogue_version, self.feed.now() + CRAWL_EVERY
+        if crawl or trust_may_have_changed:
+            # The tape says when the catalogue changes, so the slow pass needs no schedule of its own.
+            self.slow.due_at = self.feed.now() if crawl else NEVER
+            indexes = list(self.slow.indexes())
+            if crawl and self.overlay.apply():
+                indexes += self.slow.indexes()
+            if indexes:
+                self.fast.adopt(indexes[-1])
+        with suppress(FeedError):
+            self.fast.step(0)
+
+    def _next_crawl(self) -> datetime:
+        return NEVER if self.crawled == self.feed.catalogue_version else self.crawl_at
 
     def _work(self) -> datetime:
         """Run all that is due, and return when the next thing is."""
+        self.idling.count_skipped_cycles()
         schedule.request_due()
         statuses.wake_due()
         self._drain()
         self._answer()
         self._sample()
         self.agent.refresh_from_db()
+        self.has_traded = self.has_traded or self.agent.trades.exists()
         due = (
             Trade.objects.aggregate(at=Min("due_at"))["at"],
-            self.agent.next_cycle_at,
+            self.idling.next_cycle_that_matters() if self.skip_idle else self.agent.next_cycle_at,
             *self.answers.values(),
         )
-        return min(filter(None, due), default=self.feed.now() + self.trial.interval)
+        return min(filter(None, due), default=NEVER)
 
     def _drain(self) -> None:
         while self.queued:
@@ -128,27 +163,3 @@ class _Simulation:
         sample = Sample(self.feed.now(), now.total_profit, now.invested + now.reserved_cash)
         if sample[1:] != self.samples[-1][1:]:
             self.samples.append(sample)
-
-    def _result(self) -> Result:
-        samples = (*self.samples, self.samples[-1]._replace(at=self.feed.now()))
-        tick = timedelta(milliseconds=1)
-        area = total(a.locked * ((b.at - a.at) // tick) for a, b in pairwise(samples))
-        openings = Trade.objects.filter(kind=Trade.Kind.OPEN)
-        return Result(
-            delay_seconds=self.trial.delay.total_seconds(),
-            started_at=samples[0].at,
-            ended_at=samples[-1].at,
-            profit=samples[-1].profit,
-            realised_profit=metrics.of(self.agent).realised_profit,
-            fees=total(fill.fee for fill in Fill.objects.all()),
-            peak_locked=max(sample.locked for sample in samples),
-            average_locked=(area / max((samples[-1].at - samples[0].at) // tick, 1)).quantize(CENT),
-            opportunities=self.agent.feed.opportunities.count(),
-            proposed=openings.count(),
-            filled=openings.filter(status=TradeStatus.FILLED).count(),
-            expired=openings.filter(status=TradeStatus.EXPIRED).count(),
-            failed_legs=sum(order.filled < order.shares for order in Order.objects.prefetch_related("fills")),
-            open_positions=self.agent.positions.filter(closed_at=None).count(),
-            halted=halts.why_halted(self.agent),
-            samples=samples,
-        )

@@ -23,11 +23,10 @@ from agents.platform import checkpoints, commands, failures, leases
 from agents.platform.leases import Lease, LeaseLost
 from agents.strategy import cycles, lifecycle, schedule, waiting
 from agents.strategy.cycles import Cycle
+from agents.strategy.schedule import REDEEM_EVERY, SYNC_EVERY
 
 logger = logging.getLogger(__name__)
 
-SYNC_EVERY = 5
-REDEEM_EVERY = 10
 TRADING = ("cycle", "look")
 
 

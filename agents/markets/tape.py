@@ -6,7 +6,7 @@ own, so a recorder that is killed can tear only its last frame.
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -83,14 +83,19 @@ def is_tape(folder: Path | str) -> bool:
     return (Path(folder) / FILE_NAME).is_file()
 
 
-def read_tape(folder: Path | str) -> tuple[Header, Frame, Iterator[Frame]]:
-    """The header, the first frame, and the other frames, which are read only as they are asked for."""
+def read_tape(
+    folder: Path | str, report: Callable[[float], None] = lambda share: None
+) -> tuple[Header, Frame, Iterator[Frame]]:
+    """The header, the first frame, and the other frames, which are read only as they are asked for.
+
+    `report` is told the share of the file that has been read.
+    """
     path = Path(folder) / FILE_NAME
     if not path.is_file():
         raise InputError(
             f"{folder} is not a recording over time: it has no {FILE_NAME}. Make one with `record`."
         )
-    lines = _lines(path)
+    lines = _lines(path, report)
     try:
         header = msgspec.json.decode(next(lines, b""), type=Header)
     except msgspec.DecodeError:
@@ -122,16 +127,17 @@ def _frames(path: Path, lines: Iterator[bytes]) -> Iterator[Frame]:
             raise InputError(f"{path} is damaged on line {number}: {error}.") from None
 
 
-def _lines(path: Path) -> Iterator[bytes]:
+def _lines(path: Path, report: Callable[[float], None]) -> Iterator[bytes]:
     try:
         with path.open("rb") as raw, gzip.GzipFile(fileobj=raw) as file:
             try:
-                parts, size = [], 0
+                parts, size, whole = [], 0, path.stat().st_size
                 while part := file.readline(CHUNK_BYTES):
                     size += len(part)
                     check_expansion(path, raw.tell(), size)
                     parts.append(part)
                     if part.endswith(b"\n") or not file.peek(1):
+                        report(min(raw.tell() / whole, 1))
                         yield b"".join(parts)
                         parts = []
             except gzip.BadGzipFile:

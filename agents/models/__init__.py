@@ -8,6 +8,7 @@ from agents.models.alerts import (
     Service,
     Topic,
 )
+from agents.models.backtests import Backtest, JobStatus, RecordingJob
 from agents.models.candidates import Candidate, CandidateSearch, MarketVector
 from agents.models.catalogue import StoredFeed, StoredMarket
 from agents.models.events import AgentEvent
@@ -39,6 +40,7 @@ __all__ = [
     "ApiToken",
     "Approval",
     "Attempt",
+    "Backtest",
     "Balance",
     "Candidate",
     "CandidateSearch",
@@ -56,6 +58,7 @@ __all__ = [
     "InvestigationStatus",
     "InvestigationStep",
     "Invitation",
+    "JobStatus",
     "KillSwitch",
     "LedgerEntry",
     "MarketVector",
@@ -69,6 +72,7 @@ __all__ = [
     "Position",
     "Posting",
     "ReaderScore",
+    "RecordingJob",
     "RelationTemplate",
     "Review",
     "Rule",

@@ -13,6 +13,10 @@ from agents.messages.strategy import Hiring
 from agents.models import Agent, AgentCommand
 from agents.platform import clock, commands, dispatch, leases
 
+# In cycles.
+SYNC_EVERY = 5
+REDEEM_EVERY = 10
+
 
 def run_now(actor: User, agent: Agent) -> None:
     permissions.require(actor, Role.APPROVER, "run a cycle", agent)

@@ -1,15 +1,22 @@
+from collections.abc import Callable
 from datetime import datetime, timedelta
-from threading import Lock
+from threading import Event, Lock, Thread
 from typing import Any
 
 from agents.markets.market import Market
 from agents.markets.tape import Frame, TapeWriter
+from agents.venues.demo import DemoFeed
 from agents.venues.feed import Feed, FeedError
 
 # A frame is written this often even when nothing changes, so that silence differs from a gap.
 PULSE = timedelta(seconds=10)
 # How long a market that left the catalogue is asked for its result.
 STRAGGLING = timedelta(days=14)
+# Seconds between readings of the catalogue. The venue caches its listings for five minutes.
+CATALOGUE_EVERY = {"demo": 30, "polymarket": 300}
+# In seconds: the wait after a failed read, and the step of the demo's simulated clock.
+RETRY = 5
+DEMO_STEP = 5
 
 
 class Recorder:
@@ -79,3 +86,59 @@ class Recorder:
             self._written_at = max(self._written_at, self.feed.now())
             self._tape.write(Frame(self._written_at, down=self._down, **parts))
             self.frames += 1
+
+
+def record(
+    recorder: Recorder,
+    catalogue_every: int,
+    length: timedelta | None,
+    stop: Event,
+    warn: Callable[[str], None],
+) -> None:
+    """Record in real time, for `length` or until `stop` is set. `warn` hears of each failed read."""
+    failures: list[Exception] = []
+
+    def repeat(step: Callable[[], None], every: float) -> None:
+        while not stop.is_set():
+            try:
+                step()
+                stop.wait(every)
+            except FeedError as error:
+                warn(str(error))
+                stop.wait(RETRY)
+            except Exception as error:
+                failures.append(error)
+                stop.set()
+
+    # A crawl can take minutes, so it runs beside the books and is not waited for at the end.
+    Thread(target=repeat, args=[recorder.read_catalogue, catalogue_every], daemon=True).start()
+    books = Thread(target=repeat, args=[lambda: recorder.read_books(0.25), 0.05])
+    books.start()
+    stop.wait(length.total_seconds() if length else None)
+    stop.set()
+    books.join()
+    recorder.close()
+    if failures:
+        raise failures[0]
+
+
+def record_demo(
+    tape: TapeWriter,
+    seed: int,
+    start: datetime,
+    length: timedelta,
+    *,
+    began_at: datetime | None = None,
+    report: Callable[[float], None] = lambda share: None,
+) -> Recorder:
+    """Record a demo from `start` on a simulated clock, without waiting. It may have begun earlier."""
+    now, seconds = start, int(length.total_seconds())
+    recorder = Recorder(DemoFeed(seed, began_at or start, lambda: now, poll_seconds=0), tape)
+    for second in range(0, seconds + 1, DEMO_STEP):
+        now = start + timedelta(seconds=second)
+        if second % CATALOGUE_EVERY["demo"] == 0:
+            recorder.read_catalogue()
+        recorder.read_books(0)
+        report(second / max(seconds, 1))
+    recorder.close()
+    return recorder

@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from agents.markets.book import Book
@@ -10,14 +11,11 @@ from agents.venues.feed import FeedError
 
 
 class ReplayFeed:
-    """A recording over time, as a feed and as its one stream. No frame is applied before its time.
+    """A recording over time, as a feed and as its one stream. No frame is applied before its time."""
 
-    Reading books takes `latency` of that time, so prices can move between one order and the next.
-    """
-
-    def __init__(self, folder: Path | str, latency: timedelta = timedelta(0)) -> None:
-        self.header, first, self._frames = read_tape(folder)
-        self.latency = latency
+    def __init__(self, folder: Path | str) -> None:
+        self.share_read = 0.0
+        self.header, first, self._frames = read_tape(folder, partial(setattr, self, "share_read"))
         # Goes up with each frame that changes the catalogue.
         self.catalogue_version = 0
         self._next: Frame | None = first
@@ -31,6 +29,18 @@ class ReplayFeed:
     def next_change_at(self) -> datetime | None:
         """When to advance to next, or None once the recording is over."""
         return self._next.at if self._next else None
+
+    @property
+    def frame_at(self) -> datetime:
+        """The time of the last frame that was applied."""
+        return self._scene.at
+
+    @property
+    def is_down(self) -> bool:
+        return self._scene.down
+
+    def sleep(self, seconds: float) -> None:
+        self.advance(self._now + timedelta(seconds=seconds))
 
     def advance(self, to: datetime) -> None:
         self._now = max(self._now, to)
@@ -50,7 +60,6 @@ class ReplayFeed:
         return [self._scene.markets[market.id] for market in markets if market.id in self._scene.markets]
 
     def books(self, markets: Sequence[Market]) -> dict[str, Book]:
-        self.advance(self._now + self.latency)
         self._require_up()
         return {market.id: self._book(market.id) for market in markets if market.id in self._scene.books}
 

@@ -13,6 +13,7 @@ from agents.research import drills
 from agents.strategy import manual_trades
 from dashboard.navigation import PLACES
 from dashboard.page import Page
+from tests.backtest.results import finished_backtest
 from tests.research.investigator.moves import placeholders
 
 HISTORY = (
@@ -74,6 +75,7 @@ def every_page(bench, trade, market):
     known = {"trade_id": trade.pk, "agent_id": trade.agent_id, "position_id": trade.position_id}
     known |= {"run_id": made["investigation"], "candidate_id": made["candidate"]}
     known |= {"drill_id": drill.pk, "review_id": drill.games.get().pk}
+    known["backtest_id"] = finished_backtest(bench).pk
     names = {tab.url_name for place in PLACES for tab in place.tabs}
     queries = dict.fromkeys(("group", "group-prices"), f"?market={market}")
     queries["preview-relation"] = f"?relation={bench.stored.relations.filter(current=True).latest('pk').pk}"

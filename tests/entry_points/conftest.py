@@ -6,6 +6,7 @@ from django.test import Client
 from agents.access import credentials
 from agents.panel.drills import Plan
 from agents.research import drills
+from tests.backtest.results import finished_backtest
 from tests.dashboard.mishaps import fail_a_leg
 from tests.entry_points.table import PRIVATE
 from tests.research.investigator.moves import placeholders
@@ -32,6 +33,7 @@ def things(bench, tmp_path):
         "market": f"{PRIVATE}waiting-a",
         "relation": bench.stored.relations.last().pk,
         "reader": bench.stored.suspended_readers.create(reader="candles", created_at=bench.time).pk,
+        "backtest": finished_backtest(bench).pk,
         "drill": drill.pk,
         "review": drill.games.get().pk,
         "rule": bench.rule(agent=bench.agent, max_trade=900).pk,

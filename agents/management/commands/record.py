@@ -1,8 +1,7 @@
 import signal
-from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -13,13 +12,8 @@ from agents.management.arguments import duration
 from agents.management.output import printable
 from agents.markets.tape import TapeWriter
 from agents.venues.demo import DemoFeed
-from agents.venues.feed import Feed, FeedError
-from agents.venues.recorder import Recorder
-
-# Seconds between readings of the catalogue. The venue caches its listings for five minutes.
-CATALOGUE_EVERY = {"demo": 30, "polymarket": 300}
-RETRY = 5
-FAST_STEP = 5
+from agents.venues.feed import Feed
+from agents.venues.recorder import CATALOGUE_EVERY, Recorder, record, record_demo
 
 
 class Command(base.Command):
@@ -44,7 +38,6 @@ class Command(base.Command):
         else:
             recorder = Recorder(_feed(name, options["seed"]), tape)
             self._run(recorder, CATALOGUE_EVERY[name], length)
-        recorder.close()
         size, markets = tape.path.stat().st_size, len(recorder.listed)
         if options["json"]:
             self.emit_json(
@@ -56,43 +49,13 @@ class Command(base.Command):
             )
 
     def _run(self, recorder: Recorder, catalogue_every: int, length: timedelta | None) -> None:
-        stop, failures = Event(), list[Exception]()
+        stop = Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
+        record(recorder, catalogue_every, length, stop, self._warn)
 
-        def repeat(step: Callable[[], None], every: float) -> None:
-            while not stop.is_set():
-                try:
-                    step()
-                    stop.wait(every)
-                except FeedError as error:
-                    self.stderr.write(printable(f"{error} Trying again."))
-                    stop.wait(RETRY)
-                except Exception as error:
-                    failures.append(error)
-                    stop.set()
-
-        # A crawl can take minutes, so it runs beside the books and is not waited for at the end.
-        Thread(target=repeat, args=[recorder.read_catalogue, catalogue_every], daemon=True).start()
-        books = Thread(target=repeat, args=[lambda: recorder.read_books(0.25), 0.05])
-        books.start()
-        stop.wait(length.total_seconds() if length else None)
-        stop.set()
-        books.join()
-        if failures:
-            raise failures[0]
-
-
-def record_demo(tape: TapeWriter, seed: int, start: datetime, length: timedelta) -> Recorder:
-    """Record the demo feed on a simulated clock, without waiting."""
-    now = start
-    recorder = Recorder(DemoFeed(seed, start, lambda: now, poll_seconds=0), tape)
-    for second in range(0, int(length.total_seconds()) + 1, FAST_STEP):
-        now = start + timedelta(seconds=second)
-        if second % CATALOGUE_EVERY["demo"] == 0:
-            recorder.read_catalogue()
-        recorder.read_books(0)
-    return recorder
+    def _warn(self, problem: str) -> None:
+        self.stderr.write(printable(f"{problem} Trying again."))
 
 
 def _feed(name: str, seed: int) -> Feed:

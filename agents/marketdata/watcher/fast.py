@@ -24,7 +24,9 @@ RANK_EVERY = timedelta(minutes=1)
 
 
 class FastPass:
-    def __init__(self, stored: StoredFeed) -> None:
+    def __init__(self, stored: StoredFeed, *, reports: bool = True) -> None:
+        # A replay has no pages to tell of its coverage and its nearest misses.
+        self._reports = reports
         self.stored = stored
         self.index: GroupIndex | None = None
         self.books: dict[str, Book] = {}
@@ -67,6 +69,8 @@ class FastPass:
         }
         self._record(sightings)
         self._stale = {}
+        if not self._reports:
+            return
         for key, sighting in sightings.items():
             self._misses.note(key, None if sighting else index.gap(key, self.books))
         if clock.now() >= self._report_at:
