@@ -11,7 +11,7 @@ from agents import messages
 from agents.errors import Refused
 from agents.execution import granting, routing, statuses, trade_terms
 from agents.execution.trade_terms import Quote
-from agents.marketdata import catalogue, verification
+from agents.marketdata import catalogue, trust, verification
 from agents.marketdata.opportunities import title_of
 from agents.messages.reviews import Reviewing
 from agents.messages.trades import NotQueued, TradeEvent, Waits
@@ -49,7 +49,12 @@ def opening(agent: Agent, quote: Quote, origin: Origin) -> Trade:
 
 
 def add_opening(
-    agent: Agent, quote: Quote, origin: Origin, rows: Iterable[StoredMarket], needed_reviews: Sequence[Review]
+    agent: Agent,
+    quote: Quote,
+    origin: Origin,
+    rows: Iterable[StoredMarket],
+    needed_reviews: Sequence[Review],
+    rules: Rulebook | None = None,
 ) -> Trade:
     """Queue an opening whose reviews have been requested. Call it under the account's lock."""
     if obstacle := halts.why_not_opening(agent) or _first(pauses.busy(agent), quote.basket.markets):
@@ -58,9 +63,11 @@ def add_opening(
     trade = _create(agent, rows, quote.rule_values, origin, fields)
     trade.reviews.add(*needed_reviews)
     why_wait = routing.why_approval_needed(trade, quote.rule_values)
+    if why_wait and (untrusted := trust.why_untrusted(agent.feed, quote.basket.relations)):
+        raise Refused(untrusted)
     if why_wait and origin.why_not_ask:
         raise RuledOut(origin.why_not_ask, quote.edge)
-    return _route(trade, why_wait)
+    return _route(trade, why_wait, rules)
 
 
 def after_review(trade: Trade) -> None:
@@ -161,16 +168,17 @@ def _create(
     return trade
 
 
-def _route(trade: Trade, why_wait: str) -> Trade:
+def _route(trade: Trade, why_wait: str, rules: Rulebook | None = None) -> Trade:
     """Leave the trade pending for that reason or, if there is none, approve it."""
-    waits = why_wait or halts.why_halted(trade.agent)
+    # Under a halt, an opening is not queued at all.
+    waits = why_wait or ("" if trade.is_opening else halts.why_halted(trade.agent))
     kind = "trade.pending" if waits else "trade.queued"
     events.record(trade.agent, kind, _proposal(trade), trade=trade, actor=trade.queued_by)
     if waits:
         locks.update(trade, status_reason=waits)
         statuses.wake(trade)
     else:
-        granting.grant(trade, None)
+        granting.grant(trade, None, rules)
     return trade
 
 

@@ -17,6 +17,7 @@ from agents.platform import clock, commands
 from agents.platform.leases import Lease
 from agents.strategy import fast_path, lifecycle
 from agents.strategy.fast_path import Opened, Overtaken
+from agents.strategy.quotes import Quoter
 
 # How often a window that keeps moving is sized again, and how often its opportunity is looked for.
 MOST_TRIES, MOST_LOOKS = 3, 10
@@ -31,6 +32,7 @@ class Executor:
         self._now, self._later = now, later
         self._windows = OpenWindows()
         self._turn = threading.Lock()
+        self._warm: list[Quoter] = []
 
     def handle(self, message: Message) -> None:
         if isinstance(message, Approved):
@@ -40,22 +42,30 @@ class Executor:
         elif self._windows.add(message):
             self._now(partial(self._offer, message))
 
+    def warm_up(self) -> None:
+        """Read the rules and balances of the live agents in AUTO, ready for the next window."""
+        live = fast_path.agents_in_auto().filter(funds=Agent.Funds.LIVE)
+        self._warm = [
+            Quoter(agent).warmed() for agent in live if not lifecycle.must_check_wallet(agent, "look")
+        ]
+
     def on_order_news(self, order_hash: str) -> None:
         self._later(partial(_take_news, order_hash))
 
     def _offer(self, window: Window) -> None:
-        agents = fast_path.agents_for(window.feed_id)
-        for other in agents[1:]:
-            self._now(partial(self._take, other, window))
-        if agents:
-            self._take(agents[0], window)
+        warm = [quoter for quoter in self._warm if quoter.agent.feed_id == window.feed_id]
+        for quoter in warm:
+            self._take(quoter.agent, window, quoter)
+        others = fast_path.agents_in_auto().filter(feed=window.feed_id)
+        for agent in others.exclude(pk__in=[quoter.agent.pk for quoter in warm]):
+            if lifecycle.must_check_wallet(agent, "look"):
+                self._later(partial(_leave_to_a_cycle, agent, window))
+            else:
+                self._now(partial(self._take, agent, window))
 
-    def _take(self, agent: Agent, window: Window) -> None:
-        if lifecycle.must_check_wallet(agent, "look"):
-            self._later(partial(_leave_to_a_cycle, agent, window))
-            return
+    def _take(self, agent: Agent, window: Window, warm: Quoter | None = None) -> None:
         try:
-            opened = self._open(agent, window)
+            opened = self._open(agent, window, warm)
         except DutchbookError as refusal:
             self._later(partial(_record, agent, window, refusal))
             return
@@ -63,13 +73,13 @@ class Executor:
         if opened.lease:
             self._execute(opened.trade, opened.lease, partial(placing.send, opened.trade, opened.batch))
 
-    def _open(self, agent: Agent, window: Window, tries: int = MOST_TRIES) -> Opened:
+    def _open(self, agent: Agent, window: Window, warm: Quoter | None, tries: int = MOST_TRIES) -> Opened:
         newest = partial(self._windows.newest, window)
         try:
-            return fast_path.open_window(agent, window, newest=newest, turn=self._turn)
+            return fast_path.open_window(agent, window, newest=newest, turn=self._turn, warm=warm)
         except Overtaken:
             if tries > 1 and (moved := newest()):
-                return self._open(agent, moved, tries - 1)
+                return self._open(agent, moved, warm, tries - 1)
             raise
 
     def _start(self, trade_id: int) -> None:

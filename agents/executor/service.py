@@ -82,6 +82,7 @@ def _serve_under(lease: Lease, stop: threading.Event) -> None:
     try:
         while listener.is_alive() and not stop.is_set():
             lease.renew()
+            executor.warm_up()
             _stay_ready(executor, over)
             stop.wait(READY_EVERY)
     finally:

@@ -38,6 +38,7 @@ class NotQueued(Code):
     NOTHING_RESOLVED = gettext_noop("Nothing that is held has resolved.")
     OUTRANKED = gettext_noop("A cycle proposes at most {most}, and others rank higher.")
     WINDOW_CLOSED = gettext_noop("Its prices moved back before an order could go.")
+    AGENT_CHANGED = gettext_noop("The agent's mode, rules or pauses changed while it was being priced.")
     BAD_BUDGET = gettext_noop("The budget must be above zero.")
     NO_OPPORTUNITY = gettext_noop("The feed {feed} has no opportunity {opportunity_id}.")
     # xgettext:no-python-format

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from threading import Event
+from typing import cast
 
 from django.conf import settings
 from redis import Redis, RedisError
@@ -60,7 +61,7 @@ def ask(channel: str, question: bytes) -> bytes:
         except RedisError:
             break
         if reply is None or reply[1]:
-            return bytes(reply[1]) if reply else b""
+            return cast(bytes, reply[1]) if reply else b""
     return b""
 
 
@@ -69,7 +70,10 @@ def answer(channel: str, reply_to: Callable[[bytes], bytes], stop: Event) -> Non
     for message in listen(channel, stop):
         key, reply = b"answer:" + message[:_TICKET], reply_to(message[_TICKET:])
         try:
-            _redis(settings.REDIS_URL).pipeline(transaction=False).rpush(key, reply).expire(key, 5).execute()
+            with _redis(settings.REDIS_URL).pipeline(transaction=False) as commands:
+                commands.rpush(key, reply)
+                commands.expire(key, 5)
+                commands.execute()
         except RedisError as error:
             logger.warning("Could not answer on %s: %s", channel, error)
 

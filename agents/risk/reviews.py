@@ -70,14 +70,14 @@ def before_opening(feed: StoredFeed, relations: Sequence[Relation], *, may_wait:
 
 
 def why_a_person(trade: Trade) -> str:
-    verdicts = set(trade.reviews.values_list("verdict", flat=True))
+    verdicts = _verdicts(trade)
     if "" in verdicts:
         return Reviewing.IN_PROGRESS()
     return Reviewing.UNDECIDED() if Verdict.UNDECIDED in verdicts else ""
 
 
 def require_finished(trade: Trade) -> None:
-    if trade.reviews.filter(verdict="").exists():
+    if "" in _verdicts(trade):
         raise Refused(Reviewing.APPROVE_LATER(reason=Reviewing.IN_PROGRESS()))
 
 
@@ -86,6 +86,12 @@ def send(review: Review, *, is_urgent: bool = True) -> None:
     Review.objects.filter(pk=review.pk).update(queued_at=clock.now())
     is_slow = review.uses_model or review.drill_id is not None or not is_urgent
     dispatch.after_commit("run_slow_review" if is_slow else "run_review", review_id=review.pk)
+
+
+def _verdicts(opening: Trade) -> set[str]:
+    if all(relation.basis is Basis.VENUE for relation in opening.basket.relations):
+        return set()
+    return set(opening.reviews.values_list("verdict", flat=True))
 
 
 def _reviews_of(

@@ -13,6 +13,7 @@ from agents.models import Agent, Rule
 from agents.models.fields import from_json
 
 Decision = Rule.Decision
+Sources = dict[str, tuple[Any, Rule | None]]
 
 # Past this many rules, those for events and markets are read only as they are needed.
 FEW_RULES = 200
@@ -104,6 +105,7 @@ class Rulebook:
         self._rules: defaultdict[tuple[str, str], list[Rule]] = defaultdict(list)
         self._unread: QuerySet[Rule] | None = None
         self._looked_up: set[tuple[str, str]] = set()
+        self._explained: dict[tuple[str | None, bool], Sources] = {}
         if rules is None:
             stored = Rule.objects.filter(Q(agent=None) | Q(agent=agent), Q(feed=None) | Q(feed=agent.feed_id))
             rules = stored[: FEW_RULES + 1]
@@ -122,9 +124,15 @@ class Rulebook:
                 values[name] = _STRICTEST.get(name, min)(stated)
         return RuleValues(**values)
 
-    def explain(self, market: Market | None, *, held: bool = False) -> dict[str, tuple[Any, Rule | None]]:
+    def explain(self, market: Market | None, *, held: bool = False) -> Sources:
         """Each value, with the rule that it comes from."""
-        sources: dict[str, tuple[Any, Rule | None]] = {}
+        key = market.id if market else None, held
+        if key not in self._explained:
+            self._explained[key] = self._explain(market, held)
+        return self._explained[key]
+
+    def _explain(self, market: Market | None, held: bool) -> Sources:
+        sources: Sources = {}
         for tier in self._tiers(market, held):
             for name in FIELDS:
                 stating = [rule for rule in tier if getattr(rule, name) not in (None, "")]

@@ -3,10 +3,12 @@
 It quotes, queues, approves and starts a trade through the functions that a cycle and the trade's graph use.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
+
+from django.db.models import QuerySet
 
 from agents.errors import DutchbookError, Refused
 from agents.execution import queue, starting, statuses
@@ -18,13 +20,15 @@ from agents.marketdata.handover import Window
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.messages.trades import NotQueued, Proposed
-from agents.models import Agent, Opportunity, Order, Trade, TradeStatus
+from agents.models import Agent, Opportunity, Order, StoredMarket, Trade, TradeStatus
 from agents.money import total
 from agents.platform import clock, locks, venues
 from agents.platform.leases import Lease
 from agents.relations.groups import Group
-from agents.risk import halts, reviews
+from agents.relations.relation import Relation
+from agents.risk import halts, pauses, reviews
 from agents.risk.net_edge import RuledOut
+from agents.risk.rulebook import Rulebook
 from agents.strategy.quotes import Quoter
 from agents.venues.broker import BrokerError, SignedOrder
 
@@ -45,42 +49,43 @@ class Opened:
     batch: tuple[Order, ...] = ()
 
 
-def agents_for(feed_id: int) -> list[Agent]:
-    """The agents that trade a feed's windows with no person, live ones first."""
-    agents = Agent.objects.scheduled().filter(feed=feed_id, mode=Agent.Mode.AUTO)
-    return list(agents.select_related("feed").order_by("funds", "pk"))
+def agents_in_auto() -> QuerySet[Agent]:
+    """The agents that trade windows with no person."""
+    return Agent.objects.scheduled().filter(mode=Agent.Mode.AUTO).select_related("feed")
 
 
 def open_window(
-    agent: Agent, window: Window, *, newest: Callable[[], Window | None], turn: AbstractContextManager[object]
+    agent: Agent,
+    window: Window,
+    *,
+    newest: Callable[[], Window | None],
+    turn: AbstractContextManager[object],
+    warm: Quoter | None = None,
 ) -> Opened:
     """Queue a trade for the window and, if it needs no person, commit it with its first signed orders.
 
-    `newest` gives the window as it is now. Baskets that share a `turn` are sized one after another, each on
-    the cash that the last has left. Raises Refused, with the reason, if there is no trade.
+    `newest` gives the window as it is now. Baskets that share a `turn` are sized one after another. A `warm`
+    quoter spares the sizing its queries, as all that binds is checked again under the account's lock.
+    Raises Refused, with the reason, if there is no trade.
     """
     rows = catalogue.rows(agent.feed, window.basket.markets)
     markets = {key: row.market for key, row in rows.items()}
     venues.broker_of(agent).warm_up(markets.values())
     books = _books(agent, window, markets)
     with turn:
+        if warm:
+            try:
+                quote = _quote(warm, window, window.basket.relations, markets, books)
+                return _commit(warm, quote, window, rows, newest)
+            except Overtaken:
+                raise
+            except Refused:
+                agent = Agent.objects.select_related("feed").get(pk=agent.pk)
         if blocked := halts.why_not_opening(agent):
             raise Refused(blocked)
-        quote = _quote(agent, window, markets, books)
-        origin = Origin(Proposed.MISPRICED(decision=quote.rule_values.decision), seen_at=window.seen_at)
-        needed_reviews = reviews.before_opening(agent.feed, quote.basket.relations, may_wait=False)
-        plan = Plan(quote.basket.legs, batching=quote.batching)
-        signed = _sign(agent, plan, markets)
-        with locks.account(agent) as agent:
-            used = [rows[key] for key in quote.basket.markets]
-            opened = Opened(trade := queue.add_opening(agent, quote, origin, used, needed_reviews))
-            if signed and trade.status == TradeStatus.APPROVED:
-                batch = starting.begin(trade, plan, signed)
-                opened = Opened(trade, statuses.claim(trade), tuple(batch))
-            # News that moves two related books comes in two frames, and the first alone looks like a window.
-            if not _still_offers(newest(), plan):
-                raise Overtaken(NotQueued.WINDOW_CLOSED())
-    return opened
+        trusted = relations.tradable(agent.feed, [relation.key for relation in window.basket.relations])
+        quoter = Quoter(agent)
+        return _commit(quoter, _quote(quoter, window, trusted, markets, books), window, rows, newest)
 
 
 def record_outcome(agent: Agent, opportunity: Opportunity, outcome: Trade | DutchbookError) -> None:
@@ -100,21 +105,59 @@ def _books(agent: Agent, window: Window, markets: Mapping[str, Market]) -> dict[
     return venues.fresh_books(agent, markets.values())
 
 
-def _quote(agent: Agent, window: Window, markets: Mapping[str, Market], books: Mapping[str, Book]) -> Quote:
+def _quote(
+    quoter: Quoter,
+    window: Window,
+    trusted: Sequence[Relation],
+    markets: Mapping[str, Market],
+    books: Mapping[str, Book],
+) -> Quote:
     """Size the watcher's basket to the agent's rules. It is solved again only if something has changed."""
-    group = _group(agent, window)
-    is_as_solved = books == window.books and set(group.relations) == set(window.basket.relations)
-    quote = Quoter(agent).quote(group, markets, books, solved=window.basket if is_as_solved else None)
+    named = {*markets, *(market for relation in trusted for market in relation.markets)}
+    is_as_solved = books == window.books and set(trusted) == set(window.basket.relations)
+    group = Group(tuple(sorted(named)), tuple(trusted))
+    quote = quoter.quote(group, markets, books, solved=window.basket if is_as_solved else None)
     if not quote.rule_values.trades_per_cycle:
         raise RuledOut(NotQueued.OUTRANKED(most=0), quote.edge)
     return quote
 
 
-def _group(agent: Agent, window: Window) -> Group:
-    """The markets of the window's proof, with those of its relations that are still trusted."""
-    trusted = relations.tradable(agent.feed, [relation.key for relation in window.basket.relations])
-    named = {*window.basket.markets, *(market for relation in trusted for market in relation.markets)}
-    return Group(tuple(sorted(named)), tuple(trusted))
+def _commit(
+    quoter: Quoter,
+    quote: Quote,
+    window: Window,
+    rows: Mapping[str, StoredMarket],
+    newest: Callable[[], Window | None],
+) -> Opened:
+    origin = Origin(Proposed.MISPRICED(decision=quote.rule_values.decision), seen_at=window.seen_at)
+    needed_reviews = reviews.before_opening(quoter.agent.feed, quote.basket.relations, may_wait=False)
+    plan = Plan(quote.basket.legs, batching=quote.batching)
+    signed = _sign(quoter.agent, plan, {market.id: market for market in quote.markets})
+    with locks.account(quoter.agent) as agent:
+        rules = Rulebook(agent)
+        if not _is_as_quoted(agent, rules, quoter, quote):
+            raise Refused(NotQueued.AGENT_CHANGED())
+        used = [rows[key] for key in quote.basket.markets]
+        opened = Opened(trade := queue.add_opening(agent, quote, origin, used, needed_reviews, rules))
+        if signed and trade.status == TradeStatus.APPROVED:
+            batch = starting.begin(trade, plan, signed)
+            opened = Opened(trade, statuses.claim(trade), tuple(batch))
+        # News that moves two related books comes in two frames, and the first alone looks like a window.
+        if not _still_offers(newest(), plan):
+            raise Overtaken(NotQueued.WINDOW_CLOSED())
+    return opened
+
+
+def _is_as_quoted(agent: Agent, rules: Rulebook, quoter: Quoter, quote: Quote) -> bool:
+    """Whether the agent's mode, rules and pauses are still those that the quote was made on."""
+    paused = pauses.against_opening(agent, by_person=False)
+    return (
+        agent.mode == Agent.Mode.AUTO
+        and agent.next_cycle_at is not None
+        and agent.converts == quoter.agent.converts
+        and not any(market.id in paused for market in quote.markets)
+        and all(rules.in_force([market]) == quoter.rules.in_force([market]) for market in quote.markets)
+    )
 
 
 def _sign(agent: Agent, plan: Plan, markets: Mapping[str, Market]) -> list[SignedOrder]:

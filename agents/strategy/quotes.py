@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from decimal import Decimal
 from functools import cache, cached_property
 
@@ -36,8 +37,16 @@ class Quoter:
         self.agent, self.by_person = agent, by_person
         self.rules = rules or Rulebook(agent)
         self.account = limits.account_state(agent)
-        self.feed_now = venues.feed_of(agent.feed).now()
         self.blocked = pauses.against_opening(agent, by_person=by_person) | pauses.busy(agent)
+
+    @property
+    def feed_now(self) -> datetime:
+        return venues.feed_of(self.agent.feed).now()
+
+    def warmed(self) -> "Quoter":
+        """Read now what a first quote would, so that it makes no query."""
+        _ = self._failure_chance, self.account.by_event, self.account.loss_today
+        return self
 
     def quote(
         self,

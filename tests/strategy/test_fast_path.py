@@ -13,6 +13,7 @@ from agents.marketdata.watcher.fast import FastPass
 from agents.marketdata.watcher.slow import SlowPass
 from agents.models import AgentCommand, Opportunity, Order, Trade
 from agents.platform import venues
+from agents.risk import pauses
 from agents.strategy import hiring, quotes
 from agents.venues.paper import PaperBroker
 from agents.venues.polling import PollingStream
@@ -45,6 +46,7 @@ def watcher(bench):
 def test_a_window_is_traded_without_a_cycle_a_second_solve_or_a_second_read(live, monkeypatch):
     live.adjust(mode="auto")
     live.start_executor()
+    live.executor.warm_up()
     live.exchange.markets.race(size=50)
     live.watch()
     reads = len(live.exchange.seen("POST /books"))
@@ -116,17 +118,38 @@ def test_books_that_no_socket_vouches_for_or_that_have_waited_are_read_again(aut
     [
         lambda bench: kill_switch.halt(bench.admin),
         lambda bench: trust.distrust(bench.admin, bench.stored.relations.get()),
-        lambda bench: bench.rule(decision="watch"),
-        lambda bench: bench.rule(max_trade=Decimal("0.50")),
+        lambda bench: bench.rule(agent=bench.agent, decision="watch"),
+        lambda bench: bench.rule(agent=bench.agent, max_trade=Decimal("0.50")),
         lambda bench: bench.rule(trades_per_cycle=0),
+        lambda bench: bench.rule(min_profit=11),
+        lambda bench: bench.adjust(mode="manual"),
+        lambda bench: pauses.pause(bench.agent, bench.stored.markets.all(), "A loss.", None),
     ],
 )
-def test_halts_trust_and_rules_hold_on_the_fast_path(auto, meddle):
-    auto.race()
-    auto.watch()
-    meddle(auto)
-    auto.work()
-    assert (Trade.objects.count(), auto.agent.verdicts.get().proposed) == (0, False)
+def test_what_has_changed_since_the_executor_warmed_up_holds(live, meddle):
+    live.adjust(mode="auto")
+    live.start_executor()
+    live.executor.warm_up()
+    live.exchange.markets.race(size=50)
+    live.watch()
+    meddle(live)
+    live.work()
+    assert (Trade.objects.count(), live.agent.verdicts.get().proposed) == (0, False)
+
+
+def test_a_basket_is_sized_again_on_the_cash_that_the_one_before_it_left(live):
+    live.adjust(mode="auto")
+    live.rule(agent=live.agent, max_exposure=92 + 25 + 45 + 25)
+    live.start_executor()
+    live.executor.warm_up()
+    for _ in range(2):
+        live.exchange.markets.race(size=50)
+    live.watch()
+    live.work()
+    assert [(trade.status, trade.max_cost) for trade in Trade.objects.all()] == [
+        ("filled", 92),
+        ("filled", 45),
+    ]
 
 
 def test_a_trade_that_needs_a_person_waits_and_its_approval_takes_the_same_path(auto):

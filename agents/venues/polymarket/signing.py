@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from typing import Any, cast
 
 import msgspec
 import polymarket
-from eth_account.messages import encode_typed_data
 from eth_utils.crypto import keccak
 from polymarket import SecureClient, UserInputError
 from polymarket._internal.actions.orders.market import (
@@ -13,7 +13,7 @@ from polymarket._internal.actions.orders.market import (
     validate_market_order_params,
 )
 from polymarket._internal.actions.orders.market_data import MarketInfo
-from polymarket._internal.actions.orders.typed_data import _EIP712_DOMAIN_FIELDS, _ORDER_FIELDS
+from polymarket._internal.actions.orders.typed_data import _app_domain_separator, _order_contents_hash
 from polymarket._internal.actions.orders.types import OrderDraft
 from polymarket._internal.protocol import is_v2_position_id
 from polymarket.models.types import ConditionId, TokenId
@@ -83,29 +83,8 @@ def _require_limit(order: OrderDraft, request: OrderRequest) -> None:
 
 def _order_id(order: OrderDraft, signed: polymarket.SignedOrder) -> str:
     """The EIP-712 hash of the plain order, also for a deposit wallet, which signs a wrapper around it."""
-    message = encode_typed_data(
-        full_message={
-            "types": {"EIP712Domain": _EIP712_DOMAIN_FIELDS, "Order": _ORDER_FIELDS},
-            "primaryType": "Order",
-            "domain": {
-                "name": "Polymarket CTF Exchange",
-                "version": "3" if is_v2_position_id(signed.token_id) else "2",
-                "chainId": order.chain_id,
-                "verifyingContract": order.exchange_address,
-            },
-            "message": {
-                "salt": signed.salt,
-                "maker": signed.maker,
-                "signer": signed.signer,
-                "tokenId": int(signed.token_id),
-                "makerAmount": signed.maker_amount,
-                "takerAmount": signed.taker_amount,
-                "side": 0 if signed.side == "BUY" else 1,
-                "signatureType": signed.signature_type,
-                "timestamp": signed.timestamp,
-                "metadata": signed.metadata,
-                "builder": signed.builder,
-            },
-        }
+    version = "3" if is_v2_position_id(signed.token_id) else "2"
+    domain = _app_domain_separator(cast(Any, order), protocol_version=version)
+    return (
+        "0x" + keccak(b"\x19\x01" + bytes.fromhex(domain[2:]) + _order_contents_hash(cast(Any, signed))).hex()
     )
-    return "0x" + keccak(b"\x19" + message.version + message.header + message.body).hex()
