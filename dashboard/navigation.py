@@ -57,6 +57,7 @@ PLACES = (
         (
             Tab("overview", _("Overview")),
             Tab("history", _("History")),
+            Tab("speed", _("Speed")),
             Tab("accounts", _("Accounts")),
         ),
     ),

@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("dashboard.pages.trade")),
     path("", include("dashboard.pages.decisions")),
     path("", include("dashboard.pages.overview")),
+    path("", include("dashboard.pages.speed")),
     path("", include("dashboard.pages.positions")),
     path("", include("dashboard.pages.opportunities")),
     path("", include("dashboard.pages.basket")),

@@ -23,7 +23,7 @@ from agents.access.permissions import Role
 from agents.models import Agent, Fill, Heartbeat, ScheduledJob, StoredFeed, Trade, TradeStatus
 from agents.ops import health
 from agents.platform import clock
-from agents.portfolio import metrics
+from agents.portfolio import capture, metrics
 from agents.risk import halts
 
 QUEUES = ("orders", "cycles", "slow", "models")
@@ -51,7 +51,14 @@ class DeskCollector(Collector):
             (agent.name, str(agent.feed), agent.funds): agent
             for agent in Agent.objects.select_related("feed")
         }
-        return [*_processes(), *_feeds(), *_cycles(agents), *_money(agents), *_trading(agents)]
+        return [
+            *_processes(),
+            *_feeds(),
+            *_cycles(agents),
+            *_money(agents),
+            *_trading(agents),
+            *_capture(agents),
+        ]
 
 
 def _processes() -> Iterator[Metric]:
@@ -106,6 +113,25 @@ def _trading(agents: Mapping[tuple[str, str, str], Agent]) -> Iterator[Metric]:
     yield _gauge("trades", "Trades.", labels, by_status(Trade.objects.all(), "agent", TradeStatus.values))
     fills = by_status(Fill.objects.all(), "order__trade__agent", Fill.Status.values)
     yield _gauge("fills", "Fills, which are matched, and then confirmed or failed.", labels, fills)
+
+
+def _capture(agents: Mapping[tuple[str, str, str], Agent]) -> Iterator[Metric]:
+    of = {key: capture.recent(agent) for key, agent in agents.items() if agent.is_running}
+    shares = {key: share for key, some in of.items() if (share := capture.share_caught(some)) is not None}
+    yield _gauge("caught_ratio", "Of recent opportunities not passed over, the share filled.", AGENT, shares)
+    counts: Samples = {
+        (*key, outcome): count
+        for key, some in of.items()
+        for outcome, count in capture.outcomes(some).items()
+    }
+    yield _gauge("outcomes", "What came of recent opportunities.", (*AGENT, "outcome"), counts)
+    seconds: Samples = {
+        (*key, stage, str(share)): span.total_seconds()
+        for key, some in of.items()
+        for share in (0.5, 0.95)
+        for stage, span in capture.quantile(some, share).items()
+    }
+    yield _gauge("stage_seconds", "From seeing one to filling it.", (*AGENT, "stage", "quantile"), seconds)
 
 
 def _queue_depths() -> Samples:
