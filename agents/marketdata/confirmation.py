@@ -1,12 +1,13 @@
 """A person's confirmation of a relation, and the preview that they are shown first."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from agents import messages
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.arbitrage.basket import Basket
@@ -14,7 +15,15 @@ from agents.arbitrage.solver import best_basket
 from agents.arbitrage.verifier import verify
 from agents.errors import DutchbookError, Refused
 from agents.guard.steps import digest
-from agents.marketdata import catalogue, contradictions, relations, trust, verification, wording
+from agents.marketdata import (
+    catalogue,
+    contradictions,
+    earlier_decisions,
+    relations,
+    trust,
+    verification,
+    wording,
+)
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.messages.markets import Trust
@@ -45,9 +54,10 @@ class Preview:
     loss_if_wrong: Decimal = ZERO
 
 
-def fingerprint(relation: Relation, markets: Mapping[str, Market]) -> str:
-    """Identify what a person is shown: the relation with its sides, and the text of its markets."""
-    return digest([relation.key, *(markets[key].text_hash for key in sorted(relation.markets))])
+def fingerprint(relation: Relation, markets: Mapping[str, Market], earlier: Sequence[str] = ()) -> str:
+    """Identify what a person is shown: the relation, its markets' text, and the decisions it overrules."""
+    texts = (markets[key].text_hash for key in sorted(relation.markets))
+    return digest([relation.key, *texts, *map(messages.in_english, earlier)])
 
 
 def preview(
@@ -91,8 +101,11 @@ def confirm(
     # First, because it locks the feed: two relations that contradict each other cannot both pass the check.
     trust.changed(feed)
     _check(feed, relation, replacing)
-    if seen is not None and seen != fingerprint(relation, catalogue.markets(feed, relation.markets)):
-        raise Refused(Trust.CHANGED_SINCE_SEEN())
+    if seen is not None:
+        markets = catalogue.markets(feed, relation.markets)
+        if seen != fingerprint(relation, markets, earlier_decisions.against(feed, relation)):
+            raise Refused(Trust.CHANGED_SINCE_SEEN())
+    earlier_decisions.lift_dismissals(feed, relation)
     if replacing and replacing.key != relation.key:
         trust.distrust(actor, replacing)
     stored = feed.relations.filter(key=relation.key).first()

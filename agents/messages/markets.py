@@ -41,6 +41,7 @@ class Trust(Code):
     REPLACES_DISTRUSTED = gettext_noop("It replaces a relation that a person distrusted.")
     READER_SUSPENDED = gettext_noop("The {reader} reader is suspended: a settlement contradicted it.")
     LOST = gettext_noop("A relation that it rests on is no longer trusted: {relation}")
+    DISMISSED = gettext_noop("{actor} dismissed “{first}” and “{second}” as not related.")
     DISTRUSTED = gettext_noop("{actor} distrusted: {relation}")
     SUSPENDED_ONE = gettext_noop("Suspended 1 relation. {reason}")
     SUSPENDED = gettext_noop("Suspended {count} relations. {reason}")

@@ -40,6 +40,15 @@ class Candidates(models.QuerySet["Candidate"]):
         pairs = self.filter(first__feed=feed, first__listed=True, second__listed=True, dismissed_by=None)
         return pairs.filter(~related).select_related("first", "second").order_by("-similarity", "pk")
 
+    def dismissed(self, feed: StoredFeed) -> Self:
+        pairs = self.filter(first__feed=feed, dismissed_by__isnull=False)
+        return pairs.select_related("first", "second", "dismissed_by").order_by("-pk")
+
+    def with_distrust(self) -> Self:
+        """Mark as `distrusted` each pair that has a relation which a person distrusted."""
+        rows = StoredRelation.objects.exclude(distrusted_at=None).filter(markets=models.OuterRef("first"))
+        return self.annotate(distrusted=models.Exists(rows.filter(markets=models.OuterRef("second"))))
+
 
 class Candidate(models.Model):
     """Two markets that read alike and that no relation links. That proves nothing."""

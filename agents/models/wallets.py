@@ -83,7 +83,7 @@ class WalletRequest(Leased):
     sent_grants = models.JSONField(default=list)
     reference = models.CharField(max_length=80, blank=True)
     sent_at = models.DateTimeField(null=True)
-    # A key check: what it found. Never a secret.
+    # What a key check found, which is never a secret, or the needs that a withdrawal declined.
     findings = models.JSONField(default=dict)
 
     objects = WalletRequestQuerySet.as_manager()

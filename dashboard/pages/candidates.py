@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from agents import extras
 from agents.guard.embeddings import MODEL
+from agents.marketdata import earlier_decisions
 from agents.markets.market import Outcome
 from agents.models import Candidate, CandidateSearch
 from agents.research.investigator import candidates, runs
@@ -25,8 +26,11 @@ _KINDS = ("candidate", "relation")
 def _listing(view: ViewState, size: int, number: str | None) -> Context:
     feed = view.agent.feed
     search = CandidateSearch.objects.filter(feed=feed).first()
+    dismissed = view.query.get("show") == "dismissed"
+    pairs = Candidate.objects.dismissed(feed) if dismissed else Candidate.objects.undecided(feed)
     return {
-        "page": Paginator(Candidate.objects.undecided(feed), size).get_page(number),
+        "page": Paginator(pairs.with_distrust(), size).get_page(number),
+        "dismissed": dismissed,
         "search": search,
         "by_meaning": search and search.embedding == MODEL,
         "has_models": extras.has_models(),
@@ -52,6 +56,7 @@ def one(view: ViewState) -> Context:
     markets = {row.venue_id: row.market for row in candidate.markets}
     return {
         "candidate": candidate,
+        "earlier": earlier_decisions.between(candidate.first.feed, markets),
         "card": suggestions.comparison([Outcome(key) for key in markets], markets),
         "run": candidate.investigations.filter(agent=view.agent).order_by("pk").last(),
         "has_model": runs.endpoint() is not None,

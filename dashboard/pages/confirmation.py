@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from agents.access import permissions
 from agents.errors import DutchbookError, NotFound, Refused
-from agents.marketdata import confirmation, wording
+from agents.marketdata import confirmation, earlier_decisions, wording
 from agents.markets.market import Market, Outcome, Side
 from agents.models import Agent, Critique, StoredFeed, StoredRelation
 from agents.relations.files import parse_outcome
@@ -74,8 +74,10 @@ def preview(view: ViewState) -> Context:
     relation, markets, basket = draft.relation, found.markets, found.basket
     is_edit = draft.stored and draft.stored.key != relation.key
     there = [agent for agent in view.agents if agent.feed_id == draft.feed.pk and agent.is_running]
+    earlier = earlier_decisions.against(draft.feed, relation)
     return {
         "draft": draft,
+        "earlier": earlier,
         "preview": found,
         "meaning": wording.of_relation(relation, markets),
         "counterexample": _counterexample(relation, markets),
@@ -88,7 +90,7 @@ def preview(view: ViewState) -> Context:
         "passages": unread.passages(relation, markets),
         "automatic": [agent.name for agent in there if agent.mode == Agent.Mode.AUTO],
         "fields": [(name, text) for name, texts in view.query.lists() if name != "seen" for text in texts],
-        "seen": confirmation.fingerprint(relation, markets),
+        "seen": confirmation.fingerprint(relation, markets, earlier),
     }
 
 

@@ -75,6 +75,8 @@ def login_code(request: HttpRequest) -> HttpResponse:
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     """Accept an invitation. Only a POST uses the link up, so a chat app's preview does no harm."""
+    if request.session.get("joined_by") == credentials.digest(secret):
+        return redirect("security")
     try:
         invited = credentials.invited_by(secret)
         form = SetPasswordForm(invited, request.POST or None)
@@ -84,6 +86,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     except NotFound:
         return render(request, "registration/dead_link.html", status=404)
     auth.login(request, user, BACKEND)
+    request.session["joined_by"] = credentials.digest(secret)
     return redirect("security")
 
 

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
+from decimal import ROUND_CEILING, Decimal
 from statistics import median_low
 
 from django import forms
@@ -13,6 +14,7 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
 from agents.models import Opportunity, Trade, Verdict
+from agents.money import CENT
 from agents.platform import clock
 from agents.portfolio import funnel
 from dashboard.filters import Filters, choice
@@ -90,7 +92,10 @@ def _row(opportunity: Opportunity, verdict: Verdict | None, trade: Trade | None)
 
 def coverage(view: ViewState) -> Context:
     feed = view.agent.feed
-    nearest = [miss | {"short": 100 * max(0, -miss["gap"])} for miss in feed.coverage.get("nearest", ())]
+    nearest = [
+        miss | {"short": (-100 * Decimal(str(miss["gap"]))).quantize(CENT, ROUND_CEILING)}
+        for miss in feed.coverage.get("nearest", ())
+    ]
     return {"feed": feed, "coverage": feed.coverage, "nearest": nearest}
 
 

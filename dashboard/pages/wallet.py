@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from agents.access import permissions
 from agents.errors import DutchbookError, Refused
 from agents.execution.wallet import allowances, browser_signing, differences, funding, summary
+from agents.platform import clock
 from agents.strategy import converting
 from dashboard.actions import action, posted_amount
 from dashboard.page import Page
@@ -54,7 +55,7 @@ def _listing(template: str, read: Callable[[str, HttpRequest], Context]) -> Call
 
 
 def _holdings(address: str, request: HttpRequest) -> Context:
-    return {"holdings": summary.holdings(address)}
+    return {"holdings": summary.holdings(address), "read_at": clock.now()}
 
 
 def _history(address: str, request: HttpRequest) -> Context:
@@ -118,7 +119,7 @@ def convert(request: HttpRequest, user: User, agent_id: int) -> str:
     return _("Saved.")
 
 
-_KINDS = ("agent", "trade")
+_KINDS = ("agent", "trade", "position", "cycle")
 page = Page(
     "wallet/page.html",
     (

@@ -1,5 +1,6 @@
 // What every page behind the login does: stay current, show toasts, and say when it is cut off.
 
+import { keepFocus } from "./focus.js";
 import { connect } from "./socket.js";
 import { swap, swapPostponed } from "./swaps.js";
 import { setClock, tick } from "./times.js";
@@ -34,6 +35,7 @@ function fade(toast) {
 
 function closeMenus(except) {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(except);
+  keepFocus();
 }
 
 const socket = connect(document.body.dataset.socket, {
@@ -52,6 +54,13 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
   document.addEventListener(failure, () => toasts.append(document.getElementById("no-answer").content.cloneNode(true)));
 }
+// A form with data-ask-if asks its question only while something in it matches that selector.
+document.addEventListener("htmx:confirm", (event) => {
+  const { elt, issueRequest } = event.detail;
+  if (!elt.dataset.askIf || elt.querySelector(elt.dataset.askIf)) return;
+  event.preventDefault();
+  issueRequest(true);
+});
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.requestConfig.verb !== "post") return;
   if (detail.xhr.status === 200) closeMenus(null);

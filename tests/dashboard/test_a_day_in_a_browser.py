@@ -84,10 +84,14 @@ def test_a_day_at_the_desk(browser, desk, name, screen):
         press(card(tab, 1), "Smaller")
         card(tab, 1).get_by_label("Spend at most").fill("90")
         assert flaws(tab) == []
-        press(card(tab, 1), "Price it")
+        tab.keyboard.press("Enter")
         expect(card(tab, 1)).to_contain_text("Worst-case profit$10.00")
-        press(card(tab, 1), "Approve")
+        expect(card(tab, 1).get_by_text("Smaller", exact=True)).to_be_focused()
+        card(tab, 1).get_by_role("button", name="Approve").focus()
+        tab.keyboard.type("\n\n")
         expect(recent(tab, 1)).to_contain_text("Filled")
+        expect(tab.locator("#cards")).to_be_focused()
+        assert tab.locator(".toast.error").count() == 0
 
         card(tab, 2).get_by_role("link", name="Proof").click()
         expect(tab.locator(".depth")).to_have_count(3)

@@ -43,6 +43,15 @@ def test_a_verdict_from_before_its_trade_ended_is_not_shown(admin, bench):
     assert f"Since then: {bench.verdict}" in text_of(admin.get("/opportunities/"))
 
 
+def test_groups_that_break_even_do_not_crowd_out_the_misses(admin, bench):
+    for number in range(12):
+        bench.race(f"even-{number}", bid="0.50", ask="0.51")
+    bench.race("near", bid="0.495", ask="0.51")
+    bench.watch()
+    text = text_of(admin.get("/opportunities/"))
+    assert (text.count("Breaks even"), "Event near1.00¢" in text, "0.00¢" in text) == (3, True, False)
+
+
 def test_with_nothing_out_of_line_it_shows_the_nearest_miss(admin, bench):
     assert "Reading the markets" in text_of(admin.get("/opportunities/"))
     bench.race(bid="0.49", ask="0.51")

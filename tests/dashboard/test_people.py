@@ -22,7 +22,7 @@ def test_an_invitation_works_once_and_brings_its_role_and_agents(admin, bench):
     link, browser = secret_in(invite(admin, agents=bench.agent.pk)), Client()
     assert browser.get(link).status_code == 200
     assert "too common" in browser.post(link, dict.fromkeys(CHOSEN, "password")).text
-    browser.post(link, CHOSEN)
+    assert [browser.post(link, CHOSEN).status_code for _click in range(2)] == [302, 302]
 
     user = get_user(browser)
     assert (user.username, str(permissions.role_of(user))) == ("colleague", "approver")

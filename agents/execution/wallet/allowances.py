@@ -18,7 +18,7 @@ from agents.money import ZERO, total
 from agents.platform import clock, commands, events, locks, venues
 from agents.risk.rulebook import Rulebook
 from agents.venues.broker import BrokerError
-from agents.venues.polymarket.contracts import GRANTS, GRANTS_BY_NAME, UNLIMITED, Grant
+from agents.venues.polymarket.contracts import GRANTS, GRANTS_BY_NAME, LEAST_ALLOWANCE, UNLIMITED, Grant
 
 if TYPE_CHECKING:
     from agents.venues.polymarket.wallet import Permissions
@@ -83,14 +83,12 @@ def update(actor: User, agent: Agent, amount: Decimal | None = None) -> WalletRe
         if not agent.entries.exists():
             raise Refused(Allowance.NO_ACCOUNT(agent=agent, lifecycle=agent.lifecycle))
         wallet = agent.wallet
-        locks.update(wallet, approval_amount=amount or wallet.approval_amount)
-        levels = {grant: Decimal(wallet.levels.get(str(grant), 0)) for grant in GRANTS}
         wanted = [
             grant
-            for grant, level in levels.items()
+            for grant, level in _levels(wallet).items()
             if not level or (grant.is_cash and not (wallet.is_relayed and level == UNLIMITED))
         ]
-        request = _ask(agent, wanted, actor)
+        request = _ask(agent, wanted, amount or wallet.approval_amount, actor)
         commands.request(agent, "update_approval")
     return request
 
@@ -105,18 +103,18 @@ def sign_on_server(actor: User, agent: Agent, request_id: int) -> WalletRequest:
             # A new cap holds at once. The next reading raises this, as far as the chain allows.
             if agent.allowance is not None:
                 locks.update(agent, allowance=min(agent.allowance, request.amount))
-        wallet_requests.queue(request)
+        _accept(agent, request)
         message = Allowance.SIGNING(actor=actor, request=_describe(request))
         events.record(agent, "agent.approving", message, actor=actor)
     return request
 
 
 def withdraw(actor: User, agent: Agent, request_id: int) -> None:
-    """Cancel a request. Approvals that trading needs are asked for again at the next check."""
+    """Cancel a request. The agent does not ask again until it has a need that it does not have now."""
     funding.require_live_admin(actor, agent, "withdraw a request")
     with locks.account(agent) as agent:
         request = waiting_request(agent, request_id)
-        locks.update(request, status=Status.CANCELED)
+        locks.update(request, status=Status.CANCELED, findings={"declined": sorted(_needs(agent))})
         events.record(
             agent, "agent.wallet", Allowance.WITHDRAWN(actor=actor, request=_describe(request)), actor=actor
         )
@@ -133,15 +131,14 @@ def waiting_request(agent: Agent, request_id: int) -> WalletRequest:
 
 
 def _update_request(agent: Agent, permissions: "Permissions") -> None:
-    amount, request = agent.wallet.approval_amount, open_request(agent)
+    request = open_request(agent)
+    amount = request.amount if request else agent.wallet.approval_amount
     least = _low(agent, amount)
     low = [grant for grant in GRANTS if grant.is_cash and permissions.levels[grant] < least]
     needed = [grant for grant in GRANTS if grant in low or grant in permissions.missing]
-    cap = agent.wallet.spending_cap
-    is_cap_low = cap is not None and spending_cap.left(agent) < _low(agent, cap)
     if request is None:
-        if needed or is_cap_low:
-            _ask(agent, needed)
+        if _new_needs(agent):
+            _ask(agent, needed, amount)
     elif request.status == Status.WAITING:
         left = [
             grant
@@ -149,13 +146,47 @@ def _update_request(agent: Agent, permissions: "Permissions") -> None:
             if (not permissions.satisfy(grant, level_of(request)) if request.asked_by else grant in needed)
         ]
         if not set(needed) <= set(left) or request.unlimited != agent.wallet.is_relayed:
-            _ask(agent, (grant for grant in GRANTS if grant in (*needed, *left)), request.asked_by)
+            _ask(agent, (grant for grant in GRANTS if grant in (*needed, *left)), amount, request.asked_by)
             return
         locks.update(request, grants=list(map(str, left)))
         # Only an admin's signature renews a cap.
-        if not left and not (request.unlimited and (is_cap_low or request.asked_by)):
+        if not left and not (request.unlimited and (_is_cap_low(agent) or request.asked_by)):
             # Nothing is left to sign, but only the key's holder can tell the order book so.
-            wallet_requests.queue(request)
+            _accept(agent, request)
+
+
+def _accept(agent: Agent, request: WalletRequest) -> None:
+    """Hand a signed request to the key's holder. Only now is its amount the one to ask for next time."""
+    locks.update(agent.wallet, approval_amount=request.amount)
+    wallet_requests.queue(request)
+
+
+def _needs(agent: Agent) -> set[str]:
+    """Name all that was missing or running low at the last reading."""
+    least, levels = _low(agent, agent.wallet.approval_amount), _levels(agent.wallet)
+    return {
+        *(f"{grant} missing" for grant, level in levels.items() if level < LEAST_ALLOWANCE),
+        *(f"{grant} low" for grant, level in levels.items() if grant.is_cash and level < least),
+        *(["cap low"] if _is_cap_low(agent) else []),
+    }
+
+
+def _new_needs(agent: Agent) -> set[str]:
+    """The needs that no admin has declined. A declined one is forgotten once it has been met."""
+    needs, last = _needs(agent), agent.wallet_requests.filter(kind=Kind.APPROVE).last()
+    declined = set(last.findings.get("declined", ()) if last else ())
+    if last and declined - needs:
+        locks.update(last, findings={"declined": sorted(declined & needs)})
+    return needs - declined
+
+
+def _levels(wallet: StoredWallet) -> dict[Grant, Decimal]:
+    return {grant: Decimal(wallet.levels.get(str(grant), 0)) for grant in GRANTS}
+
+
+def _is_cap_low(agent: Agent) -> bool:
+    cap = agent.wallet.spending_cap
+    return cap is not None and spending_cap.left(agent) < _low(agent, cap)
 
 
 def _low(agent: Agent, bound: Decimal) -> Decimal:
@@ -163,7 +194,7 @@ def _low(agent: Agent, bound: Decimal) -> Decimal:
     return min(bound, max(bound * LOW, 2 * Rulebook(agent).in_force().repair_allowance))
 
 
-def _ask(agent: Agent, grants: Iterable[Grant], actor: User | None = None) -> WalletRequest:
+def _ask(agent: Agent, grants: Iterable[Grant], amount: Decimal, actor: User | None = None) -> WalletRequest:
     if earlier := open_request(agent):
         if earlier.status == Status.QUEUED:
             raise Refused(Allowance.BEING_SIGNED(request=earlier))
@@ -172,7 +203,7 @@ def _ask(agent: Agent, grants: Iterable[Grant], actor: User | None = None) -> Wa
         address=agent.wallet_address,
         kind=Kind.APPROVE,
         status=Status.WAITING,
-        amount=agent.wallet.approval_amount,
+        amount=amount,
         unlimited=agent.wallet.is_relayed,
         grants=list(map(str, grants)),
         asked_by=actor,

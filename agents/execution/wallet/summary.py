@@ -12,7 +12,7 @@ from django.db.models import Sum
 from agents.access import permissions
 from agents.access.permissions import Role
 from agents.execution.wallet import allowances, funding
-from agents.models import Account, Agent, Fill, Holding, LedgerEntry, StoredWallet, WalletRequest
+from agents.models import CASH, Account, Agent, Fill, Holding, LedgerEntry, StoredWallet, WalletRequest
 from agents.money import ZERO
 from agents.portfolio import ledger, reconciliation
 from agents.venues.polymarket import portfolio
@@ -53,6 +53,7 @@ def state(agent: Agent) -> dict[str, Any]:
     funding.require_live(agent)
     wallet = StoredWallet.objects.filter(agent=agent).first() or StoredWallet()
     cash, request = ledger.cash(agent), allowances.open_request(agent)
+    expected = ledger.at_the_venue(agent).get(CASH, ZERO) + Decimal(agent.differences.get(CASH, 0))
     return {
         "agent": agent.name,
         "lifecycle": agent.lifecycle,
@@ -62,6 +63,8 @@ def state(agent: Agent) -> dict[str, Any]:
         "kind_label": wallet.get_kind_display(),
         "checked_at": wallet.checked_at,
         "cash": wallet.cash,
+        # What a new reading should show, where that is not `cash`.
+        "expected_cash": None if wallet.cash in (None, expected) else expected,
         "allocation": agent.capital,
         "free_cash": cash[Account.FREE],
         "external_cash": cash[Account.EXTERNAL],

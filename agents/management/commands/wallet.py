@@ -13,6 +13,7 @@ from agents.management import base
 from agents.management.arguments import amount
 from agents.management.base import Options, argument, verb
 from agents.management.output import printable
+from agents.messages import durations
 from agents.models import Agent
 from agents.money import dollars, plain, total
 from agents.ops.trial import report, running
@@ -227,6 +228,9 @@ class Command(base.Command):
 
     def _show_balances(self, state: dict[str, Any]) -> None:
         self.stdout.write(f"{state['kind_label']} {state['address']} holds {dollars(state['cash'])} in pUSD.")
+        self.stdout.write(f"That was read {durations.in_words(clock.now() - state['checked_at'])} ago.")
+        if (expected := state["expected_cash"]) is not None:
+            self.stdout.write(f"It is out of date: the ledger now expects {dollars(expected)}.")
         self.stdout.write(
             f"Allocation {dollars(state['allocation'])}, free {dollars(state['free_cash'])}, "
             f"external {dollars(state['external_cash'])}."

@@ -6,6 +6,8 @@ from typing import Any
 from agents.marketdata.watcher.index import GroupIndex
 
 SHOWN = 10
+# On the venue, dozens of groups break even at any time. They would fill the list, and all read alike.
+MOST_EVEN = 3
 # In dollars a share. A group this near to a sure profit is likelier to get a socket.
 NEAR = -0.02
 
@@ -32,11 +34,15 @@ class Misses:
         return {key for key, gap in self._gaps.items() if gap >= NEAR}
 
     def nearest(self, index: GroupIndex) -> list[dict[str, Any]]:
+        """A few of the groups that break even or better, and then those that fall least short."""
+        gaps = {key: round(gap, 6) for key, gap in self._gaps.items()}
+        even = nlargest(MOST_EVEN, (key for key in gaps if gaps[key] >= 0), key=gaps.__getitem__)
+        short = nlargest(SHOWN - len(even), (key for key in gaps if gaps[key] < 0), key=gaps.__getitem__)
         return [
             {
                 "title": index.title(markets := index.groups[key].markets),
                 "market": markets[0],
-                "gap": round(self._gaps[key], 4),
+                "gap": gaps[key],
             }
-            for key in nlargest(SHOWN, self._gaps, key=self._gaps.__getitem__)
+            for key in even + short
         ]

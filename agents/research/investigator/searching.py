@@ -17,7 +17,9 @@ from agents.research.investigator import similarity
 
 # Markets to a round, so that a first catalogue is taken in over several, and a restart loses little.
 ROUND = 2_000
-LEAST_SIMILARITY = {embeddings.MODEL: 0.75, embeddings.name_of(embeddings.word_overlap): 0.6}
+# The search without a model. Its name is stored, so a new name starts it again.
+BY_WORDS = "word overlap, by subject"
+LEAST_SIMILARITY = {embeddings.MODEL: 0.75, BY_WORDS: 0.6}
 MOST_CANDIDATES = 300
 
 
@@ -37,7 +39,7 @@ def _search(feed: StoredFeed, lease: Lease) -> None:
         embed, problem = embeddings.best_in(settings.EMBEDDINGS_FOLDER), ""
     except GuardError as error:
         embed, problem = embeddings.word_overlap, str(error)
-    name = embeddings.name_of(embed)
+    name = BY_WORDS if embed is embeddings.word_overlap else embeddings.MODEL
     _forget(feed, everything=lease.row.get().embedding != name)
     unsearched = feed.markets.filter(listed=True, vector=None)
     new = list(unsearched.defer("data").order_by("-pk")[:ROUND])
@@ -50,7 +52,7 @@ def _search(feed: StoredFeed, lease: Lease) -> None:
         MarketVector(market=market, text_hash=market.text_hash, vector=quantised(vector).tobytes())
         for market, vector in zip(new, made, strict=True)
     ]
-    found = _pairs(feed, vectors, LEAST_SIMILARITY[name])
+    found = _pairs(feed, vectors, name)
     # Candidates first: a market that has a vector is never searched again.
     with transaction.atomic():
         lease.renew()
@@ -75,7 +77,7 @@ def _forget(feed: StoredFeed, *, everything: bool) -> None:
         vectors.delete()
 
 
-def _pairs(feed: StoredFeed, new: list[MarketVector], least: float) -> list[Candidate]:
+def _pairs(feed: StoredFeed, new: list[MarketVector], method: str) -> list[Candidate]:
     stored = StoredMarket.objects.filter(feed=feed).exclude(vector=None)
     rows: list[tuple[int, str, str, str, bytes | memoryview]] = [
         (*_facts(each.market), each.vector) for each in new
@@ -93,7 +95,9 @@ def _pairs(feed: StoredFeed, new: list[MarketVector], least: float) -> list[Cand
     known = Candidate.objects.filter(first__feed=feed).values_list("first__event_id", "second__event_id")
     # Two events that share their runners would otherwise fill the list, with a pair for each runner.
     taken, found = {frozenset(pair) for pair in known}, []
-    neighbours = similarity.nearest(vectors, range(len(new)), kinships, least)
+    # Shared words alone would pair one template's questions about different teams, seats or coins.
+    subjects = list(map(similarity.subject_of, questions)) if method == BY_WORDS else ()
+    neighbours = similarity.nearest(vectors, range(len(new)), kinships, LEAST_SIMILARITY[method], subjects)
     for one, other, cosine in sorted(neighbours, key=lambda pair: -pair[2]):
         if (between := frozenset((event_ids[one], event_ids[other]))) not in taken:
             taken.add(between)

@@ -8,6 +8,7 @@ from agents.execution.wallet import allowances, browser_signing
 from agents.models import AgentEvent
 from agents.strategy import schedule
 from agents.venues.broker import BrokerError
+from tests.dashboard.reading import text_of
 from tests.exchange import faults
 from tests.exchange.accounts import NEG_RISK_ADAPTER, NEG_RISK_EXCHANGE, SPENDERS, millionths
 from tests.exchange.contracts import ADAPTERS, ROUTER
@@ -71,6 +72,32 @@ def test_a_request_that_was_replaced_cannot_be_signed(live):
     allowances.update(live.admin, live.agent, Decimal(90_000))
     with pytest.raises(Refused, match="canceled"):
         allowances.sign_on_server(live.admin, live.agent, first.pk)
+
+
+def test_a_withdrawn_request_stays_withdrawn_until_there_is_a_new_need(live_bench):
+    desk = live_bench
+    desk.use_wallet(EOA)
+    desk.start(approval_amount=Decimal(100))
+    allowances.withdraw(desk.admin, desk.agent, allowances.update(desk.admin, desk.agent, Decimal(9000)).pk)
+    assert (check(desk), desk.agent.wallet.approval_amount) == (None, 100)
+
+    desk.account.allowances[NEG_RISK_EXCHANGE] = millionths(19)
+    allowances.withdraw(desk.admin, desk.agent, check(desk).pk)
+    assert (check(desk), check(desk)) == (None, None)
+
+    desk.account.allowances[NEG_RISK_EXCHANGE] = 0
+    assert (check(desk).amount, check(desk).grants) == (100, ["pUSD to Neg Risk Exchange"])
+
+
+def test_a_balance_that_was_read_before_a_trade_says_so(live, client):
+    client.force_login(live.admin)
+    live.hold()
+    page = text_of(client.get("/wallet/"))
+    assert "In the wallet$1,000.00Read " in page
+    assert "This balance is out of date: the ledger now expects $910.00." in page
+    check(live)
+    page = text_of(client.get("/wallet/"))
+    assert ("In the wallet$910.00Read " in page, "is out of date" in page) == (True, False)
 
 
 def test_a_basket_and_its_repair_fit_in_the_allowance_and_more_is_asked_for_in_time(live_bench):

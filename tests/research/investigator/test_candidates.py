@@ -23,7 +23,7 @@ def test_markets_that_read_alike_are_listed_without_any_model(election):
     election.list("rain", question="Will it rain in the capital?", event="weather")
     assert search(election) == [{"president", "nominee"}]
     tasks.sweep_investigations()
-    assert (CandidateSearch.objects.get().embedding, Investigation.objects.count()) == ("word overlap", 0)
+    assert (CandidateSearch.objects.get().embedding, Investigation.objects.count()) == (searching.BY_WORDS, 0)
 
 
 def test_a_series_return_matches_and_the_markets_of_one_event_are_no_candidates(bench):
@@ -34,6 +34,20 @@ def test_a_series_return_matches_and_the_markets_of_one_event_are_no_candidates(
     for game in ("Rovers vs. United", "United vs. Rovers"):
         bench.list(game, question=f"{game}: both teams to score", event=game)
     assert search(bench) == []
+
+
+def test_word_overlap_pairs_only_questions_about_the_same_subject(bench):
+    questions = [
+        *(f"Will the Harbour Party win the {seat} council seat?" for seat in ("OR-01", "IN-01")),
+        *(f"Will {club} Town FC win on 2026-03-14?" for club in ("Alder", "Birch")),
+        "Will the ferry carry more than 900 people on March 12?",
+        "Will the ferry carry fewer than 900 people on March 16?",
+        "Will Mayor Quill resign by March 31?",
+        "Will Mayor Quill resign before 2027?",
+    ]
+    for number, question in enumerate(questions):
+        bench.list(str(number), question=question, event=str(number))
+    assert search(bench) == [{"6", "7"}]
 
 
 def test_a_new_market_is_compared_with_those_of_earlier_rounds(election, monkeypatch):

@@ -3,9 +3,9 @@ import re
 import pytest
 
 from agents import tasks
-from agents.marketdata import relations
+from agents.marketdata import relations, trust
 from agents.models import Candidate, Investigation, Trade
-from agents.research.investigator import critiques
+from agents.research.investigator import candidates, critiques
 from tests.dashboard.reading import press_trust, text_of
 from tests.research.investigator.moves import (
     ANSWER,
@@ -87,6 +87,27 @@ def test_without_a_model_a_person_relates_a_candidate(admin, election):
     assert press_trust(admin, preview(admin, **form, reading="implied_by")).status_code == 200
     assert "win the nomination" not in text_of(admin.get("/candidates/"))
     assert len(election.cycle()) == 1
+
+
+def test_relating_a_pair_shows_what_was_decided_before_and_asks(admin, election):
+    tasks.search_candidates()
+    pair, colleague = Candidate.objects.get(), election.person("colleague")
+    form = {"feed": election.stored.pk, "outcome": ["president:yes", "nominee:yes"], "reading": "implies"}
+    form["reason"] = "Only the nominee can win."
+    unwarned = preview(admin, **form)
+    candidates.dismiss(colleague, pair)
+    assert "have changed since you saw them" in text_of(press_trust(admin, unwarned))
+    assert "win the nomination" in text_of(admin.get("/candidates/?show=dismissed"))
+
+    for decision in ("colleague dismissed “Will the governor", "colleague distrusted: If “Will the governor"):
+        page = preview(admin, **form)
+        assert decision in text_of(admin.get(f"/candidates/{pair.pk}/"))
+        assert decision in text_of(page)
+        assert 'hx-confirm="Overrule the earlier decision' in page.text
+        assert press_trust(admin, page).status_code == 200
+        assert "Overrule" not in preview(admin, **form).text
+        trust.distrust(colleague, election.stored.relations.get())
+    assert "Distrusted" in text_of(admin.get("/candidates/"))
 
 
 def test_what_a_model_or_a_market_says_stays_text(admin, election, model):
