@@ -16,9 +16,11 @@ for (const type of ["pointerdown", "pointermove", "keydown"]) {
   }, { passive: true });
 }
 
-Idiomorph.defaults.ignoreActiveValue = true;
+// Idiomorph would also skip the children of a card that has the focus, and so leave its old terms showing.
+Object.defineProperty(Idiomorph.defaults, "ignoreActiveValue", { get: () => document.activeElement.matches(TYPED) });
 Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name, element) => {
   if (name === "value" || name === "checked") return !element.matches(TYPED);
+  if (name === "tabindex") return element !== document.activeElement;
   return name !== "open" && name !== "data-moved";
 };
 
