@@ -7,21 +7,27 @@ from unittest import mock
 import pytest
 
 from agents import tasks
+from agents.arbitrage.solver import best_basket
 from agents.errors import Refused
 from agents.execution import attention, decisions, kill_switch, orders
-from agents.models import Order, Rule
+from agents.marketdata import catalogue, relations
+from agents.marketdata.handover import Window
+from agents.models import Agent, Order, Rule, Trade
 from agents.money import CENT
-from agents.platform import checkpoints, locks
+from agents.platform import checkpoints, locks, venues
 from agents.risk.net_edge import RuledOut
-from agents.strategy import manual_trades
+from agents.strategy import lifecycle, manual_trades
+from agents.venues.polymarket import user_stream
 from tests.campaign import promises
 from tests.campaign.meddling import Meddling
+from tests.campaign.user_events import UserEvents
 from tests.campaign.worker import Worker, elsewhere
 from tests.exchange.chaos import Chaos
 
 MOST_TURNS = 150
 # A plain basket takes about this many commits and sends, for each of its legs.
-STEPS_A_LEG = 8
+STEPS_A_LEG = 5
+LEVELS = (0.3, 1, 1, 1.5)
 HANDS_ON = ("trade.voided", "trade.executing")
 
 
@@ -34,21 +40,24 @@ class Campaign:
         self.worker = Worker(bench)
         self.chaos = Chaos(bench.exchange, self.random)
         self.counts = Counter()
+        self.events = UserEvents(bench, self.random, self.counts)
+        self.worker.before_reply = self._maybe_hear
+        bench.start_executor()
 
     def run(self, baskets):
+        self.bench.stack.enter_context(mock.patch.dict(user_stream._streams, self.events.streams))
         # The desk declines a few, the more so as it learns how often legs fail here.
-        races = [self._list_race() for _ in range(baskets + baskets // 4)]
+        races = [self._list_race() for _ in range(baskets + baskets // 2)]
         self.decoy = self._list_race(spread=CENT, edge=(300, 300))
         self.bench.watch()
         self.bench.queued.clear()
         while self.counts["baskets"] < baskets:
-            rivals = races.pop()
-            try:
-                trade = self._queue(rivals)
-            except RuledOut:
-                self.counts["baskets declined"] += 1
+            self.rivals, self.trusted, cash = races.pop(), True, self.bench.account.cash
+            self.worker.work()
+            if trade := self._take_window() if self.random.random() < 0.5 else self._queue_and_approve():
+                self._trade(trade, cash)
             else:
-                self._trade(trade, rivals)
+                self.counts["baskets declined"] += 1
         assert self.bench.audit() == []
         return self.counts + Counter({f"fault: {name}": n for name, n in self.chaos.injected.items()})
 
@@ -65,9 +74,39 @@ class Campaign:
             markets.reprice(rival, {bid: size, bid - tick: 40}, {ask: size, ask + tick: 300})
         return rivals
 
-    def _trade(self, trade, rivals):
-        bench, cash = self.bench, self.bench.account.cash
-        self.rivals, self.trusted = rivals, True
+    def _take_window(self):
+        """The executor is told of the race, with the agent in AUTO, and goes as far as it can."""
+        bench, known = self.bench, Trade.objects.count()
+        agent, ids = Agent.objects.filter(pk=bench.agent.pk), [rival.id for rival in self.rivals]
+        lifecycle.check_allowances(agent.get(), "cycle")
+        markets = catalogue.markets(bench.stored, ids)
+        books = venues.fresh_books(bench.agent, markets.values())
+        basket = best_basket(relations.group_around(bench.stored, ids), markets, books)
+        agent.update(mode="auto")
+        Rule.objects.update(max_trade=self.random.randint(40, 150))
+        bench.executor.warm_up()
+        self._plan_mishaps()
+        self.chaos.begin(self.random.choice(LEVELS))
+        bench.executor.handle(Window(bench.stored.pk, ids[0], basket, books, bench.time))
+        self.worker.run(bench.queued.pop()[1]["work"])
+        agent.update(mode="oversight")
+        Rule.objects.update(max_trade=None)
+        if Trade.objects.count() == known:
+            self.worker.mishaps.clear()
+            self.chaos.end()
+            return None
+        self.counts["baskets that the executor took from a window"] += 1
+        return Trade.objects.latest("pk")
+
+    def _queue_and_approve(self):
+        try:
+            trade = self._queue(self.rivals)
+        except RuledOut:
+            return None
+        return self._approve(trade)
+
+    def _trade(self, trade, cash):
+        bench, rivals = self.bench, self.rivals
         bound = trade.max_cost + trade.repair_allowance
         self._see_through(trade)
         spent = Decimal(cash - bench.account.cash).scaleb(-6)
@@ -80,7 +119,7 @@ class Campaign:
             self.counts["unhedged, and flagged"] += promises.check_hedge(bench, trade, rivals, spent)
         promises.check_sureness(bench, trade.position, rivals, spent, trusted=self.trusted)
         if close := self._close(trade):
-            self._see_through(close)
+            self._see_through(self._approve(close))
             spent = Decimal(cash - bench.account.cash).scaleb(-6)
             promises.check_sureness(bench, trade.position, rivals, spent, trusted=self.trusted)
 
@@ -103,14 +142,10 @@ class Campaign:
         return None
 
     def _see_through(self, trade):
-        self.worker.work()
-        self.meddling = Meddling(self.bench, trade)
-        self._plan_mishaps(len(self.rivals))
-        self._approve(trade)
-        self.chaos.begin(self.random.choice((0.3, 1, 1, 1.5)))
         for turn in range(MOST_TURNS):
             self._spoil_queue(trade)
             self.chaos.stir()
+            self._maybe_hear()
             self.worker.wait(min(1 + turn**3, 100))
             trade.refresh_from_db()
             promises.check_fills(self.bench, trade)
@@ -120,7 +155,7 @@ class Campaign:
                 self._attend(trade)
         assert trade.is_finished, f"{trade} is stuck at {trade.status}: {trade.status_reason}"
         self.trusted &= self.meddling.distrusted_after is None
-        self.meddling.check()
+        self.meddling.check(trade)
         self._let_the_dust_settle(trade)
         self._count(trade)
         promises.check_fills(self.bench, trade)
@@ -129,6 +164,8 @@ class Campaign:
         promises.check_signatures()
 
     def _approve(self, trade):
+        self.worker.work()
+        self._plan_mishaps()
         most = None
         if trade.is_opening and self.random.random() < 0.1:
             most = self._approve_in_a_race(trade)
@@ -137,6 +174,8 @@ class Campaign:
         if trade.is_opening:
             trade.refresh_from_db()
             promises.check_reservation(self.bench, trade, most)
+        self.chaos.begin(self.random.choice(LEVELS))
+        return trade
 
     def _approve_in_a_race(self, trade):
         """Approve it just as another approval reaches for the lock, with room for only one of the two."""
@@ -157,7 +196,8 @@ class Campaign:
         self.counts["fault: approvals raced for a limit"] += 1
         return most
 
-    def _plan_mishaps(self, legs):
+    def _plan_mishaps(self):
+        self.meddling = Meddling(self.bench)
         worker, meddling = self.worker, self.meddling
         worker.steps.clear()
         weights = {
@@ -169,14 +209,20 @@ class Campaign:
             meddling.halt_by_the_desk: 1,
         }
         for mishap in self.random.choices(list(weights), list(weights.values()), k=2):
-            worker.mishaps[self.random.randint(1, STEPS_A_LEG * legs + 10)] = self._counted(mishap)
+            worker.mishaps[self.random.randint(1, STEPS_A_LEG * len(self.rivals) + 10)] = self._counted(
+                mishap
+            )
 
     def _counted(self, mishap):
         def counted():
-            self.counts[f"mishap: {mishap.__name__}"] += 1
+            self.counts[f"mishap: {mishap.__name__}, at {self.worker.steps[-1]}"] += 1
             mishap()
 
         return counted
+
+    def _maybe_hear(self):
+        if self.random.random() < 0.5:
+            elsewhere(self.events.deliver)
 
     def _spoil_queue(self, trade):
         queued, draw = self.bench.queued, self.random.random()

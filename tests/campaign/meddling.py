@@ -3,14 +3,14 @@
 from agents.execution import attention, kill_switch
 from agents.marketdata import trust
 from agents.models import Order
-from tests.campaign.worker import elsewhere
+from tests.campaign.worker import elsewhere, under_way
 
 OWN_HALT = "The desk has halted itself."
 
 
 class Meddling:
-    def __init__(self, bench, trade):
-        self.bench, self.trade = bench, trade
+    def __init__(self, bench):
+        self.bench = bench
         self.halted = False
         # The id of the last order that had been committed by then.
         self.distrusted_after = self.stopped_after = None
@@ -18,8 +18,8 @@ class Meddling:
         self.chosen = set()
 
     def distrust(self):
-        rows = self.bench.stored.relations.filter(markets__trades=self.trade)
-        elsewhere(lambda: trust.distrust(self.bench.admin, rows.first()))
+        rows = self.bench.stored.relations
+        elsewhere(lambda: trust.distrust(self.bench.admin, rows.filter(markets__trades=under_way()).first()))
         self.distrusted_after = elsewhere(last_order)
 
     def halt_by_a_person(self):
@@ -34,9 +34,8 @@ class Meddling:
         self.chosen.add(trade.repairs + 1)
         attention.choose(self.bench.admin, trade, name)
 
-    def check(self):
+    def check(self, trade):
         """Nothing was bought without a proof, a person's halt stopped the desk, and its own halt did not."""
-        trade = self.trade
         if self.distrusted_after is not None:
             assert not trade.orders.filter(pk__gt=self.distrusted_after, is_buy=True).exists()
         if self.stopped_after is not None:

@@ -4,6 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import timedelta
+from functools import partial
 from unittest import mock
 
 from django.db import connection, connections
@@ -11,7 +12,8 @@ from django.db import connection, connections
 from agents import tasks
 from agents.execution import statuses
 from agents.execution.statuses import LEASE
-from agents.models import Order
+from agents.models import Order, Trade
+from agents.platform.leases import LeaseLost
 from agents.venues.polymarket.broker import PolymarketBroker
 
 
@@ -32,6 +34,11 @@ def elsewhere(work):
         return pool.submit(run).result()
 
 
+def under_way():
+    """The trade that was last approved."""
+    return Trade.objects.exclude(decided_at=None).exclude(status="rejected").latest("pk")
+
+
 class Worker:
     """`mishaps` holds, by the number of a step, what happens at it, such as `die`, `freeze` or `twin`."""
 
@@ -39,12 +46,13 @@ class Worker:
         self.bench = bench
         self.mishaps = {}
         self.steps = []
+        self.before_reply = lambda: None
         self._dead = False
 
-    def run(self, trade_id):
+    def run(self, work):
         link, send = connections["default"], PolymarketBroker.send_batch
         commit, thread = link.commit, threading.current_thread()
-        self._dead, self._trade_id = False, trade_id
+        self._dead = False
 
         def committing():
             commit()
@@ -57,6 +65,7 @@ class Worker:
             assert all(Order.objects.get(hash=order.hash).signed == order.payload for order in batch)
             self._step("the start of a send")
             reports = send(broker, batch)
+            self.before_reply()
             self._step("the end of a send")
             return reports
 
@@ -65,15 +74,19 @@ class Worker:
             stack.enter_context(mock.patch.object(PolymarketBroker, "send_batch", sending))
             stack.enter_context(link.execute_wrapper(self._execute))
             try:
-                tasks.run_trade(trade_id=trade_id)
+                work()
+            except LeaseLost:
+                pass  # As the executor's threads do.
             except Death:
                 link.rollback()
 
     def work(self):
-        """Run the trade tasks that are queued, and drop the rest."""
+        """Run the trade tasks and the executor's work that are queued, and drop the rest."""
         while self.bench.queued:
             name, arguments = self.bench.queued.popleft()
             if name == "run_trade":
+                self.run(partial(tasks.run_trade, **arguments))
+            elif name == "executor":
                 self.run(**arguments)
 
     def wait(self, seconds):
@@ -91,8 +104,8 @@ class Worker:
         self.twin()
 
     def twin(self):
-        """The same task is delivered to another worker at this very moment."""
-        elsewhere(lambda: tasks.run_trade(trade_id=self._trade_id))
+        """The same trade's task is delivered to another worker at this very moment."""
+        elsewhere(lambda: tasks.run_trade(trade_id=under_way().pk))
 
     def _execute(self, execute, sql, *details):
         if self._dead:
