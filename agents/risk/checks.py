@@ -44,7 +44,9 @@ def why_unsafe(market: Market, book: Book | None, values: RuleValues, feed_now: 
         return Unsafe.STALE_BOOK(question=question)
     if not values.trade_in_play and market.game_starts_at and market.game_starts_at <= feed_now:
         return Unsafe.IN_PLAY(question=question)
-    if not values.trade_near_end and market.ends_at and market.ends_at - feed_now <= NEAR_END:
+    # A game's end date is usually its start, so it says nothing to whoever trades games in play.
+    may_be_late = values.trade_near_end or (values.trade_in_play and market.game_starts_at)
+    if not may_be_late and market.ends_at and market.ends_at - feed_now <= NEAR_END:
         return Unsafe.NEAR_END(question=question)
     return ""
 

@@ -64,7 +64,7 @@ def test_an_unsafe_market_is_left_alone_even_under_always(bench, fields, reason)
 
 
 def test_games_in_play_can_be_enabled(bench):
-    bench.rule(trade_in_play=True, trade_near_end=True)
+    bench.rule(trade_in_play=True)
     bench.race(game_starts_at=NOW, ends_at=NOW)
     assert len(bench.cycle()) == 1
 
