@@ -134,6 +134,13 @@ def get_agent(actor: User, name_or_id: str | int | None) -> Agent:
     return agent
 
 
+def named_or_all(actor: User, name_or_id: str | None) -> list[Agent]:
+    """The agent with this name or id, or with neither, all that the actor may see."""
+    return (
+        list(visible_agents(actor).order_by("pk")) if name_or_id is None else [get_agent(actor, name_or_id)]
+    )
+
+
 def get_trade(actor: User, trade_id: int) -> Trade:
     trades = Trade.objects.filter(agent__in=visible_agents(actor)).select_related("agent__feed")
     if trade := trades.filter(pk=trade_id).first():

@@ -42,3 +42,15 @@ class Reconciliation(Code):
     SHARES = gettext_noop('{side} shares of "{question}"')
     TOKEN = gettext_noop("shares of token {token}")
     REWARDED = gettext_noop("Polymarket paid {amount:money} in rewards.")
+
+
+class Export(Code):
+    """Why records cannot be exported as asked."""
+
+    UNKNOWN = gettext_noop("There is no export called {name}. There are: {names}.")
+    NOT_A_YEAR = gettext_noop('"{text}" is not a year, such as 2026.')
+    NOT_A_MONTH = gettext_noop('"{text}" is not a month, such as 2026-03.')
+    YEAR_AND_MONTH = gettext_noop("Give a year or a month, not both.")
+    MIXED_FUNDS = gettext_noop(
+        "Paper and live gains do not belong in one file, so name an agent. The live ones are: {agents}."
+    )

@@ -12,6 +12,7 @@ from agents.models.catalogue import StoredMarket
 from agents.models.fields import MessageField, MillionthsField
 from agents.models.positions import SIDES
 from agents.models.trades import Trade
+from agents.money import MILLIONTH
 
 
 class OrderQuerySet(models.QuerySet["Order"]):
@@ -130,6 +131,14 @@ class Fill(models.Model):
     def cash(self) -> Decimal:
         """Its effect on the account's cash, fee included."""
         return (-self.amount if self.order.is_buy else self.amount) - self.fee
+
+    @property
+    def booked_cash(self) -> Decimal:
+        return self.cash if self.stands else Decimal(0)
+
+    @property
+    def price(self) -> Decimal | None:
+        return (self.amount / self.shares).quantize(MILLIONTH) if self.shares else None
 
 
 IN_FLIGHT = (Order.Status.UNKNOWN, Order.Status.WORKING)

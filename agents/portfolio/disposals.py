@@ -34,7 +34,7 @@ def among(entries: Iterable[LedgerEntry]) -> Iterator[Disposal]:
     """Yield the disposals in all of an agent's entries, oldest first, at their position's average cost."""
     lots: dict[int, _Lot] = {}
     for entry in entries:
-        for holding, shares, cash in _movements(entry):
+        for holding, shares, cash in movements(entry):
             lot = lots.setdefault(holding.pk, _Lot(entry.created_at))
             if shares < 0:
                 cost = (lot.cost * -shares / lot.shares).quantize(MILLIONTH) if lot.shares else ZERO
@@ -61,7 +61,7 @@ def timing_differences(
             yield position, at, difference
 
 
-def _movements(entry: LedgerEntry) -> Iterator[tuple[Holding, Decimal, Decimal]]:
+def movements(entry: LedgerEntry) -> Iterator[tuple[Holding, Decimal, Decimal]]:
     """The shares that an entry adds to each holding, and the cash paid for them."""
     if entry.position is None:
         return

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 from django.db.models import Q, Sum
+from django.utils import timezone
 
 from agents.models import CASH, Account, Agent, Fill, LedgerEntry, Posting
 from agents.money import ZERO
@@ -81,3 +82,16 @@ def of(agent: Agent, month: datetime) -> Statement:
     fills = Fill.objects.filter(order__trade__agent=agent, matched_at__gte=month, matched_at__lt=end)
     sums |= fills.exclude(status=Fill.Status.FAILED).aggregate(fees_paid=Sum("fee"))
     return Statement(month, **{name: amount or ZERO for name, amount in sums.items()})
+
+
+def profit_by_year(agent: Agent) -> dict[int, Decimal]:
+    """The profit that the ledger realised in each of the agent's years, from this one back."""
+    years = dict.fromkeys(month.year for month in months(agent))
+    postings = Posting.objects.filter(
+        entry__agent=agent, entry__kind__in=(Kind.REALISATION, Kind.REWARD), account=Account.PROFIT
+    )
+    with timezone.override(UTC):
+        sums = postings.aggregate(
+            **{f"in_{year}": Sum("amount", filter=Q(entry__created_at__year=year)) for year in years}
+        )
+    return {year: ZERO - (sums[f"in_{year}"] or ZERO) for year in years}

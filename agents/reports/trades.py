@@ -1,13 +1,20 @@
+from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any
 
+from django.db.models import F, OuterRef, QuerySet, Subquery, Sum
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from agents import messages
 from agents.arbitrage.basket import Basket, Leg
 from agents.arbitrage.edge import Edge
 from agents.execution import attention, orders, trade_terms
 from agents.execution.choices import Choice
-from agents.models import Fill, Holding, Order, Position, Trade
+from agents.messages.portfolio import PositionNews
+from agents.models import Agent, Fill, Holding, Order, Position, Trade
+from agents.models.fields import MillionthsField
+from agents.money import ZERO
 from agents.reports.fields import Amount, Report
 
 
@@ -128,15 +135,51 @@ class HoldingReport(Report[Holding]):
         fields = ("id", "market", "question", "side", "token", "shares")
 
 
+def positions_of(agents: Iterable[Agent]) -> QuerySet[Position]:
+    """The agents' positions, with all that their report reads."""
+    bought = Fill.objects.filter(order__trade__position=OuterRef("pk"), order__is_buy=True)
+    paid = (
+        bought.exclude(status=Fill.Status.FAILED)
+        .values("order__trade__position")
+        .annotate(paid=Sum(F("amount") + F("fee"), output_field=MillionthsField()))
+    )
+    positions = Position.objects.filter(agent__in=agents).annotate(paid=Subquery(paid.values("paid")))
+    return positions.select_related("agent").prefetch_related("holdings__market")
+
+
+def cost_of(position: Position) -> Decimal:
+    """The cost still in one of `positions_of`, or once it has ended, all that was paid for it."""
+    return (vars(position)["paid"] or ZERO) if position.closed_at else position.invested
+
+
+def warning_of(position: Position) -> str:
+    lost = [relation for relation in position.relations if not relation.trusted]
+    if not lost or position.closed_at:
+        return position.warning
+    return messages.join(
+        position.warning, PositionNews.PROOF_LOST(title=position.title, relation=lost[0].reason)
+    )
+
+
 class PositionReport(Report[Position]):
     agent = serializers.CharField()
     holdings = HoldingReport(many=True)
     value = Amount()
+    cost = serializers.SerializerMethodField(help_text="Still in it. Once it has ended, all that it cost.")
+    realised_profit = Amount(source="realised")
+    warning = serializers.SerializerMethodField()
 
     class Meta:
         model = Position
         fields = (
             *("id", "agent", "title", "invested", "realised", "guaranteed", "sale_value", "valued_at"),
-            *("value", "profit", "proof_lost_at"),
+            *("value", "profit", "proof_lost_at", "cost", "realised_profit"),
             *("warning", "opened_at", "renewed_at", "returns_at", "closed_at", "holdings"),
         )
+
+    @extend_schema_field(Amount())
+    def get_cost(self, position: Position) -> str:
+        return f"{cost_of(position):f}"
+
+    def get_warning(self, position: Position) -> str:
+        return warning_of(position)

@@ -1,12 +1,13 @@
 import django_filters
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents import reports
 from agents.access import permissions
-from agents.models import Opportunity, Verdict
-from agents.reports.markets import OpportunityReport
+from agents.marketdata.search import has_words
+from agents.models import Opportunity
+from agents.reports.markets import OpportunityReport, opportunities_of
 from agents.reports.trades import TradeReport
 from agents.strategy import manual_trades
 from dashboard.api.base import Rows, post
@@ -15,8 +16,11 @@ from dashboard.api.inputs import AgentName, Dollars, FeedFilters, Input, MomentF
 
 class OpportunityFilters(FeedFilters):
     open = Switch("closed_at", "isnull")
-    search = django_filters.CharFilter("title", "icontains", max_length=200)
+    search = django_filters.CharFilter(method="by_title", max_length=200)
     since = MomentFilter("first_seen_at", "gte")
+
+    def by_title(self, rows: QuerySet[Opportunity], field: str, text: str) -> QuerySet[Opportunity]:
+        return rows.filter(has_words("title__folded", text))
 
 
 class QueueInput(Input):
@@ -32,10 +36,8 @@ class Opportunities(Rows[Opportunity]):
     filterset_class = OpportunityFilters
 
     def visible(self) -> QuerySet[Opportunity]:
-        agents = permissions.visible_agents(self.actor)
-        verdicts = Verdict.objects.filter(agent__in=agents).select_related("agent").order_by("agent")
-        rows = Opportunity.objects.filter(feed__in=agents.values("feed")).select_related("feed")
-        return rows.prefetch_related(Prefetch("verdicts", verdicts)).order_by("-pk")
+        agents = permissions.named_or_all(self.actor, self.request.query_params.get("agent") or None)
+        return opportunities_of(agents).order_by("-pk")
 
     @post(TradeReport, QueueInput, status=201)
     def queue(self, request: Request, pk: str) -> Response:

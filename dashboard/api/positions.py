@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from agents import reports
 from agents.access import permissions
 from agents.models import Position
-from agents.reports.trades import PositionReport, TradeReport
+from agents.reports.trades import PositionReport, TradeReport, positions_of
 from agents.strategy import manual_trades
 from dashboard.api.base import Rows, post
 from dashboard.api.inputs import AgentFilters, Input, Switch
@@ -30,8 +30,7 @@ class Positions(Rows[Position]):
     filterset_class = PositionFilters
 
     def visible(self) -> QuerySet[Position]:
-        positions = Position.objects.filter(agent__in=permissions.visible_agents(self.actor))
-        return positions.select_related("agent").prefetch_related("holdings__market").order_by("-pk")
+        return positions_of(permissions.visible_agents(self.actor)).order_by("-pk")
 
     @post(TradeReport, CloseInput, status=201)
     def close(self, request: Request, pk: str) -> Response:

@@ -16,6 +16,7 @@ FAILURES = {
     "409": "The desk's state or rules do not allow it now.",
     "413": "The body is too large.",
     "429": "Too many requests. Retry-After says how long to wait.",
+    "503": "The database, or the feed that was asked for books, does not answer.",
 }
 
 docs = login_required(TemplateView.as_view(template_name="api/docs.html"))

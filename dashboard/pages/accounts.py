@@ -1,25 +1,23 @@
 """The monthly statement, and the records as CSV."""
 
-from collections.abc import AsyncIterator, Iterator
 from dataclasses import astuple, replace
 from datetime import datetime
+from itertools import chain
 
-from asgiref.sync import sync_to_async
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, StreamingHttpResponse
 from django.urls import path
-from django.utils import translation
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from agents.access import permissions
-from agents.errors import NotFound
+from agents.errors import NotFound, Refused
 from agents.models import Agent
 from agents.money import CENT, ZERO
 from agents.portfolio import exports, statements
+from dashboard.downloads import csv_response
 from dashboard.page import Page
 from dashboard.regions import Context, Region
 from dashboard.view_state import ViewState, view_state_of
@@ -51,38 +49,24 @@ def statement(view: ViewState) -> Context:
         # Rounding each line to the cent could make them add up to something else.
         "exact": any(amount % CENT for amount in astuple(replace(drawn, fees_paid=ZERO))[1:]),
         "files": FILES,
+        "years": statements.profit_by_year(view.agent),
     }
 
 
 @login_required
 @never_cache
 def download(request: HttpRequest, agent_id: int, name: str) -> StreamingHttpResponse:
-    asked = request.GET.get("month", "")
     try:
         agent = permissions.get_agent(view_state_of(request, {}).user, agent_id)
-        month = _month(agent, asked) if asked else None
-    except NotFound as error:
+        if month := request.GET.get("month") or None:
+            _month(agent, month)
+        period = exports.Period.named(request.GET.get("year"), month)
+        chunks = exports.csv_chunks(name, [agent], period)
+    except (NotFound, Refused) as error:
         raise Http404(str(error)) from error
-    if name not in exports.EXPORTS:
-        raise Http404(name)
-    period = exports.Period(month, statements.month_after(month)) if month else exports.Period()
-    filename = "-".join(filter(None, (slugify(agent.name), agent.funds, name, asked)))
-    return StreamingHttpResponse(
-        _streamed(exports.csv_chunks(name, agent, period)),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, f"{filename}.csv") or ""},
-    )
-
-
-async def _streamed(chunks: Iterator[str]) -> AsyncIterator[str]:
-    """Yield the chunks in English. Under ASGI, Django would buffer the whole of a plain iterator."""
-
-    def read() -> str:
-        with translation.override("en"):
-            return next(chunks, "")
-
-    while chunk := await sync_to_async(read)():
-        yield chunk
+    # The mark makes Excel read the file as UTF-8.
+    marked = chain(["\N{BYTE ORDER MARK}"], chunks)
+    return csv_response(marked, slugify(agent.name), agent.funds, name, period.name)
 
 
 page = Page("accounts/page.html", (Region("statement", "accounts/statement.html", statement, ("position",)),))

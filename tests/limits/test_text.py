@@ -74,7 +74,7 @@ def shown_everywhere(bench, client, capsys, trade):
         *(client.get(page).content.decode() for page in pages),
         *(str(client.get(f"/api/v1/{rows}/").json()) for rows in ("trades", "positions", "events")),
         *(
-            "".join(exports.csv_chunks(name, bench.agent, exports.Period()))
+            "".join(exports.csv_chunks(name, [bench.agent], exports.Period()))
             for name in ("fills", "trades", "ledger")
         ),
         capsys.readouterr().out,

@@ -1,9 +1,11 @@
 import io
 import json
+from decimal import Decimal
 
 import pytest
 from django.core.management import CommandError, call_command
 
+from agents.marketdata import trust
 from agents.models import PaperBalance
 
 
@@ -96,3 +98,33 @@ def test_the_audit_fails_on_any_difference(bench):
     PaperBalance.objects.filter(asset="cash").update(amount=1)
     with pytest.raises(CommandError, match="audit failed"):
         run("audit")
+
+
+def test_positions_and_opportunities_are_listed(bench):
+    def listed(line, *keys):
+        return [tuple(each[key] for key in keys) for each in run(f"{line} --json")]
+
+    sold, doubted = bench.hold("sold"), bench.hold("doubted")
+    run(f"trades queue --close {sold.pk}")
+    run("trades approve --all")
+    bench.work()
+    trust.distrust(bench.admin, bench.stored.relations.filter(markets__venue_id="doubted-a").get())
+    bench.race("waiting")
+    bench.race("thin", bid="0.502", ask="0.52")
+    [trade] = bench.cycle()
+
+    assert listed("positions list --all", "id", "title", "cost", "realised_profit") == [
+        (str(sold.pk), "Event sold", "90.00", "8.00"),
+        (str(doubted.pk), "Event doubted", "90.00", "0.00"),
+    ]
+    [(warning,)] = listed("positions list", "warning")
+    assert "no longer sure" in warning
+    assert warning in run("positions list")
+
+    waiting, thin = run("opportunities list --json")
+    assert (waiting["id"], waiting["worst_case_profit"]) == (str(trade.opportunity_id), "10.00")
+    assert Decimal(waiting["net_edge"]) == trade.edge.net
+    assert Decimal(thin["net_edge"]) < 0
+    assert thin["reason"] in run("opportunities list")
+    assert "net edge" in thin["reason"].lower()
+    assert len(run("opportunities list --all --json")) == 4

@@ -31,8 +31,8 @@ def settle(bench, name):
 
 
 def exported(bench, name, *period):
-    text = "".join(exports.csv_chunks(name, bench.agent, exports.Period(*period)))
-    return list(csv.DictReader(text.removeprefix("\ufeff").splitlines(keepends=True)))
+    text = "".join(exports.csv_chunks(name, [bench.agent], exports.Period(*period)))
+    return list(csv.DictReader(text.splitlines(keepends=True)))
 
 
 def split_of(trade):
@@ -116,7 +116,7 @@ def test_no_export_holds_a_formula_or_a_signed_order(bench):
     bench.approve(*bench.cycle())
     settle(bench, "odd")
     Order.objects.update(signed="a-signed-order")
-    for name in ("fills", "disposals", "trades"):
+    for name in ("fills", "disposals", "gains", "trades"):
         cells = [cell for row in exported(bench, name) for cell in row.values()]
         assert any(formula in cell for cell in cells)
         assert not any(cell.startswith("=") or "a-signed-order" in cell for cell in cells)

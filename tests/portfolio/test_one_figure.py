@@ -204,6 +204,7 @@ def check_the_reports(history, client, api):
             exported(bench, "disposals", month, statements.month_after(month)),
         )
         assert column(disposals, "gain") + drawn.rewards == drawn.profit
+        assert column(exported(bench, "gains", month, statements.month_after(month)), "gain") == drawn.profit
     assert Decimal(api.rows("agents")[0]["metrics"]["total_profit"]) == now.total_profit
 
     client.force_login(bench.admin)

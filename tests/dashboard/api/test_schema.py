@@ -17,7 +17,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from agents.models import AgentEvent, Opportunity, Position, Rule, StoredRelation, Trade
+from agents.models import AgentEvent, Fill, Opportunity, Position, Review, Rule, StoredRelation, Trade
 from tests.dashboard.mishaps import fail_a_leg
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 5))
@@ -36,6 +36,8 @@ REAL_NAMES = {
 }
 MODELS = {
     "events": AgentEvent,
+    "fills": Fill,
+    "reviews": Review,
     "opportunities": Opportunity,
     "positions": Position,
     "relations": StoredRelation,
@@ -69,6 +71,7 @@ def test_no_request_causes_a_server_error_or_an_undocumented_answer(api, bench, 
     bench.race("fresh")
     bench.watch()
     ids = {name: list(model.objects.values_list("pk", flat=True)) for name, model in MODELS.items()}
+    ids |= {"markets": ["fresh-a"], "books": ["fresh-a"], "exports": ["gains"]}
     schema = schemathesis.openapi.from_dict(api.get("schema"))
     schema.app = WSGIHandler()
     request.getfixturevalue("one_connection")
