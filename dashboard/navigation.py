@@ -66,6 +66,7 @@ PLACES = (
         _("Settings"),
         (
             Tab("agent", _("Agent")),
+            Tab("rules", _("Rules")),
             Tab("wallet", _("Wallet")),
             Tab("alerts", _("Alerts")),
             Tab("people", _("People"), lambda view: view.is_admin),

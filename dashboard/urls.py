@@ -25,6 +25,7 @@ urlpatterns = [
     path("", include("dashboard.pages.alerts")),
     path("", include("dashboard.pages.agent")),
     path("", include("dashboard.pages.hire")),
+    path("", include("dashboard.pages.rules")),
     path("", include("dashboard.pages.wallet")),
     path("", include("dashboard.pages.go_live")),
     path("", include("dashboard.pages.investigator")),

@@ -57,6 +57,8 @@ class RuleProblem(Code):
         "The catalogue of {feed} has no {scope:word} {target}, so this rule does nothing yet."
     )
     LOW_FLOOR = gettext_noop("With a profit_floor of {floor}, almost all of a quoted profit may slip away.")
+    UNKNOWN_PRESET = gettext_noop("There is no preset called {name}.")
+    PRESET_RESIZED = gettext_noop("The agent's capital has changed, and the presets with it. Look again.")
     GLOBAL_STAYS = gettext_noop(
         "The global rule holds the desk's limits, and cannot be deleted. Clear its fields instead."
     )

@@ -16,6 +16,7 @@ from agents.access import permissions
 from agents.access.permissions import Role
 from agents.errors import NotFound, Refused
 from agents.marketdata import addresses, catalogue
+from agents.markets.market import Market
 from agents.messages.access import Lookup
 from agents.messages.rules import RuleChange, RuleName, RuleProblem
 from agents.models import Agent, Rule, StoredFeed
@@ -24,6 +25,11 @@ from agents.risk import rule_text
 from agents.risk.rulebook import FIELDS, Rulebook
 
 _EMPTY = Rule()
+# The columns of a stored market that a rule's target may name.
+_TARGET_COLUMNS: dict[str, tuple[str, str]] = {
+    Rule.Scope.EVENT: ("event_id", "event_slug"),
+    Rule.Scope.MARKET: ("venue_id", "slug"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +77,7 @@ def _targets(feed: StoredFeed, scope: str) -> set[str]:
         one_of_each_event = feed.markets.values("event_id").annotate(last=Max("pk")).values("last")
         rows = feed.markets.filter(pk__in=one_of_each_event).only("data", "feed").iterator()
         return {tag.lower() for row in rows for tag in row.market.event.tags}
-    columns = ("event_id", "event_slug") if scope == Rule.Scope.EVENT else ("venue_id", "slug")
+    columns = _TARGET_COLUMNS[scope]
     return {name.lower() for names in feed.markets.values_list(*columns).iterator() for name in names}
 
 
@@ -157,14 +163,34 @@ def differences(stored: Rule | None, rule: Rule) -> list[str]:
 def effective(actor: User, agent: Agent, market: str | None) -> list[Effective]:
     """The values in force for one market, named by id, slug or address, and where each comes from."""
     permissions.require(actor, Role.VIEWER, "read rules", agent)
-    ids = addresses.markets_at(agent.feed, [market]) if market else []
-    if len(ids) > 1:
-        raise Refused(RuleProblem.SEVERAL_MARKETS(address=market, count=len(ids), ids=", ".join(ids)))
-    sources = Rulebook(agent).explain(next(iter(catalogue.markets(agent.feed, ids).values()), None))
+    sources = Rulebook(agent).explain(market_at(agent, market))
     return [
         Effective(name, rule_text.show(name, value) or RuleName.NO_BOUND(), str(rule or RuleName.BUILT_IN()))
         for name, (value, rule) in sources.items()
     ]
+
+
+def market_at(agent: Agent, address: str | None) -> Market | None:
+    """The one market that an id, a slug or an address names, or None for no address."""
+    ids = addresses.markets_at(agent.feed, [address]) if address else []
+    if len(ids) > 1:
+        raise Refused(RuleProblem.SEVERAL_MARKETS(address=address, count=len(ids), ids=", ".join(ids)))
+    return next(iter(catalogue.markets(agent.feed, ids).values()), None)
+
+
+def target_names(feed: StoredFeed, rules: Sequence[Rule]) -> dict[Rule, str]:
+    """For each rule, the title of its market or event where the feed has it, and otherwise its target."""
+    names: dict[tuple[str, str], str] = {}
+    for scope, columns in _TARGET_COLUMNS.items():
+        for column in columns:
+            missing = {
+                rule.target for rule in rules if rule.scope == scope and (scope, rule.target) not in names
+            }
+            ids = dict(feed.markets.filter(**{f"{column}__in": missing}).values_list("pk", column))
+            one_of_each = {target: pk for pk, target in ids.items()}
+            for pk, row in feed.markets.in_bulk(one_of_each.values()).items():
+                names[scope, ids[pk]] = row.question if scope == Rule.Scope.MARKET else row.market.event.title
+    return {rule: names.get((rule.scope, rule.target)) or rule.target for rule in rules}
 
 
 def require_author(actor: User, rule: Rule, action: str) -> None:

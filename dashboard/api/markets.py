@@ -62,7 +62,7 @@ class Markets(Rows[StoredMarket]):
             case [row]:
                 return row
             case []:
-                raise NotFound(f"There is no market {self.kwargs['pk']} among the agents of {self.actor}.")
+                raise NotFound(f"There is no such market among the agents of {self.actor}.")
         raise exceptions.ValidationError({"agent": "Two of your feeds have that id. Name an agent."})
 
 

@@ -21,15 +21,15 @@ class ReviewFilters(FeedFilters):
 
 
 class Reviews(Rows[Review]):
-    """The review panel's verdicts on your agents' feeds, newest first. Drills are left out."""
+    """The review panel's verdicts on your agents' feeds, newest first. The list leaves out drills."""
 
     queryset = Review.objects.none()
     serializer_class = ReviewReport
     filterset_class = ReviewFilters
 
     def visible(self) -> QuerySet[Review]:
-        rows = Review.objects.filter(
-            feed__in=permissions.visible_agents(self.actor).values("feed"), drill=None
-        )
+        rows = Review.objects.filter(feed__in=permissions.visible_agents(self.actor).values("feed"))
+        if self.action == "list":
+            rows = rows.filter(drill=None)
         relations = Prefetch("relations", StoredRelation.objects.only("pk").order_by("pk"))
         return rows.select_related("feed").prefetch_related(relations).defer(*BULKY).order_by("-pk")

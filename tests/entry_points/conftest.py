@@ -4,6 +4,7 @@ from django.core.cache import cache
 from django.test import Client
 
 from agents.access import credentials
+from agents.models import Fill
 from agents.panel.drills import Plan
 from agents.research import drills
 from tests.backtest.results import finished_backtest
@@ -28,6 +29,7 @@ def things(bench, tmp_path):
         "trade": trade.pk,
         "broken": broken.pk,
         "order": broken.orders.first().pk,
+        "fill": Fill.objects.first().pk,
         "position": position.pk,
         "opportunity": trade.opportunity_id,
         "market": f"{PRIVATE}waiting-a",
