@@ -17,12 +17,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import count
 from typing import Literal, NamedTuple
 
 from agents.markets.market import Market
 from agents.relations import dates
 from agents.relations.amounts import AMOUNT, ANY_AMOUNT
+from agents.relations.patterns import Pattern
 from agents.relations.text import cached, has_digit, plain, split_sentences
 
 # Words that begin a clause or limit one. No name holds them, so a name cannot hide a condition.
@@ -203,25 +203,19 @@ def _section(passages: Sequence[_Passage]) -> _Section:
 @lru_cache(maxsize=16384)
 def _match(book: Phrasebook, parts: tuple[Part, ...], text: str) -> _Passage:
     bare = text.replace(", ", " ").rstrip("?:.,")
-    for part, pattern in _compiled(book, parts):
-        if found := pattern.fullmatch(bare):
+    for part, pattern in _patterns(book, parts):
+        if pattern.needed in bare and (found := pattern.compiled.fullmatch(bare)):
             slots = found.groupdict().items()
             terms = [Term(slot.rstrip("0123456789"), value) for slot, value in slots if value is not None]
             if part == "shared":
                 terms.append(Term("sentence", bare))
-            return _Passage(text, part, pattern.pattern, tuple(terms), tuple(_claimed_names(book, terms)))
+            return _Passage(text, part, found.re.pattern, tuple(terms), tuple(_claimed_names(book, terms)))
     return _Passage(text)
 
 
 @cache
-def _compiled(book: Phrasebook, parts: tuple[Part, ...]) -> list[tuple[Part, re.Pattern[str]]]:
-    return [(part, re.compile(_numbered(pattern))) for part in parts for pattern in getattr(book, part)]
-
-
-def _numbered(pattern: str) -> str:
-    """The pattern with a number after each slot's name, as `re` refuses two groups of one name."""
-    numbers = count()
-    return re.sub(r"\(\?P<([a-z_]+)\d*>", lambda slot: f"(?P<{slot[1]}{next(numbers)}>", pattern)
+def _patterns(book: Phrasebook, parts: tuple[Part, ...]) -> list[tuple[Part, Pattern]]:
+    return [(part, Pattern(source)) for part in parts for source in getattr(book, part)]
 
 
 def _claimed_names(book: Phrasebook, terms: Iterable[Term]) -> Iterator[Term]:
