@@ -26,6 +26,11 @@ class Idling:
         self._state: object = None
         self._unchanged_since = feed.now()
 
+    @property
+    def holds_nothing(self) -> bool:
+        """Whether it is idle, and has no holdings either."""
+        return self._is_idle and not self._held
+
     def next_cycle_that_matters(self) -> datetime | None:
         """When the agent must next run if nothing disturbs it. Call it after each round of work."""
         agent, now = self._agent, self._feed.now()

@@ -24,7 +24,7 @@ from agents.money import ZERO
 from agents.platform import clock, dispatch, venues
 from agents.portfolio import metrics
 from agents.risk import rule_files
-from agents.strategy import cycles, hiring, schedule
+from agents.strategy import cycles, hiring, lifecycle, schedule
 from agents.venues.feed import FeedError
 from agents.venues.replay import ReplayFeed
 
@@ -63,6 +63,7 @@ class _Simulation:
             mode=Agent.Mode.OVERSIGHT,
             interval=trial.interval,
         )
+        self._open_account()
         for file in trial.rules:
             rule_files.import_rules(self.people[0], file, dry_run=False)
         self.slow, self.fast = SlowPass(self.agent.feed), FastPass(self.agent.feed, reports=False)
@@ -79,6 +80,8 @@ class _Simulation:
         desk_at = self.feed.now()
         while True:
             self._watch()
+            if self.idling.holds_nothing and all(task == "recheck" for task, _ in self.queued):
+                self._drain()  # New relations ask for these, and they are no reason to wake the agent.
             if self.queued or self.feed.now() >= desk_at or self.idling.is_disturbed():
                 desk_at = self._work()
                 self._watch(trust_may_have_changed=True)
@@ -94,6 +97,15 @@ class _Simulation:
         self._drain()
         self._sample()
         return summary.of(self.trial, self.agent, self.samples, self.feed)
+
+    def _open_account(self) -> None:
+        """Do what the agent's graph does on hiring. A quiet tape then never waits for LangGraph to load."""
+        self.agent.commands.all().delete()
+        self.queued.clear()
+        lifecycle.check_credentials(self.agent)
+        lifecycle.bootstrap(self.agent)
+        schedule.end_cycle(self.agent.pk)
+        self.agent.refresh_from_db()
 
     def _watch(self, *, trust_may_have_changed: bool = False) -> None:
         """Do the watcher's work on the frames that have passed."""
