@@ -13,13 +13,16 @@ from agents.errors import NotFound
 from agents.marketdata import trust
 from agents.markets.market import Market, Resolution
 from agents.markets.recording import require_books
+from agents.markets.sharing import Sharing
 from agents.messages.markets import Catalogue
 from agents.models import Position, StoredFeed, StoredMarket, TradeStatus
 from agents.models.catalogue import LONGEST_SLUG, words_to_search
 from agents.platform import clock, events, rechecks
 
-# Small enough that SQLite's one writer is never held for long.
 BATCH = 500
+# Few enough rows that an order never waits long for SQLite's one writer.
+WRITTEN_AT_ONCE = 100
+MOST_ANNOUNCED = 2_000
 _REWRITTEN = [
     "event_id",
     "slug",
@@ -27,6 +30,7 @@ _REWRITTEN = [
     "question",
     "words",
     "settled",
+    "volume",
     "text_hash",
     "digest",
     "data",
@@ -36,9 +40,9 @@ _REWRITTEN = [
 T = TypeVar("T")
 
 
-def batches(items: Iterable[T]) -> Iterator[list[T]]:
+def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
     listed = list(items)
-    return (listed[start : start + BATCH] for start in range(0, len(listed), BATCH))
+    return (listed[start : start + size] for start in range(0, len(listed), size))
 
 
 def ensure_feed(name: str) -> StoredFeed:
@@ -67,7 +71,28 @@ def markets(feed: StoredFeed, market_ids: Iterable[str]) -> dict[str, Market]:
 
 
 def listed(feed: StoredFeed) -> dict[str, Market]:
-    return {row.venue_id: row.market for row in feed.markets.filter(listed=True).iterator()}
+    stored = feed.markets.filter(listed=True).values_list("data", flat=True).iterator()
+    decoded = map(Sharing().of, map(msgspec.json.Decoder(Market).decode, stored))
+    return {market.id: market for market in decoded}
+
+
+def announce(feed: StoredFeed, event_ids: Sequence[str]) -> None:
+    """Leave word for the slow pass that these events have new markets."""
+    if event_ids:
+        with transaction.atomic():
+            row = StoredFeed.objects.filter(pk=feed.pk)
+            known = row.select_for_update().values_list("announced", flat=True).get()
+            row.update(announced=list(dict.fromkeys([*known, *event_ids]))[-MOST_ANNOUNCED:])
+
+
+def take_announced(feed: StoredFeed) -> list[str]:
+    row = StoredFeed.objects.filter(pk=feed.pk)
+    if not row.values_list("announced", flat=True).get():
+        return []
+    with transaction.atomic():
+        event_ids: list[str] = row.select_for_update().values_list("announced", flat=True).get()
+        row.update(announced=[])
+    return event_ids
 
 
 def set_listed(feed: StoredFeed, market_ids: Iterable[str], is_listed: bool) -> None:
@@ -80,17 +105,18 @@ def set_listed(feed: StoredFeed, market_ids: Iterable[str], is_listed: bool) -> 
 
 def store(feed: StoredFeed, seen: Sequence[Market]) -> None:
     """Save what has changed, and act on any rewritten rules, settlement or dispute."""
-    for batch in batches({market.id: market for market in seen}.values()):
+    for batch in batches({market.id: market for market in seen}.values(), WRITTEN_AT_ONCE):
+        fresh = [_row(feed, market) for market in batch]
         with transaction.atomic():
-            _store_batch(feed, batch)
+            _store_batch(feed, fresh)
 
 
-def _store_batch(feed: StoredFeed, batch: list[Market]) -> None:
-    known = feed.markets.filter(venue_id__in=[market.id for market in batch]).defer("data")
+def _store_batch(feed: StoredFeed, fresh: list[StoredMarket]) -> None:
+    known = feed.markets.filter(venue_id__in=[row.venue_id for row in fresh]).defer("data")
     before = {row.venue_id: row for row in known}
     changed = [
         (row, old)
-        for row in (_row(feed, market) for market in batch)
+        for row in fresh
         # The venue's listings are cached, so an old copy can arrive after the settlement.
         if (old := before.get(row.venue_id)) is None
         or (old.digest != row.digest and row.settled >= old.settled)
@@ -126,6 +152,7 @@ def _row(feed: StoredFeed, market: Market) -> StoredMarket:
         question=market.question,
         words=words_to_search(market.event.title, market.question),
         settled=market.payouts is not None,
+        volume=int(market.volume),
         text_hash=market.text_hash,
         digest=hashlib.blake2b(data, digest_size=12).hexdigest(),
         data=data.decode(),

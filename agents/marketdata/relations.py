@@ -5,6 +5,8 @@ from dataclasses import replace
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from agents.arbitrage.sections import DESK_LIMIT
 from agents.errors import Refused
@@ -29,6 +31,22 @@ def tradable(feed: StoredFeed, keys: Iterable[str] | None = None) -> list[Relati
     return [row.relation for batch in catalogue.batches(keys) for row in rows.filter(key__in=batch)]
 
 
+class Tradable:
+    """Reads a feed's trusted relations again and again. One that has not changed stays the same object."""
+
+    def __init__(self, feed: StoredFeed) -> None:
+        self._rows = feed.relations.trusted().filter(current=True).order_by("pk")
+        self._known: dict[int, Relation] = {}
+
+    def read(self) -> list[Relation]:
+        columns = (Cast(name, TextField()) for name in ("key", "verified_by", *_STATED))
+        marks = {row[0]: hash(row) for row in self._rows.values_list("pk", *columns).iterator()}
+        for batch in catalogue.batches(pk for pk, mark in marks.items() if mark not in self._known):
+            self._known |= {marks[row.pk]: row.relation for row in self._rows.filter(pk__in=batch)}
+        self._known = {mark: self._known[mark] for mark in marks.values() if mark in self._known}
+        return list(self._known.values())
+
+
 def group_around(feed: StoredFeed, market_ids: Iterable[str], most: int | None = DESK_LIMIT.markets) -> Group:
     """These markets, and those that trusted relations connect them to, the nearest first, up to `most`."""
     reached, found = set(market_ids), dict[str, Relation]()
@@ -44,22 +62,36 @@ def group_around(feed: StoredFeed, market_ids: Iterable[str], most: int | None =
     return Group(tuple(sorted(reached)), tuple(found.values()))
 
 
-def store_discovered(feed: StoredFeed, relations: Sequence[Relation]) -> None:
-    """Bring the stored relations in line with what the readers find now."""
-    found = {relation.key: relation for relation in relations}
-    stored = feed.relations.values_list("key", "current", "basis")
-    was_current = {key: current for key, current, _ in stored}
-    gone = [key for key, current, basis in stored if current and basis in DISCOVERED and key not in found]
+def store_discovered(
+    feed: StoredFeed, relations: Sequence[Relation], previous: Sequence[Relation] = ()
+) -> None:
+    """Bring the stored relations in line with what the readers find now.
+
+    Given the `previous` finding, as it was stored, only what is not the very same object is looked at.
+    """
+    before, now = set(map(id, previous)), set(map(id, relations))
+    found = {relation.key: relation for relation in relations if id(relation) not in before}
+    rows = feed.relations.values_list("key", "current", "basis", "template")
+    if previous:
+        doubted = [*found, *(relation.key for relation in previous if id(relation) not in now)]
+        stored = {row for keys in catalogue.batches(doubted) for row in rows.filter(key__in=keys)}
+    else:
+        stored = set(rows.iterator())
+    was_current = {key: current for key, current, _, _ in stored}
+    gone = [key for key, current, basis, _ in stored if current and basis in DISCOVERED and key not in found]
     back = [key for key in found if was_current.get(key) is False]
     new = [relation for key, relation in found.items() if key not in was_current]
+    known = {key: template for key, _, basis, template in stored if basis in DISCOVERED and key in found}
     predecessors = _replaced_untrusted(feed, gone)
-    for batch in catalogue.batches(new):
+    for batch in catalogue.batches(new, catalogue.WRITTEN_AT_ONCE):
         with transaction.atomic():
             _insert(feed, batch, predecessors)
     for keys, current in ((gone, False), (back, True)):
         for some in catalogue.batches(keys):
             feed.relations.filter(key__in=some).update(current=current)
-    if _restate(feed, found) or new or gone or back:
+    verification.follow_contradictions(feed, {(old, found[key].template) for key, old in known.items()})
+    restated = [_restate(feed, {key: found[key] for key in keys}) for keys in catalogue.batches(known)]
+    if any(restated) or new or gone or back:
         trust.changed(feed)
 
 
@@ -80,27 +112,22 @@ def suggest(feed: StoredFeed, relation: Relation) -> StoredRelation:
 
 def _restate(feed: StoredFeed, found: Mapping[str, Relation]) -> bool:
     """Update what a reader now says differently of a stored relation. People's decisions stay."""
-    rows = feed.relations.filter(current=True, basis__in=DISCOVERED)
-    stored = [
-        row for row in rows.values("key", "confirmed_at", "verified_by", *_STATED) if row["key"] in found
-    ]
-    verification.follow_contradictions(
-        feed, {(row["template"], found[row["key"]].template) for row in stored}
-    )
     templates, stale = verification.templates_of(feed), {}
-    for row in stored:
+    for row in feed.relations.filter(key__in=found).values("key", "confirmed_at", "verified_by", *_STATED):
         stated = _statement(found[row["key"]], row["confirmed_at"], templates)
         if any(row[name] != value for name, value in stated.items()):
             stale[row["key"]] = stated
+    if not stale:
+        return False
     suspended = trust.reader_suspensions(feed)
-    for batch in catalogue.batches(stale):
+    for batch in catalogue.batches(stale, catalogue.WRITTEN_AT_ONCE):
         with transaction.atomic():
             for key in batch:
                 one = feed.relations.filter(key=key)
                 one.update(**stale[key])
                 if suspension := suspended.get(found[key].reader):
                     one.filter(suspension="", confirmed_at=None).update(suspension=suspension)
-    return bool(stale)
+    return True
 
 
 def _statement(

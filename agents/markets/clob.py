@@ -1,7 +1,6 @@
 """Order books from the CLOB's JSON."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -11,7 +10,6 @@ from typing import NamedTuple
 import msgspec
 
 from agents.markets.book import Book, Level, mirrored
-from agents.markets.files import InputError
 from agents.markets.market import Market
 from agents.markets.numbers import NumberError, number, tick_size
 from agents.markets.replies import Json, Skipped, entries, excerpt
@@ -34,15 +32,7 @@ class _BookJson(msgspec.Struct, gc=False):
     tick_size: str | float | None = None
 
 
-class _UnparsedBook(msgspec.Struct, gc=False):
-    asset_id: str | int
-    bids: msgspec.Raw = msgspec.Raw()
-    asks: msgspec.Raw = msgspec.Raw()
-    tick_size: msgspec.Raw = msgspec.Raw()
-
-
 _BOOK = msgspec.json.Decoder(_BookJson)
-_UNPARSED = msgspec.json.Decoder(_UnparsedBook)
 
 
 class TokenBook(NamedTuple):
@@ -88,17 +78,6 @@ class TokenBooks:
         known = self.by_token.get(token)
         if known is None or known.at <= book.at:
             self.by_token[token] = book
-
-
-def fingerprints(reply: Json) -> dict[str, tuple[int, Json]]:
-    """By token, a hash of what its book offers, and the book's JSON. What is not a book is left out."""
-    found = {}
-    with suppress(InputError):
-        for entry in entries(reply):
-            with suppress(msgspec.DecodeError, UnicodeDecodeError):
-                raw = _UNPARSED.decode(entry)
-                found[str(raw.asset_id)] = hash(tuple(map(bytes, (raw.bids, raw.asks, raw.tick_size)))), entry
-    return found
 
 
 def books_of(markets: Iterable[Market], by_token: Mapping[str, TokenBook]) -> dict[str, Book]:

@@ -10,7 +10,7 @@ from agents.models.alerts import (
 )
 from agents.models.backtests import Backtest, JobStatus, RecordingJob
 from agents.models.candidates import Candidate, CandidateSearch, MarketVector
-from agents.models.catalogue import StoredFeed, StoredMarket
+from agents.models.catalogue import StoredFeed, StoredGroup, StoredMarket
 from agents.models.events import AgentEvent
 from agents.models.guarding import AgentGuard, Attempt
 from agents.models.investigations import Critique, Investigation, InvestigationStatus, InvestigationStep
@@ -79,6 +79,7 @@ __all__ = [
     "ScheduledJob",
     "Service",
     "StoredFeed",
+    "StoredGroup",
     "StoredMarket",
     "StoredRelation",
     "StoredWallet",

@@ -59,6 +59,10 @@ class StoredFeed(models.Model):
     coverage = models.JSONField(default=dict)
     # Goes up whenever trust changes, which tells the watcher to form its groups again.
     relations_version = models.PositiveIntegerField(default=0)
+    # Goes up whenever the stored groups change, which tells each watcher to read them again.
+    groups_version = models.PositiveIntegerField(default=0, editable=False)
+    # The ids of events that the stream says have new markets, until the catalogue has them.
+    announced = models.JSONField(default=list, editable=False)
     # Whether its waiting trades and positions have yet to be checked against a change.
     recheck_due = models.BooleanField(default=False)
 
@@ -89,6 +93,8 @@ class StoredMarket(models.Model):
     # False once it has left the feed's catalogue.
     listed = models.BooleanField(default=True)
     settled = models.BooleanField(default=False)
+    # In whole dollars, as of the last time that it had moved by a tenth.
+    volume = models.BigIntegerField(default=0)
     text_hash = models.CharField(max_length=24)
     digest = models.CharField(max_length=24)
     data = models.TextField()
@@ -100,6 +106,7 @@ class StoredMarket(models.Model):
         indexes = [
             models.Index(fields=["feed", "event_id"]),
             models.Index(fields=["feed", "id", "listed"]),
+            models.Index(fields=["feed", "volume"]),
             # A search scans these in place of the wide rows. In the order of `id`, they cost a crawl little.
             models.Index(fields=["feed", "id", "listed", "words"]),
             models.Index(fields=["feed", "id", "venue_id", "slug", "event_slug"]),
@@ -111,3 +118,21 @@ class StoredMarket(models.Model):
     @cached_property
     def market(self) -> Market:
         return msgspec.json.decode(self.data, type=Market)
+
+
+class StoredGroup(models.Model):
+    """A group as a watcher needs it. It follows from the markets and relations, but is quicker to read."""
+
+    feed = models.ForeignKey(StoredFeed, models.CASCADE, related_name="groups")
+    key = models.CharField(max_length=24)
+    digest = models.CharField(max_length=24)
+    # In dollars, roughly. It only ranks the group.
+    volume = models.FloatField()
+    data = models.BinaryField()
+
+    class Meta:
+        verbose_name = "group"
+        constraints = [models.UniqueConstraint(fields=["feed", "key"], name="one_group_per_feed")]
+
+    def __str__(self) -> str:
+        return self.key

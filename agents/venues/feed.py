@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import datetime
 from typing import Protocol
 
@@ -12,8 +12,13 @@ class FeedError(DutchbookError):
 
 
 class BookStream(Protocol):
-    def follow(self, markets: Sequence[Market]) -> None:
-        """Replace the markets that are followed, given likeliest first."""
+    """Books as they change. What is written out here is right for a stream that has no sockets.
+
+    One thread calls `changes`, `in_depth`, `healthy` and `close`. The rest may be called from any.
+    """
+
+    def follow(self, groups: Sequence[Sequence[Market]]) -> None:
+        """Replace the markets that are followed, given in groups, the likeliest first."""
 
     def changes(self, timeout: float) -> list[Book]:
         """The books that changed since the last call, waiting up to `timeout` seconds for one.
@@ -22,11 +27,36 @@ class BookStream(Protocol):
         frame. Raises FeedError while the feed is down.
         """
 
+    def skim(self, closely: Container[str]) -> None:
+        """Let `changes` give only best prices, and leave out books whose best prices have not moved.
+
+        Every change is still reported of the markets that are in `closely` at the time.
+        """
+        return
+
+    def in_depth(self, book: Book) -> Book:
+        """The whole of a book that `changes` gave."""
+        return book
+
     def healthy(self, market_id: str) -> bool:
         """Whether a socket with no known gap covers this market, so that its book needs no second read."""
+        return False
+
+    def current(self, market_ids: Sequence[str]) -> dict[str, Book] | None:
+        """These markets' books, dated now, if all of them are healthy."""
+        return None
+
+    def announced(self) -> list[str]:
+        """The ids of the events that have got a new market since the last call."""
+        return []
 
     def streamed(self) -> int:
         """How many markets' changes are being pushed. The rest are polled."""
+        return 0
+
+    def is_rationed(self) -> bool:
+        """Whether only the likeliest groups are pushed, so that the order given to `follow` matters."""
+        return False
 
     def close(self) -> None: ...
 
@@ -39,6 +69,10 @@ class Feed(Protocol):
 
     def catalogue(self) -> Iterator[Sequence[Market]]:
         """Every listed market, in pages that hold whole events."""
+
+    def events(self, event_ids: Sequence[str]) -> Iterator[Sequence[Market]]:
+        """The catalogue's pages for events that the stream has announced."""
+        return iter(())
 
     def refresh(self, markets: Sequence[Market]) -> list[Market]:
         """The same markets as they stand now, settled ones too. One that cannot be found is left out."""

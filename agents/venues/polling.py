@@ -4,31 +4,34 @@ from collections.abc import Sequence
 
 from agents.markets.book import Book
 from agents.markets.market import Market
-from agents.venues.feed import Feed, FeedError
+from agents.venues.feed import BookStream, Feed, FeedError
 
 
-class PollingStream:
+class PollingStream(BookStream):
     """A BookStream for a feed without a socket: it reads all followed books every `interval` seconds."""
 
     def __init__(self, feed: Feed, interval: float) -> None:
         self._feed = feed
         self._interval = interval
         self._markets: Sequence[Market] = ()
+        # What the last read asked for. Another thread may have replaced `_markets` since.
+        self._polled: Sequence[Market] = self._markets
         self._seen: dict[str, Book] = {}
         self._due = 0.0
         self._failure: str | None = None
         self._closed = threading.Event()
 
-    def follow(self, markets: Sequence[Market]) -> None:
-        self._markets = tuple(markets)
-        self._seen = {market.id: self._seen[market.id] for market in markets if market.id in self._seen}
-        self._due = 0.0
+    def follow(self, groups: Sequence[Sequence[Market]]) -> None:
+        self._markets = [market for group in groups for market in group]
 
     def changes(self, timeout: float) -> list[Book]:
         """Read the books when they are due, and return those that changed.
 
         A book that has gone, as when its market closes, is reported once, as an empty book.
         """
+        if (markets := self._markets) is not self._polled:
+            self._seen = {market.id: self._seen[market.id] for market in markets if market.id in self._seen}
+            self._polled, self._due = markets, 0.0
         deadline = time.monotonic() + timeout
         while not self._closed.wait(max(min(self._due, deadline) - time.monotonic(), 0)):
             if self._due > deadline:
@@ -41,12 +44,6 @@ class PollingStream:
                 break
         return []
 
-    def healthy(self, market_id: str) -> bool:
-        return False
-
-    def streamed(self) -> int:
-        return 0
-
     def close(self) -> None:
         self._closed.set()
 
@@ -54,7 +51,7 @@ class PollingStream:
         # Set first, so that a feed that is down is not asked any faster than one that is up.
         self._due = time.monotonic() + self._interval
         try:
-            books = self._feed.books(self._markets)
+            books = self._feed.books(self._polled)
         except FeedError as error:
             self._failure = str(error)
             raise

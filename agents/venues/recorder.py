@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from contextlib import closing
 from datetime import datetime, timedelta
 from threading import Event, Lock, Thread
 from typing import Any
@@ -53,7 +54,7 @@ class Recorder:
         if self._followed is not self.listed:
             self._followed = self.listed
             tradable = (market for market in self._followed.values() if market.tradable)
-            self._stream.follow(sorted(tradable, key=lambda market: -market.volume))
+            self._stream.follow([[market] for market in sorted(tradable, key=lambda market: -market.volume)])
         was_down = self._down
         try:
             books, self._down = self._stream.changes(timeout), False
@@ -110,14 +111,17 @@ def record(
                 failures.append(error)
                 stop.set()
 
+    def read_books() -> None:
+        with closing(recorder):
+            repeat(lambda: recorder.read_books(0.25), 0.05)
+
     # A crawl can take minutes, so it runs beside the books and is not waited for at the end.
     Thread(target=repeat, args=[recorder.read_catalogue, catalogue_every], daemon=True).start()
-    books = Thread(target=repeat, args=[lambda: recorder.read_books(0.25), 0.05])
+    books = Thread(target=read_books)
     books.start()
     stop.wait(length.total_seconds() if length else None)
     stop.set()
     books.join()
-    recorder.close()
     if failures:
         raise failures[0]
 

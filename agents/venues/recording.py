@@ -12,7 +12,7 @@ from agents.markets.files import InputError
 from agents.markets.market import Market
 from agents.markets.recording import clock_of, read_books, read_markets, require_books
 from agents.markets.tape import is_tape, last_scene
-from agents.venues.feed import BookStream, FeedError
+from agents.venues.feed import BookStream, Feed, FeedError
 from agents.venues.polling import PollingStream
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ POLL_SECONDS = 60.0
 Prices = tuple[datetime, Callable[[Sequence[Market]], dict[str, Book]]]
 
 
-class RecordingFeed:
+class RecordingFeed(Feed):
     """A recording as a feed. Its clock stands still at its newest book, and no book goes stale.
 
     Markets and books are each read on first use: a worker that only prices never loads the events.

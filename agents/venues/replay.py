@@ -7,10 +7,10 @@ from pathlib import Path
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.markets.tape import Frame, Scene, read_tape
-from agents.venues.feed import FeedError
+from agents.venues.feed import BookStream, Feed, FeedError
 
 
-class ReplayFeed:
+class ReplayFeed(Feed, BookStream):
     """A recording over time, as a feed and as its one stream. No frame is applied before its time."""
 
     def __init__(self, folder: Path | str) -> None:
@@ -66,7 +66,8 @@ class ReplayFeed:
     def stream(self) -> "ReplayFeed":
         return self
 
-    def follow(self, markets: Sequence[Market]) -> None:
+    def follow(self, groups: Sequence[Sequence[Market]]) -> None:
+        markets = [market for group in groups for market in group]
         self._changed |= dict.fromkeys(market.id for market in markets if market.id not in self._followed)
         self._followed = {market.id for market in markets}
 
@@ -74,9 +75,6 @@ class ReplayFeed:
         self._require_up()
         changed, self._changed = self._changed, {}
         return [self._book(key) for key in changed if key in self._followed]
-
-    def healthy(self, market_id: str) -> bool:
-        return False
 
     def streamed(self) -> int:
         return len(self._followed)

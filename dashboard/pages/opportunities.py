@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
-from agents.models import Opportunity, Trade, Verdict
+from agents.models import Opportunity, StoredFeed, Trade, Verdict
 from agents.money import CENT
 from agents.platform import clock
 from agents.portfolio import funnel
@@ -96,7 +96,9 @@ def coverage(view: ViewState) -> Context:
         miss | {"short": (-100 * Decimal(str(miss["gap"]))).quantize(CENT, ROUND_CEILING)}
         for miss in feed.coverage.get("nearest", ())
     ]
-    return {"feed": feed, "coverage": feed.coverage, "nearest": nearest}
+    watched = feed.coverage.get("watched") if feed.kind == StoredFeed.Kind.POLYMARKET else None
+    streamed = min(100 * feed.coverage["streamed"] // watched, 100) if watched else None
+    return {"feed": feed, "coverage": feed.coverage, "nearest": nearest, "streamed": streamed}
 
 
 def pace(view: ViewState) -> Context:

@@ -39,13 +39,13 @@ _headers = {
 # Only the sandbox's catalogue asks for these.
 POLY_GAMMA_SECRET_HEADERS = {name: value for name, value in _headers.items() if value and POLY_SANDBOX}
 
-# Which part of the venue is watched.
+# Which part of the venue is watched. By default, all of it.
 POLY_TAGS = [tag for name in (env.text("POLY_TAGS") or "").lower().split(",") if (tag := name.strip())]
 if any("#" in tag for tag in POLY_TAGS):
     raise SettingError("POLY_TAGS", "holds a #, and a comment needs a space before it")
-POLY_MIN_VOLUME = env.whole_number("POLY_MIN_VOLUME", 1_000)
-POLY_MAX_MARKETS = env.whole_number("POLY_MAX_MARKETS", 30_000, minimum=1)
-POLY_STREAMED_MARKETS = env.whole_number("POLY_STREAMED_MARKETS", 2_000)
+POLY_MIN_VOLUME = env.whole_number("POLY_MIN_VOLUME", 0)
+POLY_MAX_MARKETS = env.whole_number("POLY_MAX_MARKETS", minimum=1)
+POLY_STREAMED_MARKETS = env.whole_number("POLY_STREAMED_MARKETS")
 
 # The wallet that a live agent trades from, and one to show without a key.
 POLY_FUNDER_ADDRESS = env.address("POLY_FUNDER_ADDRESS")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import uuid
 from collections import Counter
 from dataclasses import dataclass, field
@@ -25,6 +26,8 @@ class Subscriber:
     tokens: set = field(default_factory=set)
     outbox: asyncio.Queue = field(default_factory=asyncio.Queue)
     pings: int = 0
+    # Whether it has asked for the custom features, such as news of markets.
+    hears_news: bool = False
     # A silent socket answers pings and sends no books. A dead one sends nothing.
     silent: bool = False
     dead: bool = False
@@ -34,6 +37,8 @@ class MarketChannel:
     def __init__(self, exchange):
         self.subscribers = []
         self.connections = 0
+        # Further sockets are refused while this many are open.
+        self.most_sockets = math.inf
         # How many of the coming changes are lost on the way.
         self.lose = 0
         # The new engine numbers its changes. What it counts is undocumented: here, each token's changes.
@@ -53,12 +58,20 @@ class MarketChannel:
             if not subscriber.tokens.isdisjoint(market.tokens):
                 self._send(subscriber, frame)
 
+    def announce(self, market):
+        news = event(market, "new_market", id=market.id, event_message={"id": market.event.id})
+        for subscriber in list(self.subscribers):
+            if subscriber.hears_news:
+                self._send(subscriber, news | {"question": market.question, "assets_ids": market.tokens})
+
     async def serve(self, request):
+        if len(self.subscribers) >= self.most_sockets:
+            raise web.HTTPTooManyRequests
+        subscriber = Subscriber(request.transport)
+        self.subscribers.append(subscriber)
         socket = web.WebSocketResponse()
         await socket.prepare(request)
-        subscriber = Subscriber(request.transport)
         self.connections += 1
-        self.subscribers.append(subscriber)
         writer = asyncio.create_task(self._write(socket, subscriber.outbox))
         try:
             async for message in socket:
@@ -83,6 +96,7 @@ class MarketChannel:
             return
         message = json.loads(text)
         tokens = set(message["assets_ids"])
+        subscriber.hears_news |= message.get("custom_feature_enabled", False)
         with self._markets.lock:
             if message.get("operation") == "unsubscribe":
                 subscriber.tokens = subscriber.tokens - tokens

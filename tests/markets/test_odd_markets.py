@@ -74,4 +74,4 @@ def test_only_half_an_emoji_is_replaced(written, meant):
 
 def test_a_frame_that_announces_an_odd_market_still_gives_its_books():
     events = [{"event_type": "new_market", "question": HOSTILE}, book_json(101, event_type="book")]
-    assert Replicas().apply(json.dumps(events)) == {"101"}
+    assert Replicas().apply(json.dumps(events).encode()) == {"101"}

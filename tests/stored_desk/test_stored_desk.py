@@ -36,6 +36,9 @@ def test_the_first_releases_desk_opens_whole_and_carries_on(transactional_db, cl
     connection.ensure_connection()
     load("desk.sql.gz", connection.connection)
     load("checkpoints.sql.gz", checkpoints.saver().conn)
+    connection.connection.execute(
+        "UPDATE agents_storedmarket SET data = json_set(data, '$.volume', '1234.5')"
+    )
     call_command("migrate", verbosity=0)
     with Bench() as bench:
         bench.agent = Agent.objects.get()
@@ -48,6 +51,7 @@ def carry_on(bench, client):
 
     assert statuses() == {"Event held": "filled", "Event waiting": "pending", "Event lost": "executing"}
     assert [event.title for event in search.find(bench.stored, "event HELD", 5).events] == ["Event held"]
+    assert set(bench.stored.markets.values_list("volume", flat=True)) == {1234}
     unknown = Order.objects.get(status="unknown")
     assert [rule.max_trade for rule in rules.visible(bench.admin)] == [2000, 500]
     root = rules.visible(bench.admin)[0]

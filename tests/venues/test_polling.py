@@ -26,7 +26,7 @@ class Shelf:
 
 def following(feed, *ids, interval=0):
     stream = PollingStream(feed, interval)
-    stream.follow([market(id) for id in ids])
+    stream.follow([[market(id) for id in ids]])
     assert stream.changes(0) == [feed.stock[id] for id in ids]
     return stream
 
@@ -42,7 +42,7 @@ def test_only_books_whose_orders_changed_are_reported():
 def test_a_newly_followed_book_is_reported_without_waiting_for_the_interval():
     feed = Shelf()
     stream = following(feed, "a", interval=3600)
-    stream.follow([market("a"), market("b")])
+    stream.follow([[market("a"), market("b")]])
     assert stream.changes(0) == [feed.stock["b"]]
 
 

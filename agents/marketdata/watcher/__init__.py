@@ -1,1 +1,1 @@
-"""Follows each feed: a slow pass over its catalogue, and a fast pass over its books."""
+"""Follows each feed: a slow pass makes groups of its catalogue, and a fast pass judges their books."""

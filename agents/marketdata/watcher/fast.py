@@ -1,148 +1,210 @@
-"""The fast pass: books, screen, opportunities."""
+"""The fast pass: books, screen, solver, executor."""
 
 import logging
+import time
+from collections import deque
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from agents.arbitrage.solver import ImpossibleRelations
-from agents.marketdata import coverage, handover, opportunities, trust
+from agents.arbitrage.solver import ImpossibleRelations, best_basket
+from agents.marketdata import catalogue, coverage, handover
 from agents.marketdata.opportunities import Sighting
-from agents.marketdata.watcher.index import GroupIndex
+from agents.marketdata.watcher.index import GroupIndex, WatchedGroup
 from agents.marketdata.watcher.misses import Misses
+from agents.marketdata.watcher.shares import WHOLE, Share
+from agents.marketdata.watcher.writer import Writer
 from agents.markets.book import Book
 from agents.models import StoredFeed
-from agents.platform import clock, events, venues
-from agents.relations.groups import Group
-from agents.relations.relation import Basis
+from agents.platform import clock, venues
 from agents.venues.feed import FeedError
 
 logger = logging.getLogger(__name__)
 
 REPORT_EVERY = timedelta(seconds=5)
-# How often the stream is told anew which markets are likeliest.
+# How often the stream is told anew which markets are likeliest, if it cannot push them all.
 RANK_EVERY = timedelta(minutes=1)
+# In seconds: how long work that can wait may keep the books waiting.
+SLICE = 0.001
+
+
+class _Adoption(NamedTuple):
+    """A new index, and how it differs from the one before."""
+
+    new_index: GroupIndex
+    share: Share
+    changed_groups: list[str]
+    gone_groups: list[str]
+    gone_markets: list[str]
 
 
 class FastPass:
+    """Judges a feed's groups as their books change.
+
+    On a desk `adopt`, `scan` and `store` each have a thread, so that `scan` never waits for the database or
+    walks the whole index. `step` does it all in one.
+    """
+
     def __init__(self, stored: StoredFeed, *, reports: bool = True) -> None:
+        self.stored = stored
         # A replay has no pages to tell of its coverage and its nearest misses.
         self._reports = reports
-        self.stored = stored
-        self.index: GroupIndex | None = None
-        self.books: dict[str, Book] = {}
-        # The open opportunities as last stored. Those of an earlier run are None until they are seen again.
-        keys = stored.opportunities.current().values_list("group_key", flat=True)
-        self._open: dict[str, Sighting | None] = dict.fromkeys(keys)
-        self._stale: dict[str, Group] = {}
-        self._misses = Misses()
-        self._report_at = self._rank_at = clock.now()
+        self.writer = Writer(stored)
         self.stream = venues.feed_of(stored).stream()
-
-    def adopt(self, index: GroupIndex) -> None:
-        """Follow a new index's markets, and have its new or changed groups evaluated."""
-        old = self.index
-        stale = {
-            key: group
-            for key, group in index.groups.items()
-            if old is None or key in self._open or key in self._stale or not index.same_as(old, key)
-        }
-        stale |= index.groups_around(key for key, book in self.books.items() if book.crossed)
-        # First, so that a database error leaves the old index whole.
-        self._record(dict.fromkeys(self._open.keys() - stale.keys()))
-        self.index, self._stale = index, stale
-        self.books = {key: book for key, book in self.books.items() if key in index.markets}
-        self._misses.keep_only(index)
-        self._rank(index)
+        # The newest index, and the one that is being scanned.
+        self._adopted, self._index = GroupIndex((), {}), GroupIndex((), {})
+        self._adoptions: deque[_Adoption] = deque()
+        self._share: Share | None = None
+        # They may hold only best prices.
+        self._books: dict[str, Book] = {}
+        self._open: dict[str, Sighting] = {}
+        # The markets of groups that the screen lets through. Their depth matters, too.
+        self._suspects: set[str] = set()
+        self.stream.skim(self._suspects)
+        # Groups to judge although no best price has moved, each with when that came up.
+        self._backlog: dict[str, datetime] = {}
+        self._misses = Misses()
+        self._is_reading = False
+        self._report_at = self._rank_at = clock.now()
 
     def step(self, timeout: float) -> None:
-        """Wait up to `timeout` seconds for books to change, and evaluate their groups."""
-        if (index := self.index) is None:
-            return
+        """Wait up to `timeout` seconds for books to change, judge all that is due, and store the result."""
         try:
-            changed = self.stream.changes(0 if self._stale else timeout)
+            self.scan(timeout, patience=float("inf"))
+        finally:
+            self.writer.take()
+            self.store()
+        self.rank_if_due()
+
+    def adopt(self, index: GroupIndex, share: Share = WHOLE) -> None:
+        """Follow a new index's markets, and have its new or changed groups judged."""
+        old = self._adopted
+        changed = [key for key, each in index.groups.items() if each is not old.groups.get(key)]
+        for key in changed:
+            index.groups[key].prepare()
+        gone_groups = [key for key in old.groups if key not in index.groups]
+        gone_markets = [market for market in old.by_market if market not in index.by_market]
+        self._adopted = index
+        self._rank()
+        self._adoptions.append(_Adoption(index, share, changed, gone_groups, gone_markets))
+
+    def rank_if_due(self) -> None:
+        if self._reports and clock.now() >= self._rank_at and self.stream.is_rationed():
+            self._rank()
+
+    def scan(self, timeout: float, patience: float = SLICE) -> None:
+        """Judge the groups whose best prices have moved, and then others for `patience` seconds."""
+        while self._adoptions:
+            self._switch(self._adoptions.popleft())
+        try:
+            changed = self.stream.changes(0 if self._backlog else timeout)
         except FeedError:
             self._lapse_all()
             raise
-        self._take(index, changed)
-        sightings = {
-            key: self._offer(key, self._evaluate(index, key, each)) for key, each in self._stale.items()
-        }
-        self._record(sightings)
-        self._stale = {}
-        if not self._reports:
-            return
-        for key, sighting in sightings.items():
-            self._misses.note(key, None if sighting else index.gap(key, self.books))
-        if clock.now() >= self._report_at:
-            self._report(index)
-        if clock.now() >= self._rank_at:
-            self._rank(index)
+        now, moved = clock.now(), self._take(changed)
+        for watched in moved:
+            self._backlog.pop(watched.key, None)
+            self._judge(watched, now)
+        self._note_misses(moved)
+        deadline = time.monotonic() + patience
+        while self._backlog and time.monotonic() < deadline:
+            key, since = self._backlog.popitem()
+            self._judge(watched := self._index.groups[key], since)
+            self._note_misses([watched])
+        self._is_reading = True
 
-    def _take(self, index: GroupIndex, changed: list[Book]) -> None:
+    def store(self) -> None:
+        """Write what the writer has taken and, now and then, how much is being watched."""
+        self.writer.write()
+        if self._reports and self._share and self._is_reading and clock.now() >= self._report_at:
+            self._report(self._share)
+
+    def _switch(self, adoption: _Adoption) -> None:
+        self._index, self._share, self._is_reading = adoption.new_index, adoption.share, False
+        for market in adoption.gone_markets:
+            self._books.pop(market, None)
+            self._suspects.discard(market)
+        for key in adoption.gone_groups:
+            self._backlog.pop(key, None)
+            self._misses.note(key, None)
+            if adoption.share.owns(key):
+                self._offer(key, None, {})
+            elif self._open.pop(key, None):
+                self.writer.leave(key)
+        self._backlog |= dict.fromkeys(reversed(adoption.changed_groups), clock.now())
+
+    def _take(self, changed: list[Book]) -> list[WatchedGroup]:
+        """Keep these books, and return the groups in which a best price may have moved."""
+        moved = {}
         for book in changed:
-            if book.market in index.markets and (book.bids or book.asks):
-                self.books[book.market] = book
+            is_deeper_only = book.market in self._suspects and book.same_offers(self._books.get(book.market))
+            if book.bids or book.asks:
+                self._books[book.market] = book
             else:
-                self.books.pop(book.market, None)
-        self._stale |= index.groups_around(book.market for book in changed)
+                self._books.pop(book.market, None)
+            if (watched := self._index.by_market.get(book.market)) is None:
+                continue
+            if is_deeper_only:
+                self._backlog.setdefault(watched.key, clock.now())
+            else:
+                moved[watched.key] = watched
+        # The executor has yet to hear of any window in the first.
+        return sorted(moved.values(), key=lambda watched: watched.key in self._open)
 
-    def _offer(self, key: str, sighting: Sighting | None) -> Sighting | None:
-        """Tell the executor of a change at once, before anything is stored."""
-        if sighting == self._open.get(key):
-            return sighting
-        return handover.offer(self.stored, key, sighting, self.books, self.stream)
-
-    def _evaluate(self, index: GroupIndex, key: str, group: Group) -> Sighting | None:
+    def _judge(self, watched: WatchedGroup, seen_at: datetime) -> None:
+        sighting, books = None, {}
         try:
-            return index.evaluate(key, group, self.books)
+            if group := watched.suspect(self._books):
+                self._suspects.update(watched.markets)
+                shown = (self._books[market] for market in group.markets if market in self._books)
+                books = {book.market: self.stream.in_depth(book) for book in shown}
+                if basket := best_basket(group, watched.markets, books):
+                    sighting = Sighting(group, basket, watched.title(basket.markets), seen_at)
+            elif self._suspects:
+                self._suspects.difference_update(watched.markets)
         except ImpossibleRelations as error:
-            keys = [relation.key for relation in error.relations if relation.basis is not Basis.VENUE]
-            trust.suspend(
-                self.stored, self.stored.relations.filter(key__in=keys), str(error), events.Level.ALARM
-            )
+            self.writer.impossible[watched.key] = error
         except Exception:
             # One group that the solver cannot handle must not blind the desk to all the others.
-            logger.exception("Evaluating the group of market %s failed", group.markets[0])
-        return None
+            logger.exception("Evaluating the group of market %s failed", watched.group.markets[0])
+        self._offer(watched.key, sighting, books)
 
-    def _record(self, sightings: dict[str, Sighting | None]) -> None:
-        self._lapse(
-            key for key, now in sightings.items() if key in self._open and not (now or self._open[key])
-        )
-        news = {key: sighting for key, sighting in sightings.items() if sighting != self._open.get(key)}
-        opportunities.record(self.stored, news)
-        for key, sighting in news.items():
-            if sighting:
+    def _offer(self, key: str, sighting: Sighting | None, books: dict[str, Book]) -> None:
+        """Tell the executor of a change at once, before anything is stored."""
+        if sighting != self._open.get(key):
+            if sighting := handover.offer(self.stored, key, sighting, books, self.stream):
                 self._open[key] = sighting
             else:
                 del self._open[key]
+            self.writer.note(key, sighting)
+
+    def _note_misses(self, judged: Iterable[WatchedGroup]) -> None:
+        for watched in judged if self._reports else ():
+            self._misses.note(watched.key, None if watched.key in self._open else watched.gap(self._books))
 
     def _lapse_all(self) -> None:
-        """Close every opportunity while the feed is down. Each is evaluated again when it is back."""
-        self._stale |= {key: sighting.group for key, sighting in self._open.items() if sighting}
-        self._lapse(self._open)
+        """Close every opportunity while the feed is down. Each is judged again when it is back."""
+        self._is_reading = False
+        self._backlog |= dict.fromkeys(self._open, clock.now())
+        while self._open:
+            key, _ = self._open.popitem()
+            handover.send(handover.Closed(self.stored.pk, key))
+            self.writer.lapse(key)
 
-    def _lapse(self, keys: Iterable[str]) -> None:
-        if lapsed := list(keys):
-            opportunities.lapse(self.stored, lapsed)
-            for key in lapsed:
-                handover.send(handover.Closed(self.stored.pk, key))
-                del self._open[key]
-
-    def _rank(self, index: GroupIndex) -> None:
-        self.stream.follow(index.likeliest_first(self._open, self._misses.near()))
+    def _rank(self) -> None:
+        self.stream.follow(self._adopted.likeliest_first(self._open.copy(), self._misses.near()))
         self._rank_at = clock.now() + RANK_EVERY
 
-    def _report(self, index: GroupIndex) -> None:
-        now = clock.now()
-        self.stored.opportunities.current().update(last_seen_at=now)
+    def _report(self, share: Share) -> None:
+        now, index = clock.now(), self._index
+        self.writer.confirm(share)
+        catalogue.announce(self.stored, self.stream.announced())
         facts = {
-            "markets": len(index.markets),
-            "books": len(self.books),
+            "watched": len(index.by_market),
+            "books": len(self._books),
             "streamed": self.stream.streamed(),
-            "relations": index.relation_count,
-            "groups": len(index.groups),
             "nearest": self._misses.nearest(index),
         }
-        coverage.report(self.stored, facts, **({"books_read_at": now} if self.books else {}))
+        columns = {"books_read_at": now} if self._books else {}
+        coverage.report_share(self.stored, share.name, share.names, facts, **columns)
         self._report_at = now + REPORT_EVERY

@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 
 from agents.arbitrage.screen import Screen
 from agents.arbitrage.sections import DESK_LIMIT, Sections
-from agents.arbitrage.solver import best_basket
-from agents.marketdata.opportunities import Sighting, key_of, title_of
+from agents.marketdata.opportunities import key_of, title_of
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.relations.groups import Group, groups_of
@@ -18,96 +18,88 @@ logger = logging.getLogger(__name__)
 NEARNESS = 10
 
 
+class WatchedGroup:
+    """A group and its tradable markets. It is kept, with its screen, for as long as their terms stay."""
+
+    def __init__(self, key: str, group: Group, markets: Mapping[str, Market]) -> None:
+        self.key, self.group, self.markets = key, group, markets
+
+    @cached_property
+    def screen(self) -> Screen | Sections:
+        if DESK_LIMIT.allows(self.group):
+            return Screen(self.group, self.markets)
+        logger.warning("The group of market %s is too large to solve whole.", self.group.markets[0])
+        return Sections(self.group, self.markets, DESK_LIMIT)
+
+    def prepare(self) -> None:
+        """Build the screen now, so that the first change need not wait for it."""
+        if self.group.relations:
+            _ = self.screen
+
+    def suspect(self, books: Mapping[str, Book]) -> Group | None:
+        """The group, or a section of a very large one, if its best prices could hold a basket."""
+        if not self.group.relations:
+            return self.group if any(books[key].crossed for key in self.markets if key in books) else None
+        if isinstance(self.screen, Screen):
+            return self.group if self.screen.passes(books) else None
+        section = self.screen.widest(books)
+        own = {market: books[market] for market in section.markets if market in books}
+        return section if Screen(section, self.markets).passes(own) else None
+
+    def gap(self, books: Mapping[str, Book]) -> float | None:
+        """How near it is to a sure profit, in dollars a share. None with under two prices."""
+        return self.screen.gap(books) if sum(map(books.__contains__, self.markets)) > 1 else None
+
+    def title(self, market_ids: Iterable[str] = ()) -> str:
+        return title_of(self.markets[key] for key in market_ids or self.group.markets if key in self.markets)
+
+    def has_terms(self, group: Group, markets: Mapping[str, Market]) -> bool:
+        return (
+            group == self.group
+            and markets.keys() == self.markets.keys()
+            and all(market.same_terms(self.markets[key]) for key, market in markets.items())
+        )
+
+
 class GroupIndex:
-    """A feed's groups at one moment, ready to be evaluated. The slow pass makes it for the fast pass.
+    """The groups of a feed, or of one watcher's share of it, at one moment. `volumes` are by key."""
 
-    A group that is as it was in the `previous` index keeps its screen.
-    """
+    def __init__(self, groups: Iterable[WatchedGroup], volumes: Mapping[str, float]) -> None:
+        self.groups = {each.key: each for each in groups}
+        self.volumes = volumes
+        self.by_market = {market: each for each in self.groups.values() for market in each.markets}
 
-    def __init__(
-        self,
-        markets: Mapping[str, Market],
-        relations: Sequence[Relation],
-        previous: "GroupIndex | None" = None,
-    ) -> None:
-        self.markets = {key: market for key, market in markets.items() if market.tradable}
-        self.groups = {
-            key_of(group): group
-            for group in groups_of(relations)
-            if any(market in self.markets for market in group.markets)
-        }
-        self.relation_count = len(relations)
-        self._screens: dict[str, Screen | Sections] = {
-            key: previous._screens[key]
-            if previous and self._is_unchanged_from(previous, key)
-            else self._screen(group)
-            for key, group in self.groups.items()
-        }
-        self._keys = {market: key for key, group in self.groups.items() for market in group.markets}
-        self._traded = {key: self._members(group.markets) for key, group in self.groups.items()}
-        self._volumes = {key: float(sum(each.volume for each in some)) for key, some in self._traded.items()}
-        self._alone = [market for key, market in self.markets.items() if key not in self._keys]
-
-    def likeliest_first(self, out_of_line: Collection[str], near: Collection[str]) -> list[Market]:
-        """Groups that are out of line, then the busiest, then lone markets.
+    def likeliest_first(self, out_of_line: Collection[str], near: Collection[str]) -> list[list[Market]]:
+        """The markets of groups that are out of line, then of the busiest, then lone markets.
 
         Nearness only weighs on volume: thousands of groups sit a tick from a profit and never move.
         """
 
-        def likelihood(key: str) -> tuple[bool, float]:
-            return key in out_of_line, self._volumes[key] * (NEARNESS if key in near else 1)
+        def likelihood(each: WatchedGroup) -> float:
+            if each.key in out_of_line:
+                return float("inf")
+            weight = NEARNESS if each.key in near else 1
+            return self.volumes[each.key] * weight if each.group.relations else -1
 
-        keys = sorted(self.groups, key=likelihood, reverse=True)
-        return [market for key in keys for market in self._traded[key]] + self._alone
+        ranked = sorted(self.groups.values(), key=likelihood, reverse=True)
+        return [list(each.markets.values()) for each in ranked]
 
-    def same_as(self, other: "GroupIndex", key: str) -> bool:
-        """Whether a group would be evaluated alike in both indexes."""
-        return self._screens[key] is other._screens.get(key)
 
-    def groups_around(self, market_ids: Iterable[str]) -> dict[str, Group]:
-        found = {}
-        for market in market_ids:
-            if key := self._keys.get(market):
-                found[key] = self.groups[key]
-            elif market in self.markets:
-                alone = Group((market,), ())
-                found[key_of(alone)] = alone
-        return found
-
-    def evaluate(self, key: str, group: Group, books: Mapping[str, Book]) -> Sighting | None:
-        screen = self._screens.get(key)
-        if isinstance(screen, Sections):
-            group = screen.widest(books)
-            books = {market: books[market] for market in group.markets if market in books}
-            screen = Screen(group, self.markets)
-        if screen:
-            suspect = screen.passes(books)
-        else:
-            suspect = any(books[market].crossed for market in group.markets if market in books)
-        basket = best_basket(group, self.markets, books) if suspect else None
-        return Sighting(group, basket, self.title(basket.markets)) if basket else None
-
-    def gap(self, key: str, books: Mapping[str, Book]) -> float | None:
-        """How near a group is to a sure profit, in dollars a share. None for one with under two prices."""
-        markets = self.groups[key].markets if key in self.groups else ()
-        quoted = sum(1 for market in markets if (book := books.get(market)) and (book.bids or book.asks))
-        return self._screens[key].gap(books) if quoted > 1 else None
-
-    def title(self, market_ids: Iterable[str]) -> str:
-        return title_of(self._members(market_ids))
-
-    def _screen(self, group: Group) -> Screen | Sections:
-        if DESK_LIMIT.allows(group):
-            return Screen(group, self.markets)
-        logger.warning("The group of market %s is too large to solve whole.", group.markets[0])
-        return Sections(group, self.markets, DESK_LIMIT)
-
-    def _members(self, market_ids: Iterable[str]) -> list[Market]:
-        return [self.markets[key] for key in market_ids if key in self.markets]
-
-    def _is_unchanged_from(self, other: "GroupIndex", key: str) -> bool:
-        group = self.groups[key]
-        if group != other.groups.get(key):
-            return False
-        ours, theirs = self._members(group.markets), other._members(group.markets)
-        return len(ours) == len(theirs) and all(map(Market.same_terms, ours, theirs))
+def index_of(
+    markets: Mapping[str, Market], relations: Sequence[Relation], previous: GroupIndex | None, *, lone: bool
+) -> GroupIndex:
+    """Group the tradable markets. With `lone`, each that has no relation is a group of one."""
+    groups = groups_of(relations)
+    if lone:
+        related = {market for group in groups for market in group.markets}
+        groups += [Group((market,), ()) for market in markets if market not in related]
+    known, watched, volumes = previous.groups if previous else {}, [], {}
+    for group in groups:
+        members = {key: each for key in group.markets if (each := markets.get(key)) and each.tradable}
+        if members:
+            old = known.get(key := key_of(group))
+            watched.append(
+                old if old and old.has_terms(group, members) else WatchedGroup(key, group, members)
+            )
+            volumes[key] = float(sum(market.volume for market in members.values()))
+    return GroupIndex(watched, volumes)

@@ -15,7 +15,7 @@ NEAR = -0.02
 class Misses:
     """How near each group that has no sure profit comes to one.
 
-    A gap is noted when its group is evaluated, so that a report never has to look at a book.
+    A gap is noted when its group is evaluated, so that a report, from another thread, never looks at a book.
     """
 
     def __init__(self) -> None:
@@ -27,21 +27,18 @@ class Misses:
         else:
             self._gaps[key] = gap
 
-    def keep_only(self, index: GroupIndex) -> None:
-        self._gaps = {key: gap for key, gap in self._gaps.items() if key in index.groups}
-
     def near(self) -> set[str]:
-        return {key for key, gap in self._gaps.items() if gap >= NEAR}
+        return {key for key, gap in self._gaps.copy().items() if gap >= NEAR}
 
     def nearest(self, index: GroupIndex) -> list[dict[str, Any]]:
         """A few of the groups that break even or better, and then those that fall least short."""
-        gaps = {key: round(gap, 6) for key, gap in self._gaps.items()}
+        gaps = {key: round(gap, 6) for key, gap in self._gaps.copy().items() if key in index.groups}
         even = nlargest(MOST_EVEN, (key for key in gaps if gaps[key] >= 0), key=gaps.__getitem__)
         short = nlargest(SHOWN - len(even), (key for key in gaps if gaps[key] < 0), key=gaps.__getitem__)
         return [
             {
-                "title": index.title(markets := index.groups[key].markets),
-                "market": markets[0],
+                "title": index.groups[key].title(),
+                "market": index.groups[key].group.markets[0],
                 "gap": gaps[key],
             }
             for key in even + short

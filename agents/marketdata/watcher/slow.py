@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal
 
 from django.db.models import Min
 
 from agents.marketdata import catalogue, contradictions, coverage, relations
-from agents.marketdata.watcher.index import GroupIndex
+from agents.marketdata.watcher.index import GroupIndex, index_of
 from agents.markets.market import Market
 from agents.models import StoredFeed
 from agents.platform import clock, venues
@@ -26,6 +27,8 @@ SLOW_FEED = 1.0
 PROGRESS_EVERY = 1.0
 # Volume and liquidity move all the time. They are stored again once they have moved by this share.
 DRIFT = Decimal("0.1")
+# Markets that the stream announces are taken in together, this long after the last ones.
+ANNOUNCED_EVERY = timedelta(seconds=20)
 # How many markets that left the catalogue are asked for their result in one pass, and for how long.
 STRAGGLERS = 500
 STRAGGLING = timedelta(days=14)
@@ -39,7 +42,10 @@ class SlowPass:
         self.markets = catalogue.listed(stored)
         self.due_at = clock.now()
         self._stopwatch = stopwatch
-        self._last: GroupIndex | None = None
+        self.index: GroupIndex | None = None
+        self._announced_at = clock.now()
+        self._discovered: list[Relation] = []
+        self._tradable = relations.Tradable(stored)
         self._trusted: list[Relation] = []
         self._version: int | None = None
         # Whether the readers have yet to see the markets as they now are.
@@ -64,6 +70,8 @@ class SlowPass:
                 if self._unrelated and self.markets:
                     yield self._relate()
             self.due_at = clock.now() + wait
+        elif not self._failure and clock.now() >= self._announced_at:
+            yield from self._take_announced()
         if self._failure:
             raise FeedError(self._failure)
 
@@ -81,7 +89,7 @@ class SlowPass:
             if waited >= SLOW_FEED and len(self.markets) > 2 * related:
                 related = len(self.markets)
                 yield self._relate()
-            elif self._last and self._version != self._stored_version():
+            elif self.index and self._version != self._stored_version():
                 yield self._index()
         if gone := self.markets.keys() - seen:
             catalogue.set_listed(self.stored, gone, False)
@@ -90,6 +98,16 @@ class SlowPass:
         if self._unrelated:
             yield self._relate()
         self._report(seen, done=True)
+
+    def _take_announced(self) -> Iterator[GroupIndex]:
+        """Read the events that have new markets. Any that this misses, the next crawl finds."""
+        if event_ids := catalogue.take_announced(self.stored):
+            with suppress(FeedError):
+                for page in self.feed.events(event_ids):
+                    self._take(page)
+            if self._unrelated:
+                yield self._relate()
+            self._announced_at = clock.now() + ANNOUNCED_EVERY
 
     def _pages(self) -> Iterator[tuple[Sequence[Market], float]]:
         """Each page, and the time spent waiting for pages since the first, with which a recording loads."""
@@ -115,7 +133,11 @@ class SlowPass:
         coverage.report(self.stored, {"crawl": {"markets": len(seen), "done": done}}, **columns)
 
     def _relate(self) -> GroupIndex:
-        relations.store_discovered(self.stored, self.discovery.relations(self.markets.values()))
+        found = self.discovery.relations(self.markets.values())
+        # If storing fails halfway, the next attempt must look at them all.
+        previous, self._discovered = self._discovered, []
+        relations.store_discovered(self.stored, found, previous)
+        self._discovered = found
         index = self._index()
         self._unrelated = False
         return index
@@ -123,12 +145,20 @@ class SlowPass:
     def _index(self) -> GroupIndex:
         version = self._stored_version()
         if version != self._version:
-            self._trusted = relations.tradable(self.stored)
+            self._trusted = self._tradable.read()
             if contradictions.suspend_contradicted(self.stored, self._trusted):
                 return self._index()
-        self._last = GroupIndex(self.markets, self._trusted, self._last)
+        # On the venue a market's two outcomes share one book, so only a relation can make it worth watching.
+        lone = self.stored.kind != StoredFeed.Kind.POLYMARKET
+        self.index = index = index_of(self.markets, self._trusted, self.index, lone=lone)
+        counts = {
+            "markets": sum(market.tradable for market in self.markets.values()),
+            "relations": len(self._trusted),
+            "groups": sum(bool(each.group.relations) for each in index.groups.values()),
+        }
+        coverage.report(self.stored, counts)
         self._version = version
-        return self._last
+        return index
 
     def _settle_stragglers(self) -> None:
         """Fetch the results of markets that have left the catalogue, as those test the relations.

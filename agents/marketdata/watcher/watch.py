@@ -1,139 +1,91 @@
-"""Runs both passes for every feed that has an agent, each in a thread of its own."""
+"""Runs the fast pass over this watcher's share of every feed that has an agent."""
 
 import logging
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from datetime import timedelta
+from functools import partial
 from threading import Event, Thread
 
 from django.db import DatabaseError, connection
 
-from agents import messages
-from agents.errors import DutchbookError
+from agents.marketdata import handover
+from agents.marketdata.watcher import passes
 from agents.marketdata.watcher.fast import FastPass
-from agents.marketdata.watcher.index import GroupIndex
-from agents.marketdata.watcher.slow import SlowPass
-from agents.messages.markets import Catalogue
+from agents.marketdata.watcher.shares import Seat, Share
+from agents.marketdata.watcher.stored_groups import GroupReader
+from agents.markets.book import Book
 from agents.models import StoredFeed
-from agents.platform import events, failures, heartbeats, periodic
-from agents.platform.leases import Lease, LeaseLost
+from agents.platform import failures, heartbeats
 
 logger = logging.getLogger(__name__)
 
 # In seconds.
 TICK = 0.25
-RETRY = 1
-RETRY_AFTER_BUG = 5
-GRACE = 2
-# How long a second watcher stands by after the first has died.
-LEASE = timedelta(seconds=10)
+# The executor hears of an opportunity this long before it is stored, so that its commit does not wait.
+HEAD_START = 0.05
 
 
-class Watch:
-    """The two passes over one feed. A long crawl never holds up the books."""
+class BookWatch(passes.RunningPass):
+    def __init__(self, stored: StoredFeed, share: Share) -> None:
+        self.share = share
+        self.fast: FastPass | None = None
+        self._groups = GroupReader(stored)
+        super().__init__(stored, failures.Kind.SCAN, self._scan, self._regroup, self._store)
 
-    def __init__(self, stored: StoredFeed) -> None:
-        self.stored = stored
-        self.stopped = Event()
-        self._newest: GroupIndex | None = None
-        self._problems: dict[failures.Kind, str] = {}
-        self._noted: dict[failures.Kind, str] = {}
-        self._reported: str | None = None
-        self._slow: SlowPass | None = None
-        self._fast: FastPass | None = None
-        steps = {failures.Kind.CATALOGUE: self._slow_step, failures.Kind.SCAN: self._fast_step}
-        self.threads = [
-            Thread(target=self._repeat, args=[kind, step], name=f"{stored} {kind}", daemon=True)
-            for kind, step in steps.items()
-        ]
-        for thread in self.threads:
-            thread.start()
+    def finish(self, step: Callable[[], None]) -> None:
+        if self.fast and step == self._scan:
+            self.fast.stream.close()
 
-    def _slow_step(self) -> None:
-        self._slow = self._slow or SlowPass(self.stored)
-        for index in self._slow.indexes():
-            self._newest = index
-            if self.stopped.is_set():
-                return
-        self.stopped.wait(2 * TICK)
+    def _scan(self) -> None:
+        self.fast = self.fast or FastPass(self.stored)
+        self.fast.scan(TICK)
 
-    def _fast_step(self) -> None:
-        fast = self._fast = self._fast or FastPass(self.stored)
-        if (index := self._newest) and index is not fast.index:
-            fast.adopt(index)
-        if fast.index:
-            fast.step(TICK)
-        else:
+    def _regroup(self) -> None:
+        if fast := self.fast:
+            if index := self._groups.news(share := self.share):
+                fast.adopt(index, share)
+            fast.rank_if_due()
+        self.stopped.wait(TICK)
+
+    def _store(self) -> None:
+        if not self.fast:
             self.stopped.wait(TICK)
-
-    def _repeat(self, kind: failures.Kind, step: Callable[[], None]) -> None:
-        while not self.stopped.is_set():
-            problem, pause = "", RETRY
-            try:
-                step()
-            except DutchbookError as error:
-                problem = str(error)
-            except Exception as error:
-                logger.exception("Watching %s failed", self.stored)
-                problem = failures.describe(error)
-                pause = RETRY_AFTER_BUG
-                connection.close()
-            self._problems[kind] = problem
-            if problem:
-                self.stopped.wait(pause)
-        if step == self._fast_step and self._fast:
-            self._fast.stream.close()
-        connection.close()
-
-    def report(self) -> None:
-        """Store what is wrong with the feed, and log it when that changes."""
-        problems = dict(self._problems)
-        for kind, cause in problems.items() - self._noted.items():
-            failures.note(kind, self.stored.pk, cause)
-        self._noted = problems
-        problem = messages.join(*dict.fromkeys(problems.values()))
-        if problem != self._reported:
-            StoredFeed.objects.filter(pk=self.stored.pk).update(problem=problem)
-            if problem or self._reported:
-                level = events.Level.WARNING if problem else events.Level.INFO
-                code = Catalogue.FEED_PROBLEM if problem else Catalogue.FEED_RECOVERED
-                events.record(None, "feed.problem", code(feed=self.stored, problem=problem), level=level)
-            self._reported = problem
+            return
+        self.fast.writer.has_news.wait(TICK)
+        self.fast.writer.take()
+        self.stopped.wait(HEAD_START)
+        self.fast.store()
 
 
-def watch_feeds(stop: Event) -> None:
-    """Watch every feed in use. Other watchers stand by, or they would close each other's opportunities."""
-    watches: dict[StoredFeed, Watch] = {}
-    lease: Lease | None = None
+def watch_books(stop: Event) -> None:
+    watches: dict[StoredFeed, BookWatch] = {}
+    seat = Seat()
+    Thread(target=handover.serve_books, args=[partial(_current, watches), stop], daemon=True).start()
     while not stop.is_set():
         try:
-            if lease := lease or periodic.claim("watcher", length=LEASE):
-                lease.renew()
-                _follow(watches, set(StoredFeed.objects.in_use()))
-                heartbeats.beat("watcher")
-        except LeaseLost:
-            lease = None
-            _follow(watches, set())
+            _follow(watches, seat.share())
         except DatabaseError as error:
             logger.warning("The watcher cannot reach the database: %s", error)
             connection.close()
         stop.wait(1)
-    threads = [thread for watch in watches.values() for thread in watch.threads]
-    _follow(watches, set())
-    # A crawl may be deep in a long step. Nothing is lost by leaving it there.
-    deadline = time.monotonic() + GRACE
-    for thread in threads:
-        thread.join(max(deadline - time.monotonic(), 0))
-    if lease:
-        with suppress(DatabaseError):
-            lease.release()
+    passes.stop_all(watches)
+    with suppress(DatabaseError):
+        seat.leave()
 
 
-def _follow(watches: dict[StoredFeed, Watch], wanted: set[StoredFeed]) -> None:
-    for stored in wanted - watches.keys():
-        watches[stored] = Watch(stored)
-    for stored in watches.keys() - wanted:
-        watches.pop(stored).stopped.set()
+def _follow(watches: dict[StoredFeed, BookWatch], share: Share | None) -> None:
+    if share is None:
+        passes.stop_all(watches)
+        watches.clear()
+        return
     for watch in watches.values():
-        watch.report()
+        watch.share = share
+    passes.follow(watches, StoredFeed.objects.in_use(), partial(BookWatch, share=share))
+    heartbeats.beat("watcher")
+
+
+def _current(
+    watches: dict[StoredFeed, BookWatch], feed_id: int, market_ids: Sequence[str]
+) -> Mapping[str, Book] | None:
+    watch = watches.get(StoredFeed(pk=feed_id))
+    return watch.fast.stream.current(market_ids) if watch and watch.fast else None

@@ -11,7 +11,7 @@ from agents.markets.market import Market
 from agents.venues.demo.quotes import Quote, quotes
 from agents.venues.demo.schedule import Key, Schedule
 from agents.venues.demo.wire import ListedContest
-from agents.venues.feed import BookStream
+from agents.venues.feed import BookStream, Feed
 from agents.venues.polling import PollingStream
 
 # Each contest's books change this often, in turns, so that one poll has few to work out.
@@ -20,7 +20,7 @@ REQUOTE_SECONDS = 10
 CACHE_SIZE = 256
 
 
-class DemoFeed:
+class DemoFeed(Feed):
     """The simulated exchange. Two with the same seed and start agree at every moment, in any process."""
 
     def __init__(

@@ -7,7 +7,7 @@ from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.venues.feed import BookStream
 from agents.venues.polymarket import listing, resolutions
-from agents.venues.polymarket.books import Skimmer, read_books
+from agents.venues.polymarket.books import read_books
 from agents.venues.polymarket.endpoints import Endpoints
 from agents.venues.polymarket.listing import Selection
 from agents.venues.polymarket.market_stream import MarketStream
@@ -37,11 +37,14 @@ class PolymarketFeed:
         )
 
     @classmethod
-    def from_settings(cls, pace: Pace | None = None, timing: Timing | None = None) -> "PolymarketFeed":
+    def from_settings(
+        cls, pace: Pace | None = None, timing: Timing | None = None, *, usual_limit: int | None = None
+    ) -> "PolymarketFeed":
+        """It lists the `usual_limit` of markets where POLY_MAX_MARKETS is not set."""
         selection = Selection(
             settings.POLY_TAGS,
             settings.POLY_MIN_VOLUME,
-            settings.POLY_MAX_MARKETS,
+            settings.POLY_MAX_MARKETS or usual_limit,
             settings.POLY_STREAMED_MARKETS,
         )
         return cls(Endpoints.from_settings(), selection, pace, timing)
@@ -50,8 +53,10 @@ class PolymarketFeed:
         return datetime.now(UTC)
 
     def catalogue(self) -> Iterator[Sequence[Market]]:
-        pages = listing.crawl(self._gamma, self._selection)
-        return resolutions.add_to_catalogue(self._data, pages) if self._data else pages
+        return self._with_resolutions(listing.crawl(self._gamma, self._selection))
+
+    def events(self, event_ids: Sequence[str]) -> Iterator[Sequence[Market]]:
+        return self._with_resolutions(listing.events(self._gamma, self._selection, event_ids))
 
     def refresh(self, markets: Sequence[Market]) -> list[Market]:
         found = listing.look_up(self._gamma, markets)
@@ -62,4 +67,7 @@ class PolymarketFeed:
 
     def stream(self) -> BookStream:
         streamed = self._selection.streamed_markets
-        return MarketStream(Skimmer(self._clob), self._endpoints.market_stream, streamed, self._timing)
+        return MarketStream(self._clob, self._endpoints.market_stream, streamed, self._timing)
+
+    def _with_resolutions(self, pages: Iterator[list[Market]]) -> Iterator[list[Market]]:
+        return resolutions.add_to_catalogue(self._data, pages) if self._data else pages

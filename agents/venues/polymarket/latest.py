@@ -1,56 +1,77 @@
+"""The newest book of each followed market, from a socket or from a poll."""
+
 import threading
-from collections.abc import Collection, Iterable
-from dataclasses import replace
-from datetime import datetime
+from collections.abc import Callable, Container, Iterable
+from datetime import UTC, datetime
+from functools import lru_cache
 
-from agents.markets.book import Book
+from agents.markets.book import Book, Level
+from agents.markets.clob import parse_price
+from agents.markets.replica import Replica
+from agents.money import ZERO
 
-# The watcher keeps this many levels a side. It only finds groups: an agent prices whole books.
+# The watcher reads this many levels a side.
 DEPTH = 10
 
 
 class LatestBooks:
-    """Where the sockets and the rotation leave books for the watcher. However slow it is, none is lost."""
+    """Where the sockets and the polls leave books. However slow their reader is, no last change is lost.
 
-    def __init__(self) -> None:
-        self._arrival = threading.Condition()
-        self._followed: Collection[str] = ()
-        self._books: dict[str, Book] = {}
-        self._changed: dict[str, Book] = {}
+    One thread changes it. Another may read a replica while it holds `lock`.
+    """
 
-    def keep_only(self, market_ids: Collection[str]) -> None:
-        with self._arrival:
-            self._followed = market_ids
-            for key in [key for key in self._books if key not in market_ids]:
-                del self._books[key]
-                self._changed.pop(key, None)
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self.lock = threading.Lock()
+        self.replicas: dict[str, Replica] = {}
+        # See `BookStream.skim`. None reports every change in depth.
+        self.closely: Container[str] | None = None
+        self.changed: dict[str, Book] = {}
+        self._reported: dict[str, Book] = {}
+        self._on_change = on_change
 
-    def put(self, books: Iterable[Book]) -> None:
-        """Store books, but not from a read that was under way when a socket sent a newer one."""
-        with self._arrival:
-            for book in books:
-                known = self._books.get(book.market)
-                if book.market not in self._followed or (known and known.at > book.at):
-                    continue
-                if known and book.same_offers(known):
-                    # One copy of the levels serves both the watcher and this.
-                    self._books[book.market] = replace(known, at=book.at)
-                else:
-                    self._books[book.market] = self._changed[book.market] = book
-            if self._changed:
-                self._arrival.notify_all()
+    def put(self, market: str, replica: Replica) -> None:
+        """Note that a replica is new or has changed. A change that nobody wants builds no book."""
+        self.replicas[market] = replica
+        known = self._reported.get(market)
+        if self.closely is None:
+            if not (book := self.book(market)).same_offers(known):
+                self._report(book)
+            return
+        bid, ask = replica.top()
+        bids, asks = (_price_alone(bid), _price_alone(ask)) if bid <= ask else ((), ())
+        if known is None or known.bids is not bids or known.asks is not asks or market in self.closely:
+            self._report(Book(market, bids, asks, datetime.fromtimestamp(replica.at, UTC)))
 
-    def withdraw(self, market_ids: Iterable[str], at: datetime) -> None:
-        """Report these books as empty, unless something newer than `at` vouches for them."""
-        with self._arrival:
-            self.put([Book(key, (), (), at) for key in market_ids if key in self._books])
+    def withdraw(self, markets: Iterable[str]) -> None:
+        """Report as empty these books, for which nothing vouches any more."""
+        for market in markets:
+            if self.replicas.pop(market, None):
+                self._report(self.book(market))
+                self._reported.pop(market)
 
-    def withdraw_all(self, at: datetime) -> None:
-        with self._arrival:
-            self.withdraw(list(self._books), at)
+    def forget(self, markets: Iterable[str]) -> None:
+        for market in markets:
+            for known in (self.replicas, self._reported, self.changed):
+                known.pop(market, None)
 
-    def take(self, timeout: float) -> list[Book]:
-        with self._arrival:
-            self._arrival.wait_for(lambda: self._changed, timeout)
-            changed, self._changed = self._changed, {}
+    def book(self, market: str) -> Book:
+        """One token's book that crosses itself is bad data, and is given as empty."""
+        if (replica := self.replicas.get(market)) is None:
+            return Book(market, (), (), datetime.now(UTC))
+        book = Book(market, *replica.best(DEPTH), datetime.fromtimestamp(replica.at, UTC), replica.tick)
+        return Book(market, (), (), book.at) if book.crossed else book
+
+    def take(self) -> list[Book]:
+        changed, self.changed = self.changed, {}
         return list(changed.values())
+
+    def _report(self, book: Book) -> None:
+        if not self.changed:
+            self._on_change()
+        self._reported[book.market] = self.changed[book.market] = book
+
+
+@lru_cache(maxsize=2**14)
+def _price_alone(price: float) -> tuple[Level, ...]:
+    """A side with its best price and no shares, so that nothing can be bought from it by mistake."""
+    return (Level(parse_price(price), ZERO),) if 0 < price < 1 else ()

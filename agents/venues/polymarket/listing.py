@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
@@ -28,8 +29,9 @@ class Selection:
     # An event needs one of these, if any are given, and this many dollars traded.
     tags: Sequence[str]
     min_volume: int
-    max_markets: int
-    streamed_markets: int
+    # None is no limit.
+    max_markets: int | None
+    streamed_markets: int | None
 
 
 class _Page(msgspec.Struct):
@@ -40,17 +42,15 @@ class _Page(msgspec.Struct):
 
 def crawl(gamma: PublicApi, selection: Selection) -> Iterator[list[Market]]:
     """Open events with all their markets, the day's busiest first. Tags take turns, to share the limit."""
-    query: dict[str, object] = {"closed": False, "order": "volume24hr", "ascending": False}
-    if selection.min_volume:
-        query["volume_min"] = selection.min_volume
-    queries = [query | {"tag_slug": tag} for tag in selection.tags] or [query]
+    queries = _queries(selection, order="volume24hr", ascending=False)
     turns = zip_longest(*(_pages(gamma, "events", each) for each in queries))
+    most = selection.max_markets or math.inf
     seen: set[str] = set()
     for page in chain.from_iterable(turns):
         taken: dict[str, Market] = {}
         event = None
         for market in page or ():
-            if market.event.id != event and len(seen) >= selection.max_markets:
+            if market.event.id != event and len(seen) >= most:
                 break
             event = market.event.id
             if market.id not in seen:
@@ -58,9 +58,16 @@ def crawl(gamma: PublicApi, selection: Selection) -> Iterator[list[Market]]:
                 taken[market.id] = market
         if taken:
             yield list(taken.values())
-        if len(seen) >= selection.max_markets:
+        if len(seen) >= most:
             logger.info("The catalogue stops at POLY_MAX_MARKETS. Quieter events are left out.")
             return
+
+
+def events(gamma: PublicApi, selection: Selection, ids: Sequence[str]) -> Iterator[list[Market]]:
+    """Those of these events that are open and selected. Under a limit, only a crawl can tell."""
+    for start in range(0, 0 if selection.max_markets else len(ids), PAGE):
+        for query in _queries(selection, id=ids[start : start + PAGE]):
+            yield from _pages(gamma, "events", query)
 
 
 def look_up(gamma: PublicApi, markets: Sequence[Market]) -> list[Market]:
@@ -80,6 +87,13 @@ def look_up(gamma: PublicApi, markets: Sequence[Market]) -> list[Market]:
         for key, old in known.items()
         if key in found
     ]
+
+
+def _queries(selection: Selection, **query: object) -> list[dict[str, object]]:
+    query["closed"] = False
+    if selection.min_volume:
+        query["volume_min"] = selection.min_volume
+    return [query | {"tag_slug": tag} for tag in selection.tags] or [query]
 
 
 def _pages(gamma: PublicApi, kind: str, query: dict[str, object]) -> Iterator[list[Market]]:

@@ -1,22 +1,29 @@
 import time
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Generic, TypeVar
 
-from agents.markets.market import Market
-from agents.venues.polymarket.books import BATCH
+T = TypeVar("T")
 
 
-class Rotation:
-    """Hands out markets a batch at a time, in laps that begin at most once in `seconds`."""
+class Rotation(Generic[T]):
+    """Hands out items `size` at a time, in laps that begin at most once in `seconds`."""
 
-    def __init__(self, markets: Callable[[], Iterable[Market]], seconds: float) -> None:
-        self._markets = markets
-        self._seconds = seconds
-        self._waiting: deque[Market] = deque()
-        self._next_lap = 0.0
+    def __init__(
+        self, items: Callable[[], Iterable[T]], size: int, seconds: float, *, apart: float = 0
+    ) -> None:
+        self._items, self._size = items, size
+        self._seconds, self._apart = seconds, apart
+        self._lap: Iterator[T] = iter(())
+        self._next_lap = self._next_batch = 0.0
 
-    def batch(self) -> list[Market]:
-        if not self._waiting and time.monotonic() >= self._next_lap:
-            self._waiting.extend(self._markets())
-            self._next_lap = time.monotonic() + self._seconds
-        return [self._waiting.popleft() for _ in range(min(BATCH, len(self._waiting)))]
+    def batch(self) -> list[T]:
+        """The next batch, or none if the last was less than `apart` seconds ago."""
+        if (now := time.monotonic()) < self._next_batch:
+            return []
+        if not (batch := list(islice(self._lap, self._size))) and now >= self._next_lap:
+            self._lap, self._next_lap = iter(self._items()), now + self._seconds
+            batch = list(islice(self._lap, self._size))
+        if batch:
+            self._next_batch = now + self._apart
+        return batch

@@ -1,174 +1,200 @@
 """One socket of the market stream, and the few hundred markets that it follows."""
 
+import asyncio
 import json
-import logging
-import random
-import threading
 import time
-from collections import deque
-from collections.abc import Collection, Mapping
-from datetime import UTC, datetime
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
 
-from websockets.exceptions import WebSocketException
-from websockets.sync.client import connect
-from websockets.sync.connection import Connection
+from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
 
-from agents.errors import DutchbookError
-from agents.markets.book import Book
-from agents.markets.frames import Replicas
-from agents.venues.feed import FeedError
-from agents.venues.polymarket.latest import DEPTH, LatestBooks
-from agents.venues.polymarket.public_api import USER_AGENT
+from agents.markets.files import InputError
+from agents.markets.frames import Numbering, Replicas
+from agents.markets.replica import Replica
+from agents.venues.polymarket.latest import LatestBooks
 from agents.venues.polymarket.timing import Timing
 
-logger = logging.getLogger(__name__)
-
-LARGEST_FRAME = 2**25
-# In seconds: the longest wait before connecting again, and how long a socket must last to count as sound.
-LONGEST_BACKOFF = 60
+# Tokens are asked for a few at a time, as all other books wait while their snapshots are read.
+ASKED_AT_ONCE = 20
+_DATA = (WSMsgType.TEXT, WSMsgType.BINARY, WSMsgType.CONTINUATION)
 
 
-class Shard:
-    """Keeps a socket open, from a thread of its own. YES and NO are one book, so it asks only for YES."""
+@dataclass(slots=True)
+class Shared:
+    """What all the sockets of a stream have in common."""
 
-    def __init__(self, address: str, latest: LatestBooks, timing: Timing) -> None:
-        # Market ids by YES token. Other threads replace it, and never change it.
+    latest: LatestBooks
+    timing: Timing
+    numbering: Numbering = field(default_factory=Numbering)
+    announced: set[str] = field(default_factory=set)
+    # By market: the socket that has sent its snapshot, and keeps it up to date.
+    sources: dict[str, "Shard"] = field(default_factory=dict)
+
+
+class Shard(WSListener):
+    """One connection. YES and NO are one book, so it asks only for YES.
+
+    The stream has no replay, so a book that is in doubt is subscribed to again, which brings a snapshot.
+    """
+
+    def __init__(self, shared: Shared, on_close: Callable[["Shard"], None]) -> None:
+        # Market ids by YES token. It is replaced and never changed, as other threads read it.
         self.markets: Mapping[str, str] = {}
-        self.latest = latest
-        self.timing = timing
-        # Books read by REST, by YES token, waiting to be compared with the socket's.
-        self.audits: deque[tuple[str, Book]] = deque(maxlen=1000)
-        self.closed = threading.Event()
-        self._address = address
-        self._session: _Session | None = None
+        # Whether it asks for news of markets, which the venue would otherwise repeat on every socket.
+        self.announces = False
+        self.opened_at = self._heard = self._pinged = self._delivered = self._checked = time.monotonic()
+        # Why it was given up, if it was.
+        self.failure = "the venue closed it"
+        self._shared, self._latest, self._timing = shared, shared.latest, shared.timing
+        self._on_close = on_close
+        self._replicas = Replicas(shared.numbering, shared.announced)
+        self._restarts = shared.numbering.restarts
+        self._unasked: dict[str, None] = {}
+        self._has_asked = False
+        # Since when it has sent no book, although it was asked for one that is known to exist.
+        self._owed_since: float | None = None
+        self._fragments = bytearray()
 
-    def start(self) -> None:
-        threading.Thread(target=self._run, name="market-socket", daemon=True).start()
+    def follow(self, markets: Mapping[str, str]) -> None:
+        if markets is not (old := self.markets):
+            self._unsubscribe(old.keys() - markets.keys())
+            self.markets = markets
+            self._unasked |= {token: None for token in markets if token not in old}
+            self._subscribe()
 
-    def covers(self, token: str) -> bool:
-        """Whether this token's changes are arriving."""
-        session = self._session
-        replica = session and session.replicas.by_token.get(token)
-        return replica is not None and replica.whole
+    def vouches_for(self, replica: Replica) -> bool:
+        """A socket can answer every ping and send no books, so only recent books show that it works."""
+        now, (bid, ask) = time.monotonic(), replica.top()
+        is_alive = now - self._delivered < self._timing.vouch and not (
+            self._heard < self._pinged < now - self._timing.pong
+        )
+        return is_alive and replica.whole and bid <= ask and not (replica.epoch and replica.epoch.is_over)
 
-    def _run(self) -> None:
-        backoff = self.timing.reconnect
-        while not self.closed.is_set():
-            began = time.monotonic()
-            try:
-                self._listen()
-            except (OSError, WebSocketException, DutchbookError) as error:
-                logger.warning("A market socket failed. Its books are polled until it is back: %s", error)
-            except Exception:
-                logger.exception("A market socket failed")
-            if time.monotonic() - began > LONGEST_BACKOFF:
-                backoff = self.timing.reconnect
-            self.closed.wait(backoff * random.uniform(0.5, 1))
-            backoff = min(2 * backoff, LONGEST_BACKOFF)
+    def start_again(self, tokens: Collection[str], *, have_books: bool = True) -> None:
+        if tokens:
+            self._unsubscribe(tokens)
+            self._ask_again(tokens, have_books)
 
-    def _listen(self) -> None:
-        with connect(
-            self._address,
-            user_agent_header=USER_AGENT,
-            ping_interval=None,
-            close_timeout=1,
-            max_size=LARGEST_FRAME,
-        ) as socket:
-            self._session = session = _Session(self, socket)
-            try:
-                while not self.closed.is_set():
-                    session.step()
-            finally:
-                self._session = None
+    def close(self, failure: str = "") -> None:
+        self.failure = failure
+        self._unasked.clear()
+        self._transport.send_close(WSCloseCode.GOING_AWAY)
+        self._transport.disconnect(graceful=False)
+        self._latest.withdraw(self._release(self.markets))
 
+    def on_ws_connected(self, transport: WSTransport) -> None:
+        self._transport = transport
+        self._timer = asyncio.get_running_loop().call_later(self._timing.glance, self._tend)
 
-class _Session:
-    """One connection. The stream has no replay, so each starts from snapshots."""
+    def on_ws_disconnected(self, transport: WSTransport) -> None:
+        self._timer.cancel()
+        self._latest.withdraw(self._release(self.markets))
+        self._on_close(self)
 
-    def __init__(self, shard: Shard, socket: Connection) -> None:
-        self.replicas = Replicas()
-        self._shard = shard
-        self._timing = shard.timing
-        self._socket = socket
-        self._markets = shard.markets
-        self._books: dict[str, Book] = {}
-        # Tokens that are known to have a book, and by when its snapshot must come.
-        self._owed: dict[str, float] = {}
-        self._heard = self._pinged = time.monotonic()
-        first = {"type": "market", "assets_ids": list(self._markets), "custom_feature_enabled": True}
-        socket.send(json.dumps(first))
-
-    def step(self) -> None:
-        self._follow()
-        try:
-            frame = self._socket.recv(self._timing.glance)
-        except TimeoutError:
-            pass
+    def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
+        self._heard = time.monotonic()
+        if frame.msg_type not in _DATA:
+            if frame.msg_type == WSMsgType.CLOSE:
+                self.close(self.failure)
+        elif not frame.fin:
+            self._fragments += frame.get_payload_as_bytes()
+        elif self._fragments:
+            message, self._fragments = bytes(self._fragments) + frame.get_payload_as_bytes(), bytearray()
+            self._receive(message)
         else:
-            self._heard, arrived_at = time.monotonic(), datetime.now(UTC)
-            # Besides PONG, the venue sends a few complaints as bare words.
-            if frame[:1] in ("{", "[", b"{", b"["):
-                self._publish(self.replicas.apply(frame), arrived_at)
-        self._audit()
-        self._keep_alive()
+            self._receive(frame.get_payload_as_bytes())
 
-    def _follow(self) -> None:
-        old, new = self._markets, self._shard.markets
-        if new is not old:
-            self._markets = new
-            self._unsubscribe(old.keys() - new.keys())
-            self._send("subscribe", new.keys() - old.keys())
+    def _receive(self, message: bytes) -> None:
+        # Besides PONG, the venue sends a few complaints as bare words.
+        if not message.startswith((b"{", b"[")):
+            return
+        arrived_at, snapshots = time.time(), self._replicas.snapshots
+        try:
+            with self._latest.lock:
+                for token in self._replicas.apply(message):
+                    self._publish(token, arrived_at)
+        except InputError as error:
+            self.close(str(error))
+        if self._replicas.snapshots != snapshots:
+            self._subscribe()
 
-    def _publish(self, tokens: set[str], now: datetime) -> None:
-        self._forget(tokens - self._markets.keys())
-        replicas = {token: self.replicas.by_token[token] for token in tokens if token in self._markets}
-        for token, replica in replicas.items():
-            self._books[token] = Book(self._markets[token], *replica.best(DEPTH), now, replica.tick)
-            self._owed.pop(token, None)
-        books = (self._books[token] for token in replicas)
-        # One token's book that crosses itself is bad data, and is reported as empty.
-        self._shard.latest.put([Book(book.market, (), (), now) if book.crossed else book for book in books])
-        self._start_again([token for token, replica in replicas.items() if not replica.whole])
+    def _publish(self, token: str, arrived_at: float) -> None:
+        replica = self._replicas.by_token[token]
+        if (market := self.markets.get(token)) is None:
+            del self._replicas.by_token[token]
+        elif replica.whole:
+            replica.at, self._delivered, self._owed_since = arrived_at, self._heard, None
+            self._latest.put(market, replica)
+            self._shared.sources[market] = self
+        else:
+            self.start_again([token])
 
-    def _audit(self) -> None:
-        """Check the socket's books against REST, since it can answer every ping and send no books."""
-        doubted = set()
-        while self._shard.audits:
-            token, read = self._shard.audits.popleft()
-            if token not in self._markets:
-                continue
-            if (ours := self._books.get(token)) is None:
-                self._owed.setdefault(token, time.monotonic() + self._timing.snapshot)
-            elif ours.at < read.at and (ours.bids, ours.asks) != (read.bids, read.asks):
-                doubted.add(token)
-        self._start_again(doubted)
+    def _tend(self) -> None:
+        self._timer = asyncio.get_running_loop().call_later(self._timing.glance, self._tend)
+        now, timing = time.monotonic(), self._timing
+        if self._heard < self._pinged and now - self._heard > timing.silence:
+            self.close("it has stopped answering pings")
+        elif self._owed_since and now - self._owed_since > timing.snapshot:
+            self.close("it has stopped sending books")
+        else:
+            if now - self._pinged >= timing.ping:
+                self._transport.send(WSMsgType.TEXT, b"PING")
+                self._pinged = now
+            self._subscribe()
+            self._mend(now)
 
-    def _keep_alive(self) -> None:
-        now = time.monotonic()
-        if now - self._heard > self._timing.silence:
-            raise FeedError("it has stopped answering pings")
-        if self._owed and min(self._owed.values()) < now:
-            raise FeedError("it has stopped sending books")
-        if now - self._pinged >= self._timing.ping:
-            self._socket.send("PING")
-            self._pinged = now
+    def _mend(self, now: float) -> None:
+        replicas = self._replicas.by_token
+        if self._restarts != self._shared.numbering.restarts:
+            self._restarts = self._shared.numbering.restarts
+            self.start_again([token for token, each in replicas.items() if each.epoch and each.epoch.is_over])
+        if now - self._checked < self._timing.snapshot or self._unasked:
+            return
+        self._checked = now
+        if len(replicas) < len(self.markets):
+            polled = self._latest.replicas
+            lacking = [
+                token for token, key in self.markets.items() if token not in replicas and key in polled
+            ]
+            self.start_again(lacking, have_books=not replicas)
+        if now - self._delivered > self._timing.quiet and (probe := list(islice(replicas, 1))):
+            # Its book is not in doubt, so it is not withdrawn meanwhile.
+            self._release(probe)
+            self._send("unsubscribe", probe)
+            self._ask_again(probe, have_books=True)
 
-    def _start_again(self, tokens: Collection[str]) -> None:
-        """Subscribe again, which brings a new snapshot."""
-        self._unsubscribe(tokens)
+    def _ask_again(self, tokens: Collection[str], have_books: bool) -> None:
+        self._unasked |= dict.fromkeys(tokens)
+        if have_books:
+            self._owed_since = self._owed_since or time.monotonic()
+        self._subscribe()
+
+    def _subscribe(self) -> None:
+        tokens = list(islice(self._unasked, ASKED_AT_ONCE))
+        for token in tokens:
+            del self._unasked[token]
         self._send("subscribe", tokens)
-        self._owed |= dict.fromkeys(tokens, time.monotonic() + self._timing.snapshot)
 
     def _unsubscribe(self, tokens: Collection[str]) -> None:
-        self._forget(tokens)
-        self._send("unsubscribe", tokens)
-
-    def _forget(self, tokens: Collection[str]) -> None:
+        self._latest.withdraw(self._release(tokens))
+        self._send("unsubscribe", [token for token in tokens if token not in self._unasked])
         for token in tokens:
-            for known in (self.replicas.by_token, self._books, self._owed):
-                known.pop(token, None)
+            self._unasked.pop(token, None)
 
-    def _send(self, operation: str, tokens: Collection[str]) -> None:
+    def _release(self, tokens: Collection[str]) -> list[str]:
+        """Stop keeping these tokens' books, and return the markets whose source this was."""
+        sources, released = self._shared.sources, []
+        for token in tokens:
+            self._replicas.by_token.pop(token, None)
+            if sources.get(market := self.markets[token]) is self:
+                del sources[market]
+                released.append(market)
+        return released
+
+    def _send(self, operation: str, tokens: list[str]) -> None:
         if tokens:
-            message = {"operation": operation, "assets_ids": list(tokens), "custom_feature_enabled": True}
-            self._socket.send(json.dumps(message))
+            kind = {"operation": operation} if self._has_asked else {"type": "market"}
+            message = kind | {"assets_ids": tokens, "custom_feature_enabled": self.announces}
+            self._transport.send(WSMsgType.TEXT, json.dumps(message).encode())
+            self._has_asked = True

@@ -1,9 +1,10 @@
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 
-from agents.marketdata import confirmation, trust
-from agents.marketdata.watcher import index
+from agents.marketdata import confirmation, opportunities, trust
+from agents.marketdata.watcher import fast
 from agents.models import Opportunity
 from agents.venues.feed import FeedError
 from tests.factories import NOW
@@ -91,9 +92,9 @@ def test_an_opportunity_follows_the_trust_in_its_relation(bench, watcher):
 
 
 def test_one_group_that_breaks_the_solver_does_not_hide_the_others(bench, watcher, monkeypatch, caplog):
-    solve = index.best_basket
+    solve = fast.best_basket
     monkeypatch.setattr(
-        index, "best_basket", lambda g, *rest: 1 / 0 if "odd-a" in g.markets else solve(g, *rest)
+        fast, "best_basket", lambda g, *rest: 1 / 0 if "odd-a" in g.markets else solve(g, *rest)
     )
     bench.race("odd")
     bench.race("sound")
@@ -113,7 +114,8 @@ def test_coverage_lists_the_nearest_misses_but_no_opportunity_and_no_unpriced_gr
         ("Event near", -0.02),
         ("Event far", -0.4),
     ]
-    counts = {"markets": 8, "books": 7, "streamed": 0, "relations": 4, "groups": 4}
+    del coverage["shares"]
+    counts = {"markets": 8, "watched": 8, "books": 7, "streamed": 0, "relations": 4, "groups": 4}
     assert coverage == counts | {"crawl": {"markets": 8, "done": True}}
 
 
@@ -129,9 +131,10 @@ def test_groups_out_of_line_are_followed_first_then_the_busy_and_near(bench, wat
     watcher.crawl()
     followed = []
     monkeypatch.setattr(watcher.fast.stream, "follow", followed.extend)
+    monkeypatch.setattr(watcher.fast.stream, "is_rationed", lambda: True)
     bench.time += timedelta(minutes=1)
     watcher.fast.step(0)
-    assert [market.id for market in followed[::2]] == ["over-a", "near-a", "busy-a", "quiet-a", "alone"]
+    assert [group[0].id for group in followed] == ["over-a", "near-a", "busy-a", "quiet-a", "alone"]
 
 
 def test_an_opportunity_wakes_the_agent_again_when_its_profit_doubles(bench, watcher):
@@ -159,3 +162,29 @@ def test_a_profit_that_creeps_up_wakes_the_agent_each_time_that_it_has_doubled(b
             woken_at.append(bench.stored.opportunities.get().profit)
         bench.work()
     assert woken_at == [4, 8, 16]
+
+
+def test_judging_books_never_touches_the_database(bench, watcher, django_assert_num_queries):
+    bench.race(bid="0.45")
+    watcher.crawl()
+    bench.time += timedelta(minutes=5)
+    with django_assert_num_queries(0):
+        for bid in ("0.60", "0.61", "0.62", "0.63", "0.40", "0.58"):
+            bench.price("race-a", bid, "0.70")
+            watcher.fast.scan(0)
+    watcher.fast.step(0)
+    rows = Opportunity.objects.order_by("pk")
+    assert [(row.profit, row.closed_at) for row in rows] == [(8, bench.time), (3, None)]
+
+
+def test_what_could_not_be_stored_is_stored_later(bench, watcher, monkeypatch):
+    def fail(*arguments):
+        raise OperationalError
+
+    bench.race()
+    with monkeypatch.context() as patch:
+        patch.setattr(opportunities, "record", fail)
+        with pytest.raises(OperationalError):
+            watcher.crawl()
+    watcher.fast.step(0)
+    assert len(watcher.opportunities) == 1

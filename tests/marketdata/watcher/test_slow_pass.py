@@ -33,13 +33,13 @@ def races(bench):
 
 def test_a_recording_is_related_once_however_long_it_takes_to_load(bench, watcher, races):
     serve_in_pages(bench, watcher, first=20)
-    assert [len(index.markets) for index in watcher.crawl()] == [16]
+    assert [len(index.by_market) for index in watcher.crawl()] == [16]
 
 
 def test_a_slow_feed_is_scanned_from_its_first_pages_and_shows_progress(bench, watcher, races):
     progress = []
     serve_in_pages(bench, watcher, each=1, before=lambda _: progress.append(watcher.coverage["crawl"]))
-    assert [len(index.markets) for index in watcher.crawl()] == [4, 10, 16]
+    assert [len(index.by_market) for index in watcher.crawl()] == [4, 10, 16]
     assert progress[3] == {"markets": 6, "done": False}
     assert watcher.coverage["crawl"] == {"markets": 16, "done": True}
 
@@ -84,7 +84,8 @@ def test_distrust_does_not_wait_for_a_crawl_to_end(bench, watcher, races):
 
     serve_in_pages(bench, watcher, before=distrust)
     watcher.slow.due_at = bench.time
-    assert len(next(watcher.slow.indexes()).groups) == 7
+    next(watcher.slow.indexes())
+    assert watcher.coverage["groups"] == 7
     assert pages == [0, 1]
 
 
@@ -106,7 +107,9 @@ def test_only_the_groups_whose_terms_changed_get_new_screens(bench, watcher):
     bench.change("busier-a", volume=Decimal(5000))
     bench.list("dearer-a", "0.55", "0.57", event="dearer", neg_risk_group="dearer", fee_rate="0.04")
     [new] = watcher.crawl()
-    assert [group.markets[0] for key, group in new.groups.items() if new.same_as(old, key)] == ["busier-a"]
+    assert [each.group.markets[0] for key, each in new.groups.items() if each is old.groups[key]] == [
+        "busier-a"
+    ]
     assert sorted(each.profit for each in watcher.opportunities) == [Decimal("9.01"), 10]
 
 
@@ -157,3 +160,18 @@ def test_a_relation_that_passes_to_a_suspended_reader_is_suspended(bench, ladder
     SuspendedReader.objects.create(feed=bench.stored, reader="candles", created_at=NOW)
     relations.store_discovered(bench.stored, [replace(ladder, reader="candles")])
     assert relations.tradable(bench.stored) == []
+
+
+def test_a_later_pass_stores_what_has_changed_and_keeps_the_rest_as_it_is(bench, watcher):
+    for name in ("same", "grown", "gone"):
+        bench.race(name)
+    [old] = watcher.crawl()
+    bench.list("grown-c", "0.1", "0.2", event="grown", neg_risk_group="grown")
+    del bench.feed.markets["gone-a"], bench.feed.markets["gone-b"]
+    [new] = watcher.crawl()
+    assert sorted(each.markets for each in relations.tradable(bench.stored)) == [
+        ("grown-a", "grown-b", "grown-c"),
+        ("same-a", "same-b"),
+    ]
+    assert new.by_market["same-a"] is old.by_market["same-a"]
+    assert list(new.by_market["grown-a"].markets) == ["grown-a", "grown-b", "grown-c"]

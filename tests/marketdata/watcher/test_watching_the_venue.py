@@ -1,12 +1,15 @@
 """The watcher's own threads, on the local exchange."""
 
 import threading
+from datetime import timedelta
 
 import pytest
 from django.db import connection
 
 from agents.marketdata import catalogue
-from agents.marketdata.watcher.watch import watch_feeds
+from agents.marketdata.watcher import fast
+from agents.marketdata.watcher.crawl import watch_catalogues
+from agents.marketdata.watcher.watch import watch_books
 from agents.models import AgentEvent
 from agents.platform import venues
 from agents.strategy import hiring
@@ -20,20 +23,23 @@ def boats(exchange):
 
 
 @pytest.fixture
-def stored(bench, boats):
+def stored(bench, boats, monkeypatch):
+    monkeypatch.setattr(fast, "REPORT_EVERY", timedelta(0))
     hiring.hire(bench.admin, "on live prices", feed="polymarket")
     stored, stop = catalogue.ensure_feed("polymarket"), threading.Event()
 
-    def watch():
-        watch_feeds(stop)
+    def run(watch):
+        watch(stop)
         connection.close()
 
     with venues.replaced(stored, quick_feed(lap=0.05, outage=0.5)):
-        thread = threading.Thread(target=watch)
-        thread.start()
+        threads = [threading.Thread(target=run, args=[watch]) for watch in (watch_books, watch_catalogues)]
+        for thread in threads:
+            thread.start()
         yield stored
         stop.set()
-        thread.join()
+        for thread in threads:
+            thread.join()
 
 
 def test_an_opportunity_comes_with_the_prices_goes_with_the_feed_and_returns_with_it(exchange, boats, stored):
@@ -50,3 +56,7 @@ def test_an_opportunity_comes_with_the_prices_goes_with_the_feed_and_returns_wit
     exchange.faults.clear()
     eventually(problems.filter(message__contains="reading again").exists)
     eventually(opportunities.exists)
+
+    for boat in (rivals := exchange.markets.race(["0.56"] * 2)):
+        exchange.market_channel.announce(boat)
+    eventually(opportunities.filter(title=rivals[0].event.title, profit=12).exists)

@@ -8,7 +8,7 @@ from agents.venues.polymarket.public_api import Pace
 from agents.venues.polymarket.timing import Timing
 
 PACE = Pace(requests=10_000, backoff=0)
-TIMING = Timing(reconnect=0.01, pause=0.01, glance=0.01, lap=3600, lap_without_socket=3600)
+TIMING = Timing(reconnect=0.01, pause=0.01, audit=0, glance=0.01, lap=3600, lap_without_socket=3600)
 
 
 def quick_feed(pace=PACE, **timing):

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from agents.venues.feed import FeedError
-from agents.venues.polymarket.books import Skimmer
+from agents.venues.polymarket.books import read_replicas
 from agents.venues.polymarket.public_api import PublicApi
 from tests.exchange.faults import answer, delay, lose_reply, refuse
 from tests.markets.wire import book_json
@@ -81,18 +81,15 @@ def test_a_reply_without_books_is_not_taken_for_empty_markets(exchange, markets,
         quick_feed().books(markets)
 
 
-def test_skimming_follows_changes_and_keeps_only_the_best_levels(exchange, boat, markets):
-    skimmer = Skimmer(PublicApi("The CLOB", exchange.endpoints.clob, PACE))
-    first, again = (skimmer.read(markets)[boat.id] for _ in range(2))
-    assert again.bids is first.bids
-    assert again.at > first.at
-    exchange.markets.reprice(boat, bids={f"0.{cents}": 5 for cents in range(10, 40)})
-    assert [int(100 * bid.price) for bid in skimmer.read(markets)[boat.id].bids] == list(range(39, 29, -1))
-    exchange.faults.add(BOOKS, answer({"error": "busy"}))
-    with pytest.raises(FeedError, match="cannot be read"):
-        skimmer.read(markets)
-    exchange.faults.add(BOOKS, answer([book_json(boat.tokens[0], {"1.5": "5"})]))
-    assert skimmer.read(markets) == {}
+def test_a_poll_leaves_out_a_bad_book_but_refuses_a_bad_reply(exchange, boat):
+    clob, yes = PublicApi("The CLOB", exchange.endpoints.clob, PACE), boat.tokens[0]
+    assert list(read_replicas(clob, [yes, "7"])) == [yes]
+    exchange.faults.add(BOOKS, answer([book_json(yes, {"1.5": "5"})]))
+    assert read_replicas(clob, [yes]) == {}
+    for body in (b"<html>", {"error": "busy"}):
+        exchange.faults.add(BOOKS, answer(body))
+        with pytest.raises(FeedError, match="cannot be read"):
+            read_replicas(clob, [yes])
 
 
 def test_a_short_retry_after_is_waited_out(exchange, boat, markets):

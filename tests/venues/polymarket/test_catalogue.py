@@ -64,6 +64,7 @@ def test_odd_text_in_one_market_costs_at_most_that_market(exchange, odd):
 
 
 def test_tags_and_volume_choose_the_events(exchange, settings):
+    settings.POLY_MIN_VOLUME = 1_000
     settings.POLY_TAGS = ["sailing", "rowing"]
     wanted = [tagged(exchange, "sailing", "rowing"), tagged(exchange, "rowing")]
     tagged(exchange, "golf")

@@ -1,4 +1,6 @@
+import threading
 from decimal import Decimal
+from itertools import groupby
 
 import pytest
 
@@ -14,15 +16,24 @@ class Follower:
     def __init__(self, **timing):
         feed = quick_feed(**timing)
         self.markets, self.stream, self.books = listed(feed), feed.stream(), {}
-        self.stream.follow(self.markets)
+        self.events = [list(markets) for _, markets in groupby(self.markets, key=lambda each: each.event.id)]
+        self.stream.follow(self.events)
+
+    def until(self, check):
+        """The sockets are read only while somebody asks for changes."""
+
+        def read_and_check():
+            self.books |= {book.market: book for book in self.stream.changes(0.005)}
+            return check()
+
+        eventually(read_and_check)
 
     def sees(self, market, bid):
         def check():
-            self.books |= {book.market: book for book in self.stream.changes(0.01)}
             book = self.books.get(market.id)
             return book and [level.price for level in book.bids[:1]] == ([Decimal(bid)] if bid else [])
 
-        eventually(check)
+        self.until(check)
 
     def is_down(self):
         try:
@@ -38,7 +49,7 @@ def follow(exchange):
 
     def follow(streamed=1, **timing):
         followers.append(follower := Follower(**timing))
-        eventually(lambda: follower.stream.streamed() == streamed)
+        follower.until(lambda: follower.stream.streamed() == streamed)
         return follower
 
     yield follow
@@ -66,12 +77,13 @@ def test_a_change_arrives_by_socket(exchange, boat, only_sockets):
 
 
 def test_a_book_is_healthy_only_while_its_socket_lasts(exchange, boat, only_sockets):
-    stream = only_sockets().stream
+    follower = only_sockets()
+    stream = follower.stream
     assert stream.healthy(boat.id)
     assert not stream.healthy("unknown")
     exchange.faults.add("GET /ws/market", refuse(503), times=None)
     exchange.market_channel.disconnect()
-    eventually(lambda: not stream.healthy(boat.id))
+    follower.until(lambda: not stream.healthy(boat.id))
 
 
 def test_a_resolution_empties_the_book(exchange, boat, only_sockets):
@@ -98,9 +110,9 @@ def test_no_socket_carries_more_than_200_markets(exchange, only_sockets):
 
 def test_a_new_order_changes_subscriptions_without_a_new_socket(exchange, settings, only_sockets):
     settings.POLY_STREAMED_MARKETS = 2
-    boats = exchange.markets.race()
+    boats = [exchange.markets.add(bids={"0.40": 100}) for _ in range(3)]
     follower = only_sockets(2)
-    follower.stream.follow(follower.markets[::-1])
+    follower.stream.follow(follower.events[::-1])
     follower.sees(boats[2], "0.40")
     [subscriber] = exchange.market_channel.subscribers
     assert subscriber.tokens == {boat.tokens[0] for boat in boats[1:]}
@@ -131,13 +143,13 @@ def test_an_unreadable_frame_starts_the_socket_again_but_a_bare_word_does_not(ex
     follower.sees(boat, "0.45")
     assert channel.connections == 1
     channel.broadcast(boat, '{"event_type": "price_ch')
-    eventually(lambda: channel.connections == 2)
+    follower.until(lambda: channel.connections == 2)
 
 
 def test_a_socket_that_stops_answering_pings_is_replaced(exchange, boat, only_sockets):
     follower = only_sockets(ping=0.02, silence=0.5)
     subscriber = exchange.market_channel.subscribers[-1]
-    eventually(lambda: subscriber.pings > 2)
+    follower.until(lambda: subscriber.pings > 2)
     subscriber.dead = True
     exchange.markets.reprice(boat, bids={"0.45": 10})
     follower.sees(boat, "0.45")
@@ -149,13 +161,13 @@ def test_a_socket_that_answers_pings_but_sends_no_books_is_replaced(exchange, bo
     silent.silent = True
     exchange.markets.reprice(boat, bids={"0.45": 10})
     follower.sees(boat, "0.45")
-    eventually(lambda: silent not in exchange.market_channel.subscribers and follower.stream.streamed())
+    follower.until(lambda: silent not in exchange.market_channel.subscribers and follower.stream.streamed())
 
 
 def test_a_quiet_market_and_one_without_a_book_keep_their_socket(exchange, boat, follow):
     exchange.markets.add(extra={"clobTokenIds": '["1", "2"]'})
-    follow(lap=0.01, snapshot=0.2)
-    eventually(lambda: len(exchange.seen("POST /books")) > 40)
+    follower = follow(lap=0.01, snapshot=0.2, quiet=0.05)
+    follower.until(lambda: len(exchange.seen("POST /books")) > 40)
     assert exchange.market_channel.connections == 1
 
 
@@ -194,7 +206,7 @@ def test_a_failed_read_does_not_withdraw_a_book_that_a_socket_vouches_for(exchan
     follower.sees(boat, "0.40")
     reads = len(exchange.seen("POST /books"))
     exchange.faults.add("POST /books", refuse(400), times=None)
-    eventually(lambda: len(exchange.seen("POST /books")) > reads + 3)
+    follower.until(lambda: len(exchange.seen("POST /books")) > reads + 3)
     assert follower.stream.changes(0) == []
 
 
@@ -213,4 +225,67 @@ def test_the_new_engines_numbering_shows_a_loss_that_the_best_prices_do_not(
         del boat.bids[Decimal("0.40")]
         exchange.market_channel.epoch = "after-a-restart"
     exchange.markets.reprice(boat, bids={"0.41": 50})
-    eventually(lambda: not follower.is_down() and follower.books[boat.id].bids == ((Decimal("0.41"), 50),))
+    follower.until(lambda: follower.books[boat.id].bids == ((Decimal("0.41"), 50),))
+
+
+def test_a_new_epoch_brings_a_snapshot_even_of_a_book_that_has_sent_nothing(exchange, boat, only_sockets):
+    exchange.nex = True
+    quiet = exchange.markets.add(bids={"0.20": 100})
+    follower = only_sockets(2)
+    quiet.bids = {Decimal("0.10"): Decimal(5)}
+    exchange.market_channel.epoch = "after-a-restart"
+    exchange.markets.reprice(boat, bids={"0.41": 50})
+    follower.until(lambda: not follower.stream.healthy(quiet.id))
+    follower.sees(quiet, "0.10")
+    assert follower.stream.healthy(quiet.id)
+
+
+def test_a_socket_that_sends_no_books_soon_vouches_for_none_and_is_replaced(exchange, boat, only_sockets):
+    follower = only_sockets(ping=0.02, vouch=0.1, quiet=0.3, snapshot=0.2)
+    [silent] = exchange.market_channel.subscribers
+    silent.silent = True
+    follower.until(lambda: not follower.stream.healthy(boat.id))
+    assert silent in exchange.market_channel.subscribers
+    follower.until(lambda: silent not in exchange.market_channel.subscribers)
+    follower.until(lambda: follower.stream.healthy(boat.id))
+
+
+def test_a_polled_book_is_never_healthy(exchange, settings, boat, follow):
+    settings.POLY_STREAMED_MARKETS = 0
+    follower = follow(0)
+    follower.sees(boat, "0.40")
+    assert not follower.stream.healthy(boat.id)
+    assert follower.stream.current([boat.id]) is None
+
+
+def test_another_thread_gets_whole_books_while_they_are_healthy(exchange, boat, only_sockets):
+    follower, answers = only_sockets(), []
+    follower.stream.skim(())
+    ask = threading.Timer(0.02, lambda: answers.append(follower.stream.current([boat.id])))
+    ask.start()
+    follower.until(lambda: answers)
+    assert answers[0][boat.id].bids == ((Decimal("0.40"), 100),)
+    assert follower.stream.current([boat.id, "unknown"]) is None
+
+
+def test_when_sockets_are_refused_the_likeliest_groups_get_those_there_are(exchange, follow):
+    exchange.market_channel.most_sockets = 1
+    first, second = (exchange.markets.race(["0.001"] * 150) for _ in range(2))
+    follower = follow(150, lap_without_socket=0.02)
+    [socket] = exchange.market_channel.subscribers
+    assert socket.tokens == {market.tokens[0] for market in first}
+    follower.sees(second[0], "0.001")
+    follower.until(follower.stream.is_rationed)
+    follower.stream.follow(follower.events[::-1])
+    follower.until(lambda: socket.tokens == {market.tokens[0] for market in second})
+    exchange.market_channel.most_sockets = 2
+    follower.until(lambda: follower.stream.streamed() == 300 and not follower.stream.is_rationed())
+
+
+def test_one_socket_alone_asks_for_new_markets(exchange, only_sockets):
+    exchange.markets.race(["0.001"] * 201)
+    follower, announced = only_sockets(201), []
+    assert [each.hears_news for each in exchange.market_channel.subscribers] == [True, False]
+    exchange.market_channel.announce(new := exchange.markets.add())
+    follower.until(lambda: announced.extend(follower.stream.announced()) or announced)
+    assert announced == [new.event.id]
