@@ -7,14 +7,32 @@ from graphlib import TopologicalSorter
 from itertools import pairwise
 from typing import Any
 
+from django.utils.translation import gettext_lazy as _
+
 START, END = "__start__", "__end__"
 # The left edge, width and height of a node, and the distance from one to the next.
 LEFT, WIDTH, HEIGHT, PITCH = 84, 150, 26, 42
+LABELS = {
+    START: _("Start of the run"),
+    "stop": _("Stop trading"),
+    "check_credentials": _("Check the key"),
+    "bootstrap": _("Open the account"),
+    "check_allowances": _("Check allowances"),
+    "observe": _("Read the books"),
+    "solve": _("Size baskets"),
+    "rank": _("Rank by net edge"),
+    "propose": _("Propose trades"),
+    "sync_positions": _("Sync positions"),
+    "redeem": _("Redeem"),
+    "summarize": _("Sum up"),
+    END: _("End of the run"),
+}
 
 
 @dataclass(frozen=True)
 class Node:
     name: str
+    label: str
     y: int
     ran: bool
     ms: float | None
@@ -34,7 +52,16 @@ def draw(last_run: Mapping[str, Any]) -> Drawing:
     visited = [START, *times, END] if times else []
     taken, row = set(pairwise(visited)), {name: place for place, name in enumerate(names)}
     return Drawing(
-        nodes=[Node(name.strip("_"), row[name] * PITCH, name in visited, times.get(name)) for name in names],
+        nodes=[
+            Node(
+                name.strip("_"),
+                str(LABELS.get(name, name)),
+                row[name] * PITCH,
+                name in visited,
+                times.get(name),
+            )
+            for name in names
+        ],
         edges=[(_path(row[a], row[b]), (a, b) in taken) for a, b in sorted(edges, key=taken.__contains__)],
         height=(len(names) - 1) * PITCH + HEIGHT,
     )

@@ -1,6 +1,7 @@
 """One group's page: its prices and relations, each of which can be confirmed or distrusted."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -103,7 +104,7 @@ def drawing(view: ViewState, *, priced: bool = False) -> Context:
         "priced": priced,
         "problem": quoted.problem,
         "chart": chart,
-        "rows": list(zip(map(quoted.of, ordered), _event_names(ordered), strict=True)),
+        "rows": list(zip(map(quoted.of, ordered), _names(ordered), _event_names(ordered), strict=True)),
         "relations": sorted(drawn, key=lambda item: (item is chosen, bool(item.broken_by))),
         "chosen": chosen,
         "chosen_markets": set(chosen.relation.markets if chosen else ()),
@@ -136,6 +137,15 @@ def _length(markets: Sequence[Market], relations: Sequence[Relation]) -> int:
     rows = {market.id: row for row, market in enumerate(markets)}
     spans = ([rows[market] for market in relation.markets] for relation in relations)
     return sum(max(span) - min(span) for span in spans)
+
+
+def _names(markets: Sequence[Market]) -> list[str]:
+    """Each market's short name, or its question where the name would not tell it from another."""
+    uses = Counter((market.event.title, market.title) for market in markets)
+    return [
+        market.title if market.title and uses[market.event.title, market.title] == 1 else market.question
+        for market in markets
+    ]
 
 
 def _event_names(markets: Sequence[Market]) -> list[str]:
