@@ -9,7 +9,7 @@ TEMPLATES = "\n".join(
 # What cannot be taken back, takes something from a person, or lets orders go that were stopped.
 ASK_FIRST = """
     unshare set-role remove-person reset-account revoke-token fire halt resume reinstate distrust-relation
-    void book-difference clear-pause undo-rules cancel-investigation stop-drill
+    void book-difference clear-pause undo-rules cancel-investigation stop-drill stop-backtest
 """
 
 
