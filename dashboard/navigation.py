@@ -69,6 +69,7 @@ PLACES = (
             Tab("rules", _("Rules")),
             Tab("wallet", _("Wallet")),
             Tab("alerts", _("Alerts")),
+            Tab("rehearsal", _("Rehearsal"), lambda view: bool(view.chosen and view.chosen.can_rehearse)),
             Tab("people", _("People"), lambda view: view.is_admin),
             Tab("security", _("Security")),
             Tab("admin:index", pgettext_lazy("site", "Admin"), lambda view: view.user.is_staff),

@@ -23,6 +23,7 @@ urlpatterns = [
     path("", include("dashboard.pages.timeline")),
     path("", include("dashboard.pages.accounts")),
     path("", include("dashboard.pages.alerts")),
+    path("", include("dashboard.pages.rehearsal")),
     path("", include("dashboard.pages.agent")),
     path("", include("dashboard.pages.hire")),
     path("", include("dashboard.pages.rules")),

@@ -8,7 +8,8 @@ from agents.arbitrage.pricing import SHARE_STEP
 from agents.execution import attention, finishing, late_fills, orders, placing, statuses
 from agents.execution.choices import KEEP, Choice, Progress
 from agents.messages.orders import Repair
-from agents.models import Account, Order, Trade
+from agents.messages.rehearsals import Rehearsing
+from agents.models import Account, Order, Rehearsal, Trade, Trouble
 from agents.models.orders import IN_FLIGHT
 from agents.money import CENT, MILLIONTH, ZERO
 from agents.platform import clock, events, locks
@@ -65,6 +66,11 @@ def _repair(trade: Trade, lease: Lease, progress: Progress) -> bool:
     tries = trade.repairs_tried.count
     left = [choice for choice in allowed if tries(choice.name) < MOST_TRIES]
     obstacle = halts.why_not_hedging(trade.agent) or ("" if left else _why_none(trade, helpful, allowed))
+    if (
+        not obstacle
+        and Rehearsal.objects.unfinished().filter(trade=trade, trouble=Trouble.FAILED_LEG).exists()
+    ):
+        obstacle = Rehearsing.LEFT_TO_YOU(repair_allowance=trade.repair_allowance)
     outage = "" if obstacle else outages.describe(trade.agent)
     if not obstacle and not outage:
         if (wait := _not_before(trade, progress) - clock.now()) > timedelta():

@@ -134,6 +134,8 @@ def _store_batch(feed: StoredFeed, fresh: list[StoredMarket]) -> None:
     for row, old in changed:
         if old and row.market.resolution is Resolution.DISPUTED:
             _warn_holders(old)
+    if any(old for _, old in changed):
+        _withdraw_warnings(feed)
 
 
 def _recheck_if_pending(feed: StoredFeed, market_ids: list[str]) -> None:
@@ -160,6 +162,15 @@ def _row(feed: StoredFeed, market: Market) -> StoredMarket:
     )
     row.market = market
     return row
+
+
+def _withdraw_warnings(feed: StoredFeed) -> None:
+    """Take the warning of a dispute off each position in which none is left."""
+    warned = Position.objects.open().filter(agent__feed=feed, warning__code=Catalogue.DISPUTED)
+    for position in warned.with_holdings():
+        if all(held.market.market.resolution is not Resolution.DISPUTED for held in position.holdings.all()):
+            warned.filter(pk=position.pk).update(warning="")
+            events.announce(position.agent, "position.undisputed")
 
 
 def _warn_holders(market: StoredMarket) -> None:

@@ -55,6 +55,7 @@ ACTIONS = (
     gettext_noop("roll a position"),
     gettext_noop("run a backtest"),
     gettext_noop("run a cycle"),
+    gettext_noop("run a rehearsal"),
     gettext_noop("run a trial"),
     gettext_noop("see a wallet"),
     gettext_noop("see the desk's people"),

@@ -131,7 +131,7 @@ class TradeEvent(Code):
     """A trade's status, and its changes."""
 
     STATUS = gettext_noop("{trade} is {status:word}. {reason}")
-    COOLING_DOWN = gettext_noop("Cooling down, because {trade} was {status:word}.")
+    COOLING_DOWN = gettext_noop("Cooling down after {trade} ({status:word}).")
     FAULT = gettext_noop(
         "{trade} hit an error, and may be half built. The desk keeps trying. See the server's log."
     )

@@ -21,6 +21,7 @@ from agents.models.paper import PaperBalance, PaperOrder, TakenLiquidity
 from agents.models.pauses import Pause
 from agents.models.people import ApiToken, Invitation
 from agents.models.positions import Holding, Position
+from agents.models.rehearsals import Rehearsal, Trouble
 from agents.models.relations import ReaderScore, RelationTemplate, StoredRelation, SuspendedReader
 from agents.models.reviews import Drill, Objection, Review
 from agents.models.rules import Rule
@@ -73,6 +74,7 @@ __all__ = [
     "Posting",
     "ReaderScore",
     "RecordingJob",
+    "Rehearsal",
     "RelationTemplate",
     "Review",
     "Rule",
@@ -88,6 +90,7 @@ __all__ = [
     "Topic",
     "Trade",
     "TradeStatus",
+    "Trouble",
     "Valuation",
     "Verdict",
     "WalletRequest",

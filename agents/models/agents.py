@@ -108,6 +108,10 @@ class Agent(Leased):
         return self.funds == Agent.Funds.LIVE
 
     @property
+    def can_rehearse(self) -> bool:
+        return not self.is_live and self.feed.kind == StoredFeed.Kind.DEMO
+
+    @property
     def is_short(self) -> bool:
         """Whether the venue holds less of anything than the ledger says."""
         return any(Decimal(gap) < 0 for gap in self.differences.values())

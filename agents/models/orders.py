@@ -76,6 +76,11 @@ class Order(models.Model):
         return Name.ORDER(hash=self.hash[:12])
 
     @property
+    def label(self) -> str:
+        """Its side, as its market names it."""
+        return self.market.market.label(Side(self.side))
+
+    @property
     def outcome(self) -> Outcome:
         return Outcome(self.market.venue_id, Side(self.side))
 

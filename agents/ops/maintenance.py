@@ -8,6 +8,7 @@ from django.conf import settings
 from agents.ops import pruning, watchdog
 from agents.ops.backups import files
 from agents.platform import checkpoints, clock, periodic
+from agents.research import rehearsals
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +18,7 @@ KEEP_CHECKPOINTS = timedelta(days=7)
 
 
 def run_due() -> None:
+    rehearsals.advance_all()
     if settings.HEARTBEAT_URL:
         periodic.run_if_due("heartbeat", watchdog.ping_monitor, every=timedelta(minutes=1))
     if settings.DAILY_BACKUPS:

@@ -14,7 +14,7 @@ from agents.messages.platform import AgentState
 from agents.models import Agent, StoredFeed
 from agents.platform import clock
 from agents.venues.broker import Broker, BrokerError
-from agents.venues.demo import DemoFeed
+from agents.venues.demo.trouble import RehearsingBroker, RehearsingFeed
 from agents.venues.feed import Feed
 from agents.venues.paper import PaperBroker
 from agents.venues.polymarket.broker import PolymarketBroker
@@ -40,7 +40,8 @@ def feed_of(stored: StoredFeed) -> Feed:
 def broker_of(agent: Agent) -> Broker:
     if agent.is_live:
         return PolymarketBroker(Endpoints.from_settings(), wallet_of(agent))
-    return PaperBroker(agent, feed_of(agent.feed), clock.sleep)
+    broker = RehearsingBroker if agent.can_rehearse else PaperBroker
+    return broker(agent, feed_of(agent.feed), clock.sleep)
 
 
 def wallet_of(agent: Agent) -> "Wallet":
@@ -105,7 +106,7 @@ def _wallet(endpoints: Endpoints, address: str) -> "Wallet":
 def _connect(kind: str, key: str, seed: int, created_at: datetime) -> Feed:
     """Build a feed. It is cached by what it is, as a restore can give its id to another."""
     if kind == StoredFeed.Kind.DEMO:
-        return DemoFeed(seed, created_at, clock.now)
+        return RehearsingFeed(seed, created_at, clock.now)
     if kind == StoredFeed.Kind.POLYMARKET:
         from agents.venues.polymarket.feed import PolymarketFeed
 

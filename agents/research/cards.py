@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from agents.arbitrage.basket import Basket, Leg
+from agents.arbitrage.pricing import SHARE_STEP
 from agents.execution import attention, orders
 from agents.execution.attention import Situation
 from agents.marketdata import addresses
@@ -146,6 +147,19 @@ class Card:
     def held(self) -> list[Line]:
         held = (pair for pair in self.situation.held if pair[0].market in self.markets)
         return [Line(self.markets[outcome.market], outcome, shares) for outcome, shares in held]
+
+    @property
+    def missing(self) -> list[Line]:
+        """What a half-built opening still lacks, once that is known."""
+        if not self.trade.is_opening or self.situation.unsettled_orders:
+            return []
+        held = dict(self.situation.held)
+        lacking = ((leg, leg.shares - held.get(leg.outcome, 0)) for leg in self.trade.planned_legs)
+        return [
+            Line(self.markets[leg.market], leg.outcome, short)
+            for leg, short in lacking
+            if short >= SHARE_STEP
+        ]
 
     @property
     def overdue_orders(self) -> list[Order]:

@@ -15,8 +15,9 @@ RECENT = 90
 
 
 def of(agent: Agent) -> Decimal:
-    """The share of its recent openings in which a planned order fell short."""
+    """The share of its recent openings in which a planned order fell short. Rehearsals do not count."""
     ended = agent.trades.filter(kind=Trade.Kind.OPEN, status__in=(TradeStatus.FILLED, TradeStatus.FAILED))
+    ended = ended.filter(rehearsal=None)
     orders = Order.objects.filter(trade__in=ended.order_by("-pk").values("pk")[:RECENT], repair=0)
     filled = Sum("fills__shares", filter=~Q(fills__status=Fill.Status.FAILED))
     tried, failed = set(), set()

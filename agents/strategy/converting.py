@@ -10,7 +10,7 @@ from agents.execution import queue
 from agents.execution.wallet import funding
 from agents.messages.strategy import Hiring
 from agents.messages.trades import Proposed
-from agents.models import Agent, Operation, Position, Trade
+from agents.models import Agent, Operation, Position, Trade, Trouble
 from agents.platform import events, locks
 from agents.portfolio import conversions, sales
 from agents.risk import halts, pauses
@@ -39,6 +39,8 @@ def propose(agent: Agent, held: Iterable[Position]) -> Iterator[Trade]:
     likely = [position for position in held if conversions.may_free_cash(agent, position)]
     if not likely or not agent.is_running or halts.why_halted(agent):
         return
+    if agent.can_rehearse and agent.rehearsals.unfinished().filter(trouble=Trouble.DISPUTE).exists():
+        return  # It would leave nothing to dispute.
     blocked = pauses.busy(agent).keys() | pauses.cooling_down(agent, Trade.Purpose.CONVERT).keys()
     blocked |= given_up(agent, Operation.Kind.MERGE, Operation.Kind.CONVERT)
     for position in likely:

@@ -106,6 +106,15 @@ class PaperBroker:
             for asset, amount in (*plan.shares.items(), (CASH, plan.cash)):
                 self._move(asset, amount)
 
+    def lose_to_another_trader(self, request: OrderRequest) -> None:
+        """Count as taken all that is within this order's limit."""
+        books = self.feed.books([request.market])
+        with transaction.atomic():
+            self._lock()
+            for book in self.available(books).values():
+                for price, shares in _within_limit(request, book):
+                    self._remember(request, price, shares)
+
     def _accept(self, order: SignedOrder, books: Mapping[str, Book]) -> OrderReport:
         if known := PaperOrder.objects.filter(hash=order.hash).first():
             return from_json(known.report, OrderReport)

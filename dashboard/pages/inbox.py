@@ -36,12 +36,15 @@ def recent(view: ViewState) -> Context:
 
 
 def restrictions(view: ViewState) -> Context:
-    """The agent's paused markets, and the rules that a person's trade caused."""
+    """The agent's positions with a warning, its paused markets, and the rules that people's trades caused."""
     paused = (
         view.agent.pauses.in_force(clock.now()).values("reason", "ends_at").annotate(markets=Count("market"))
     )
     caused = view.agent.rules.exclude(caused_by=None).values("caused_by", "caused_by__title", "decision")
     return {
+        "warned": view.agent.positions.open()
+        .exclude(warning="")
+        .only("agent", "title", "warning")[:MOST_LISTED],
         "paused": paused.annotate(last=Max("pk"), question=Max("market__question")).order_by("-last")[
             :MOST_LISTED
         ],

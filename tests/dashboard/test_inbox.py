@@ -208,7 +208,7 @@ def test_a_failed_leg_comes_first_and_is_repaired_at_the_price_shown(admin, benc
 def test_an_unknown_order_offers_only_to_be_declared_void(admin, bench, monkeypatch):
     trade = lose_an_order(bench, monkeypatch)
     order, text = trade.orders.get(), text_of(admin.get("/"))
-    assert order.hash in text
+    assert f"{order.market.question} · Buy 100 No" in text
     assert "Unwind" not in text
     admin.post(f"/inbox/{trade.pk}/void/{order.pk}/")
     assert trade.orders.get().status == "void"

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 
 from agents import reports
 from agents.access import permissions
@@ -39,7 +40,7 @@ class Command(base.Command):
             self.emit_json([reports.trade(trade) for trade in trades])
             return
         rows = (
-            [t.pk, t.agent, t.kind, t.status, t.title, dollars(t.max_cost), at_least(t.expected_profit)]
+            [t.pk, t.agent, t.kind, t.status, t.title, dollars(t.max_cost), at_least(_profit_of(t))]
             for t in trades
         )
         figures = ["Most cost", "Profit"]
@@ -206,3 +207,8 @@ def _summary(trade: Trade) -> Iterator[str]:
             yield f"Choice: {choice.name}, for a worst case of {at_least(choice.result)}."
             if choice.if_confirmed is not None:
                 yield f"  If the venue confirms the failed fill after all: {at_least(choice.if_confirmed)}."
+
+
+def _profit_of(trade: Trade) -> Decimal:
+    """What a trade came to or, until it ends, what it is expected to."""
+    return (trade.actual_profit or Decimal(0)) if trade.is_finished else trade.expected_profit

@@ -29,7 +29,7 @@ def is_due(channel: AlertChannel) -> bool:
 
 def for_person(user: User) -> text.Alert:
     paragraphs = [f"{status_of(agent)}\n{_last_day(agent)}" for agent in agents_of(user)]
-    return text.Alert(f"Dutchbook: {_('Your daily summary')}", "\n\n".join(paragraphs) or no_agents())
+    return text.Alert("Dutchbook: " + _("Your daily summary"), "\n\n".join(paragraphs) or no_agents())
 
 
 def agents_of(user: User) -> list[Agent]:

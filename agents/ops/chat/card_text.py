@@ -55,13 +55,13 @@ def outcome(trade: Trade) -> str:
 def _opening(card: Card) -> Iterator[str]:
     trade, returns_at = card.trade, card.basket.returns_at
     if trade.edge:
-        yield f"{_('Net edge')} {at_least(trade.edge.net)}"
-    yield f"{_('Worst-case profit after fees')}: {at_least(trade.expected_profit)}"
-    yield f"{_('Cash needed')}: {dollars(card.basket.outlay)}"
+        yield _fact(_("Net edge"), at_least(trade.edge.net))
+    yield _fact(_("Worst-case profit after fees"), at_least(trade.expected_profit))
+    yield _fact(_("Cash needed"), dollars(card.basket.outlay))
     when = formats.date_format(timezone.localtime(returns_at), _("M j, Y")) if returns_at else _("Unknown")
-    yield f"{_('Comes back')}: {when}"
+    yield _fact(_("Comes back"), when)
     if trade.leg_risk is not None:
-        yield f"{_('If a leg fails')}: {_('Lose about %(loss)s') % {'loss': dollars(trade.leg_risk)}}"
+        yield _fact(_("If a leg fails"), _("Lose about %(loss)s") % {"loss": dollars(trade.leg_risk)})
     yield str(card.window)
     yield card.why_it_wins
     if card.rests_on:
@@ -71,9 +71,9 @@ def _opening(card: Card) -> Iterator[str]:
 def _ending(card: Card) -> Iterator[str]:
     trade = card.trade
     if trade.sale:
-        yield f"{_('Against holding, after fees')} {at_least(trade.expected_profit)}"
-        yield f"{_('Selling brings')}: {at_least(trade.amount)}"
-        yield f"{_('Holding is worth')}: {at_least(card.worth_of_holding)}"
+        yield _fact(_("Against holding, after fees"), at_least(trade.expected_profit))
+        yield _fact(_("Selling brings"), at_least(trade.amount))
+        yield _fact(_("Holding is worth"), at_least(card.worth_of_holding))
         if trade.part < 1:
             yield _("It sells %s of the position.") % f"{plain(round(trade.part * 100, 1))}%"
     else:
@@ -95,6 +95,10 @@ def _leg(leg: CardLeg, *, is_buy: bool) -> str:
     return f"{linked}\n{escape(' · '.join(filter(None, [order, leg.place])))}"
 
 
+def _fact(label: str, value: str) -> str:
+    return f"{label}: {value}"
+
+
 def _cents(price: Decimal) -> str:
     return f"{plain(round(price * 100, 2))}¢"
 
@@ -110,10 +114,10 @@ def _warnings(card: Card) -> Iterator[str]:
             "It returns far more than arbitrage pays. The usual cause is a wrong relation: read the rules."
         )
     if card.profit_if_cancelled is None:
-        yield f"{_('If it is cancelled')}: {_('The rules do not say')}"
+        yield _fact(_("If it is cancelled"), _("The rules do not say"))
     elif card.basket.loses_if_cancelled:
         result = _("As bad as %(result)s") % {"result": at_least(card.profit_if_cancelled)}
-        yield f"{_('If it is cancelled')}: {result}"
+        yield _fact(_("If it is cancelled"), result)
     verdicts: dict[str, str] = {
         "": _("The panel is comparing the rules."),
         Verdict.NOT_COMPARED: _("The panel found no term to compare."),

@@ -30,7 +30,7 @@ def test_a_card_is_made_smaller_and_approved_and_then_shows_the_result(bench, ch
     phone = chat.link(ada := bench.person("ada"))
     trade = propose(bench, chat)
     [_, card] = phone.heard
-    assert card.text.startswith(f"Net edge ${trade.edge.net:.2f}\n")
+    assert card.text.startswith(f"Net edge: ${trade.edge.net:.2f}\n")
     assert "Cash needed: $90.00" in card.text
     assert card.text.count("Buy 100 No at 45¢") == 2
     assert "paper funds, simulated prices" in card.text
