@@ -1,35 +1,30 @@
-"""Screening and solving against a loop over oracle3's checker: profit found, and time taken."""
+"""A new process's first scan against a loop over oracle3's checker: profit found, and time taken."""
 
 import gc
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
+from typing import NamedTuple
 
-from agents.arbitrage.screen import Screen
-from agents.arbitrage.solver import best_basket
-from agents.markets.book import Book
-from agents.markets.market import Market
+from agents.arbitrage.scan import baskets_in
 from agents.markets.recording import read_recording
 from agents.relations.files import read_relations
-from agents.relations.groups import Group, groups_of
-from benchmarks.measuring import Report, cpu_seconds, race, recording_path
+from agents.relations.groups import groups_of
+from benchmarks.measuring import Report, cpu_seconds, recording_path, sizes
 
 # Worked out by an integer program over every allowed outcome, with fees and minimum orders.
 OPTIMUM = 2767.28
-ROUNDS = 9
+TARGET = 6
 
 
-def screen_and_solve(
-    groups: Iterable[Group], markets: Mapping[str, Market], books: Mapping[str, Book]
-) -> float:
-    passed = (group for group in groups if Screen(group, markets).passes(books))
-    baskets = (best_basket(group, markets, books) for group in passed)
-    return float(sum(basket.worst_case_profit for basket in baskets if basket))
+class Lap(NamedTuple):
+    share: float
+    first: float
+    again: float
 
 
-def main() -> None:
-    if not find_spec("oracle3"):
-        print("Skipped: this benchmark needs its peer. Run: pip install --no-deps oracle3==1.2.2")
-        return
+def laps() -> dict[str, Lap]:
+    """Each rival's share of the optimum, and its CPU time on its first and second turn in this process."""
     from benchmarks.peer_loop import PeerLoop, with_consequences
 
     path = recording_path("synthetic-1000")
@@ -40,31 +35,38 @@ def main() -> None:
     groups, implied = groups_of(stated), with_consequences(stated)
     # Neither side should be charged for the collector's walks over the loaded recording.
     gc.freeze()
-
     rivals: dict[str, Callable[[], float]] = {
-        "ours": lambda: screen_and_solve(groups, markets, books),
-        "stated": lambda: PeerLoop(markets, books).profit(stated),
+        "ours": lambda: float(sum(each.worst_case_profit for _, each in baskets_in(groups, markets, books))),
         "implied": lambda: PeerLoop(markets, books).profit(implied),
+        "stated": lambda: PeerLoop(markets, books).profit(stated),
     }
-    first = cpu_seconds(rivals["ours"])
-    seconds = race(rivals, ROUNDS)
-    share = {name: work() / OPTIMUM for name, work in rivals.items()}
-    ratio = {name: taken / seconds["ours"] for name, taken in seconds.items()}
+    first = {name: cpu_seconds(work) for name, work in rivals.items()}
+    return {name: Lap(work() / OPTIMUM, first[name], cpu_seconds(work)) for name, work in rivals.items()}
 
-    report = Report(f"synthetic-1000: CPU time, best of {ROUNDS}")
+
+def main() -> None:
+    if not find_spec("oracle3"):
+        print("Skipped: this benchmark needs its peer. Run: pip install --no-deps oracle3==1.2.2")
+        return
+    recording_path("synthetic-1000")
+    rounds = sizes(__doc__, rounds=7).rounds
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        runs = [pool.submit(laps).result() for _ in range(rounds)]
+    ours, implied, stated = (
+        Lap(*map(min, zip(*(run[name] for run in runs), strict=True)))
+        for name in ("ours", "implied", "stated")
+    )
+
+    report = Report(f"synthetic-1000: CPU time, best of {rounds} new processes")
     report.check(
-        "Dutchbook: share of the optimum", f"{share['ours']:.2%}", target="99.5%", met=share["ours"] >= 0.995
+        "Dutchbook: share of the optimum", f"{ours.share:.2%}", target="99.9%", met=ours.share >= 0.999
     )
-    report.note("Dutchbook: screen, solve and verify", f"{seconds['ours'] * 1000:.0f} ms")
-    report.note("  the first time, with no shape known", f"{first * 1000:.0f} ms")
-    report.note("Peer, stated relations only", f"{share['stated']:.0%} in {seconds['stated'] * 1000:.0f} ms")
-    report.note("  Dutchbook is faster by", f"{ratio['stated']:.1f}x")
-    report.note(
-        "Peer, also given what they imply", f"{share['implied']:.0%} in {seconds['implied'] * 1000:.0f} ms"
-    )
-    report.check(
-        "  Dutchbook is faster by", f"{ratio['implied']:.1f}x", target="3x", met=ratio["implied"] >= 3
-    )
+    report.note("Dutchbook: first scan; again", f"{ours.first * 1000:.0f} ms; {ours.again * 1000:.0f} ms")
+    report.note("Peer, stated relations only", f"{stated.share:.0%} in {stated.first * 1000:.0f} ms")
+    report.note("Peer, also given what they imply", f"{implied.share:.0%} in {implied.first * 1000:.0f} ms")
+    ratio = implied.first / ours.first
+    report.check("  The first scan is faster by", f"{ratio:.1f}x", target=f"{TARGET}x", met=ratio >= TARGET)
+    report.note("  A later one", f"{implied.again / ours.again:.1f}x")
     report.finish()
 
 

@@ -19,6 +19,8 @@ def cancelled_payout(proof: Position, all_relations: Iterable[Relation]) -> Deci
     The proof's own relations speak first, since a term can be unknown only beside a certain other market.
     """
     terms = _yes_payouts(all_relations) | _yes_payouts(proof.relations)
+    if not terms:
+        return None
     held = {market for market, _ in proof.shares}
     if not any(pays is not None for market in held for pays in terms.get(market, ())):
         return None

@@ -2,48 +2,64 @@
 
 from collections.abc import Mapping
 from math import inf
+from operator import add
 
-from agents.arbitrage.logic import shape_of
-from agents.arbitrage.quotes import prices_under
+from agents.arbitrage.logic import Shape
+from agents.arbitrage.margins import BookMargins, margins_under
 from agents.markets.book import Book
 from agents.markets.market import Market
-from agents.relations.groups import Group
 
 
 class Gaps:
-    def __init__(self, group: Group, markets: Mapping[str, Market]) -> None:
-        self.relations = [relation for relation in group.relations if relation.trusted]
-        self.shape, numbers = shape_of(self.relations, group.markets)
-        self.markets = list(numbers)
-        self._for_sale = [
-            (2 * number, name, prices_under(market.fees.rate, market.fees.exponent))
-            for name, number in numbers.items()
-            if (market := markets.get(name)) and market.tradable
-        ]
+    # A watcher keeps one for each group of the venue.
+    __slots__ = ("_margins", "markets", "shape")
+
+    def __init__(self, shape: Shape, numbered: tuple[str, ...], markets: Mapping[str, Market]) -> None:
+        """`numbered` has the ids of the shape's markets, in the order of their numbers."""
+        self.shape, self.markets = shape, numbered
+        # None for a market that is not for sale.
+        self._margins: list[BookMargins | None] = []
+        fees = margins = None
+        for market in map(markets.get, numbered):
+            if market is None or not market.tradable:
+                self._margins.append(None)
+                continue
+            if market.fees is not fees:
+                fees = market.fees
+                margins = margins_under(fees.rate, fees.exponent)
+            self._margins.append(margins)
 
     def floors(self, books: Mapping[str, Book]) -> list[float]:
         """For each literal, the chance below which buying its opposite would pay."""
         floors = [0.0] * (2 * self.shape.size)
-        for yes, name, prices in self._for_sale:
-            if book := books.get(name):
-                if book.bids and (floor := prices[book.bids[0][0]][1]) > 0:
-                    floors[yes] = floor
-                if book.asks and (floor := 1 - prices[book.asks[0][0]][0]) > 0:
-                    floors[yes + 1] = floor
+        yes = 0
+        for book, margins in zip(map(books.get, self.markets), self._margins):  # noqa: B905 (a keyword is slow)
+            if book is not None and margins is not None:
+                if levels := book.bids:
+                    floors[yes] = margins[0][levels[0][0]]
+                if levels := book.asks:
+                    floors[yes + 1] = margins[1][levels[0][0]]
+            yes += 2
         return floors
 
     def of_each_constraint(self, floors: list[float]) -> list[float]:
         """Each relation's edge, in dollars a share after fees. Below zero, it is a miss."""
-        return [
-            max(
-                sum([floors[literal] for literal in literals]) - 1 if most else -inf,
-                1 - sum([1 - floors[literal ^ 1] for literal in literals]) if least else -inf,
-            )
-            for most, least, literals in self.shape.constraints
-        ]
+        gaps = []
+        for most, least, literals in self.shape.constraints:
+            too_dear = too_cheap = -inf
+            if most:
+                too_dear = -1.0
+                for literal in literals:
+                    too_dear += floors[literal]
+            if least:
+                too_cheap = 1.0
+                for literal in literals:
+                    too_cheap -= 1 - floors[literal ^ 1]
+            gaps.append(too_dear if too_dear > too_cheap else too_cheap)
+        return gaps
 
     def widest(self, floors: list[float]) -> float:
         gaps = self.of_each_constraint(floors)
         # A market's own spread says nothing about how near a relation is, unless the book is crossed.
-        own = max((floors[yes] + floors[yes + 1] - 1 for yes, _, _ in self._for_sale), default=-1.0)
+        own = max(map(add, floors[::2], floors[1::2]), default=0.0) - 1
         return max([*gaps, own] if own > 0 or not gaps else gaps)

@@ -1,12 +1,16 @@
 """Which relations a proof rests on, so that a person has few to check."""
 
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
+from decimal import Decimal
+from functools import reduce
+from operator import and_
 
 from agents.arbitrage.logic import Constraint
 from agents.arbitrage.position import Position
 from agents.arbitrage.program import Program, Shelf
+from agents.arbitrage.truth_tables import MOST_MARKETS, TruthTable
 from agents.arbitrage.webs import web_of
 from agents.arbitrage.worlds import TangledRelations, compact_worlds, require_possible
 from agents.relations.relation import Basis
@@ -15,6 +19,9 @@ from agents.relations.relation import Basis
 # Stopping early leaves a spare relation in the proof, and never takes a needed one out.
 MOST_OUTCOMES_TRIED = 4_000
 SUREST_FIRST = (Basis.VENUE, Basis.STRUCTURE, Basis.PERSON, Basis.MODEL)
+
+# Given some relations by number: those of them that matter, or None if they lower the worst payout.
+Trial = Callable[[list[int]], list[int] | None]
 
 
 def provable(position: Position) -> Position:
@@ -40,27 +47,55 @@ def pared(position: Position) -> Position:
     if worst == position.unhedged_payout():
         return position.under([])
     constraints, held = position.shape.constraints, set(position.literals)
-    kept = _binding(list(range(len(constraints))), constraints, held)
-
-    def suffice(some: list[int]) -> bool:
-        with suppress(TangledRelations):
-            return bool(some) and position.under(some).worst_payout() == worst
-        return False
-
+    if len(constraints) == 1:
+        return position
     # Most proofs need no market besides those that are held, and one trial then rules out all others.
     either_side = held.union([literal ^ 1 for literal in held])
-    direct = [i for i in kept if either_side.issuperset(constraints[i][2])]
-    if len(direct) < len(kept) and suffice(direct):
+    kept = [i for i, (_, _, literals) in enumerate(constraints) if either_side.issuperset(literals)]
+    trial = _trial_of(position, worst, kept)
+    if direct := len(kept) < len(constraints) and trial(kept):
         kept = direct
-    effort = 0
+    elif len(kept) < len(constraints) or isinstance(trial, _MappedTrial):
+        kept = _binding(list(range(len(constraints))), constraints, held)
+        trial = _trial_of(position, worst, kept)
     relations = position.relations
     doubts = [(not relations[i].verified, SUREST_FIRST.index(relations[i].basis), i) for i in kept]
     for *_, doubted in sorted(doubts, reverse=True):
-        if effort < MOST_OUTCOMES_TRIED and doubted in kept:
-            effort += sum([len(constraints[i][2]) for i in kept])
-            if suffice(rest := _binding([i for i in kept if i != doubted], constraints, held)):
-                kept = rest
+        if doubted in kept:
+            kept = trial([i for i in kept if i != doubted]) or kept
     return position.under(kept)
+
+
+def _trial_of(position: Position, worst: Decimal, kept: list[int]) -> Trial:
+    """The quickest way to try subsets of `kept`. With few markets, they must forbid every worse payout."""
+    constraints = position.shape.constraints
+    markets = {literal >> 1 for i in kept for literal in constraints[i][2]}
+    markets.update([literal >> 1 for literal in position.literals])
+    if len(markets) <= MOST_MARKETS:
+        table = TruthTable(markets)
+        worse = table.paying_under(worst, zip(position.literals, position.shares.values(), strict=True))
+        if worse is not None:
+            allowed = {i: table.allowed_by(constraints[i]) for i in kept}
+            return lambda some: None if reduce(and_, map(allowed.__getitem__, some), worse) else some
+    return _MappedTrial(position, worst)
+
+
+class _MappedTrial:
+    """Tries relations by mapping their worlds. Once it has spent its effort, no more are found to suffice."""
+
+    def __init__(self, position: Position, worst: Decimal) -> None:
+        self._position, self._worst, self._effort = position, worst, 0
+
+    def __call__(self, some: list[int]) -> list[int] | None:
+        constraints = self._position.shape.constraints
+        if self._effort >= MOST_OUTCOMES_TRIED:
+            return None
+        self._effort += sum([len(constraints[i][2]) for i in some])
+        some = _binding(some, constraints, set(self._position.literals))
+        with suppress(TangledRelations):
+            if some and self._position.under(some).worst_payout() == self._worst:
+                return some
+        return None
 
 
 def _binding(kept: list[int], constraints: Sequence[Constraint], held: set[int]) -> list[int]:

@@ -6,6 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from agents.arbitrage.basket import Leg
 from agents.markets.book import Book, Level, walk
 from agents.markets.market import MINIMUM_BUY, Market, Side
+from agents.money import ZERO
 
 # The venue sizes orders in hundredths of a share.
 SHARE_STEP = Decimal("0.01")
@@ -13,8 +14,16 @@ SHARE_STEP = Decimal("0.01")
 
 def price_buy(market: Market, book: Book, side: Side, shares: Decimal) -> Leg | None:
     """Buying exactly `shares`, cheapest level first. None where the book is too thin."""
-    leg = _leg(market, side, walk(book.offers(side), shares))
-    return leg if leg and leg.shares == shares else None
+    # The solver prices every leg here, so only the levels that it takes are mirrored.
+    is_no, fee_of = side is Side.NO, market.fees.fee
+    wanted, cost, fee = shares, ZERO, ZERO
+    for price, size in (book.bids if is_no else book.asks) if shares > 0 else ():
+        limit, taken = 1 - price if is_no else price, size if size <= wanted else wanted
+        cost += taken * limit
+        fee += fee_of(taken, limit)
+        if not (wanted := wanted - taken):
+            return Leg(market.id, side, shares - wanted, limit, cost, fee)
+    return None
 
 
 def price_sale(market: Market, book: Book, side: Side, shares: Decimal) -> Leg | None:

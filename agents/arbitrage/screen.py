@@ -5,12 +5,13 @@ included, then every purchase loses on average under that mix, and so in at leas
 says no only when it has found such a mix.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from operator import le
 
 from agents.arbitrage.gaps import Gaps
+from agents.arbitrage.greedy import method_for
 from agents.arbitrage.logic import Shape, shape_of
 from agents.arbitrage.program import Program, Shelf
 from agents.arbitrage.shortcuts import NOISE, Shortcut, shortcut_for
@@ -27,12 +28,14 @@ class Screen:
     Built once for a group, then asked whenever one of its books changes.
     """
 
+    __slots__ = ("_chances", "_gaps", "_possible", "_shortcut")
+
     def __init__(self, group: Group, markets: Mapping[str, Market]) -> None:
-        self._gaps = Gaps(group, markets)
-        self._shape = self._gaps.shape
-        self._possible, self._shortcut = _plan(self._shape)
+        shape, numbers = shape_of([each for each in group.relations if each.trusted], group.markets)
+        shape, self._possible, self._shortcut = _plan(shape)
+        self._gaps = Gaps(shape, tuple(numbers), markets)
         # The chances under the last mix that took a program to find. Most changes of a book leave it good.
-        self._chances: list[float] = []
+        self._chances: Sequence[float] = ()
 
     def passes(self, books: Mapping[str, Book]) -> bool:
         """Whether the books are worth solving.
@@ -61,7 +64,7 @@ class Screen:
         shelves = [
             Shelf(literal ^ 1, [1 - floor], [1.0]) for literal, floor in enumerate(floors) if floor > 0
         ]
-        program = Program(self._shape, shelves)
+        program = Program(self._gaps.shape, shelves)
         profit = program.solve()
         if profit is None or profit > NOISE:
             return False
@@ -70,8 +73,10 @@ class Screen:
 
 
 @lru_cache(maxsize=8192)
-def _plan(shape: Shape) -> tuple[bool, Shortcut | None]:
-    return (True, shortcut_for(shape)) if possible(shape) else (False, None)
+def _plan(shape: Shape) -> tuple[Shape, bool, Shortcut | None]:
+    """The shape itself, of which all screens then share one copy; whether it is possible; its shortcut."""
+    is_possible = bool(method_for(shape) or possible(shape))
+    return shape, is_possible, shortcut_for(shape) if is_possible else None
 
 
 def violated(relation: Relation, books: Mapping[str, Book]) -> Decimal:

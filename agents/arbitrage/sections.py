@@ -6,6 +6,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from agents.arbitrage.gaps import Gaps
+from agents.arbitrage.logic import shape_of
 from agents.markets.book import Book
 from agents.markets.market import Market
 from agents.relations.groups import Group
@@ -36,7 +37,9 @@ class Sections:
     """
 
     def __init__(self, group: Group, markets: Mapping[str, Market], limit: Limit) -> None:
-        self._gaps, self._limit = Gaps(group, markets), limit
+        self._relations = [relation for relation in group.relations if relation.trusted]
+        shape, numbers = shape_of(self._relations, group.markets)
+        self._gaps, self._limit = Gaps(shape, tuple(numbers), markets), limit
         self._ties_of: defaultdict[int, list[int]] = defaultdict(list)
         for number, (_, _, literals) in enumerate(self._gaps.shape.constraints):
             for literal in literals:
@@ -68,5 +71,5 @@ class Sections:
                 waiting += self._ties_of[literal >> 1]
         return Group(
             tuple(sorted(self._gaps.markets[number] for number in members)),
-            tuple(self._gaps.relations[number] for number in sorted(taken)),
+            tuple(self._relations[number] for number in sorted(taken)),
         )

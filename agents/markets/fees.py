@@ -13,7 +13,10 @@ class FeeSchedule:
 
     def per_share(self, price: Decimal) -> Decimal:
         variance = price * (1 - price)
-        return self.rate * variance**self.exponent if variance else Decimal(0)
+        if not variance:
+            return Decimal(0)
+        # A power is slow, even the first.
+        return self.rate * (variance if self.exponent == 1 else variance**self.exponent)
 
     def fee(self, shares: Decimal, price: Decimal) -> Decimal:
         """The fee for one match. The venue does not say which way it rounds, so this rounds up."""

@@ -119,7 +119,8 @@ def delete_recording(request: HttpRequest, user: User, agent_id: int) -> str:
 @action
 def start(request: HttpRequest, user: User, agent_id: int) -> HttpResponse:
     agent, asked = permissions.get_agent(user, agent_id), _cleaned(BacktestForm(request.POST, request.FILES))
-    name = request.POST.get("recording", "")
+    if not (name := request.POST.get("recording")):
+        raise Refused(gettext("Make a recording first"))
     base = jobs.base_trial(user, agent, name, desk_relations=asked["desk_relations"])
     backtest = jobs.start(user, agent, *_compared(replace(base, holdout=asked["holdout"]), asked))
     return go_to(request, reverse("backtest", args=[backtest.pk]), gettext("The backtest has started."))

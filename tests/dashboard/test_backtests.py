@@ -99,7 +99,7 @@ def test_a_recording_is_offered_once_it_is_made_and_can_be_deleted(bench, client
     running.run(job, desk_is_up=lambda: True)
     assert RecordingJob.objects.get().status == "done"
     assert len(last_scene(tapes.get(bench.stored, job.name).folder).books) > 200
-    assert f'<option value="{job.name}" selected>' in client.get("/backtests/").text
+    assert f'<option value="{job.name}">' in client.get("/backtests/").text
     client.post(f"/agents/{bench.agent.pk}/record/delete/", {"recording": job.name})
     assert [tape.name for tape in tapes.of(bench.stored)] == ["friday"]
 
