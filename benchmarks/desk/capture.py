@@ -5,19 +5,25 @@ the wall clock, less the round trip. Use an idle machine.
 """
 
 import argparse
+import math
 import random
 import time
 from typing import NamedTuple
 
-from benchmarks.desk.default_install import default_install
+import httpx
+
+from benchmarks.desk.default_install import DefaultInstall, default_install
 from benchmarks.desk.whole_venue.process import WholeVenue, Window, whole_venue
 from benchmarks.measuring import Report, percentile
+from tests.running_desk import wait_for
 
 BURST = 20
+PENDING = "SELECT id FROM agents_trade WHERE status = 'pending' AND kind = 'open'"
 # In seconds: between single windows, and for a desk to finish with one kind before the next.
 APART = (0.5, 1.5)
 REST = 5
-TARGET_SHARE, TARGET_MS = 0.95, 30
+WIDE_TRIALS, LONG_ROUND_TRIP_MS = 5, 100
+TARGET_SHARE, TARGET_MS, TARGET_APPROVAL_MS, TARGET_ROUND_TRIPS = 0.95, 30, 50, 2
 
 
 class Trials(NamedTuple):
@@ -25,21 +31,42 @@ class Trials(NamedTuple):
     bursts: list[Window]
     # Single windows again, with no delay between the desk and the venue.
     undelayed: list[Window]
+    # With ten legs, at the long round trip.
+    wide: list[Window]
+    # Each with the time at which its approval was sent, again with no delay.
+    approved: list[tuple[Window, float]]
 
 
-def plant(venue: WholeVenue, times: int, together: int, seconds: float) -> list[Window]:
+def plant(venue: WholeVenue, times: int, together: int, seconds: float, wide: bool = False) -> list[Window]:
     chance = random.Random(1)
     for _ in range(times):
-        venue.plant(together, seconds)
+        venue.plant(together, seconds, wide)
         time.sleep(chance.uniform(*APART) + (seconds + REST if together > 1 else 0))
     time.sleep(seconds + REST)
     return venue.windows()
 
 
+def approve(venue: WholeVenue, desk: DefaultInstall, times: int) -> list[tuple[Window, float]]:
+    """Approve each window's card through the API, a moment after it has appeared."""
+    desk.command("agents", "mode", "live", "oversight")
+    token = desk.json("users", "token", desk.username, "--scope", "live")["token"]
+    chance, sent_at = random.Random(1), []
+    with httpx.Client(base_url=f"{desk.url}/api/v1", headers={"Authorization": f"Bearer {token}"}) as api:
+        for _ in range(times):
+            venue.plant(1, 600)
+            [(trade,)] = wait_for(lambda: desk.rows(PENDING), "a card")
+            time.sleep(chance.uniform(*APART) / 2)
+            sent_at.append(time.time())
+            api.post(f"/trades/{trade}/approve/", json={}).raise_for_status()
+            time.sleep(chance.uniform(*APART) / 2)
+    time.sleep(REST)
+    return list(zip(venue.windows(), sent_at, strict=True))
+
+
 def run(options: argparse.Namespace, release: str) -> Trials:
     """Each desk gets a venue of its own, with the same windows. The first only warms it up."""
-    races = 1 + 2 * options.singles + BURST * options.bursts
-    with whole_venue(options.markets, races) as venue, default_install(venue, release) as desk:
+    races = 1 + 2 * options.singles + BURST * options.bursts + options.approvals
+    with whole_venue(options.markets, races, WIDE_TRIALS) as venue, default_install(venue, release) as desk:
         desk.go_live()
         desk.await_books()
         venue.set_load(changes_a_second=options.changes, round_trip=options.round_trip / 1000)
@@ -47,7 +74,11 @@ def run(options: argparse.Namespace, release: str) -> Trials:
         singles = plant(venue, options.singles, 1, options.seconds)
         bursts = plant(venue, options.bursts, BURST, options.seconds)
         venue.set_load(changes_a_second=options.changes, round_trip=0)
-        return Trials(singles, bursts, plant(venue, options.singles, 1, options.seconds))
+        undelayed = plant(venue, options.singles, 1, options.seconds)
+        venue.set_load(changes_a_second=options.changes, round_trip=LONG_ROUND_TRIP_MS / 1000)
+        wide = plant(venue, WIDE_TRIALS, 1, options.seconds, wide=True)
+        venue.set_load(changes_a_second=options.changes, round_trip=0)
+        return Trials(singles, bursts, undelayed, wide, approve(venue, desk, options.approvals))
 
 
 def judge(report: Report, name: str, trials: Trials, round_trip: float, *, has_targets: bool) -> None:
@@ -76,6 +107,16 @@ def judge(report: Report, name: str, trials: Trials, round_trip: float, *, has_t
             show(f"book to first order, {kind}", result, target, p95 <= TARGET_MS)
         elif windows:
             show(f"book to first order, {kind}", "no orders", target, False)
+    if times := [1000 * (each.first_order_at - at) for each, at in trials.approved if each.first_order_at]:
+        median, p95 = percentile(times, 0.5), percentile(times, 0.95)
+        result = f"median {median:.1f}, p95 {p95:.1f} ms, in {len(times)} of {len(trials.approved)}"
+        show("approval to first order", result, f"p95 {TARGET_APPROVAL_MS} ms", p95 <= TARGET_APPROVAL_MS)
+    spans = [
+        1000 * (max(at.values()) - min(at.values())) for at in (w.ordered_at for w in trials.wide if w.filled)
+    ]
+    trips = max(spans, default=math.inf) / LONG_ROUND_TRIP_MS
+    result = f"at most {trips:.1f} round trips, in {filled(trials.wide)}" if spans else "none filled"
+    show("first to last leg of ten", result, str(TARGET_ROUND_TRIPS), trips <= TARGET_ROUND_TRIPS)
 
 
 def main() -> None:
@@ -88,6 +129,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=3, help="that a window lasts")
     parser.add_argument("--singles", type=int, default=40, help="windows that open alone")
     parser.add_argument("--bursts", type=int, default=1, help=f"of {BURST} windows each")
+    parser.add_argument("--approvals", type=int, default=40, help="windows that wait for a person")
     parser.add_argument("--beside", metavar="COMMIT", help="another release to run, such as 61369b9")
     options = parser.parse_args()
     report = Report(f"Windows of {options.seconds:g} s among {options.markets:,} markets")

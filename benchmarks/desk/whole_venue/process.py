@@ -28,7 +28,7 @@ ORDERED_TOKEN = re.compile(rb'"tokenId":\s*"(\d+)"')
 # A race's YES bids add up to this, and while its window is open, to this.
 IN_LINE, OUT_OF_LINE = Decimal("0.98"), Decimal("1.06")
 SHARES = 40
-RIVALS = (2, 3, 3, 4, 5)
+RIVALS, WIDE = (2, 3, 3, 4, 5), 10
 # The share of background changes that move a best price.
 AT_THE_TOUCH = 0.15
 SETTLING_SECONDS = 2
@@ -57,7 +57,7 @@ class Window:
 class WholeVenue:
     """Lists `size` markets: copies of the census, and `races` in each of which one window can be planted."""
 
-    def __init__(self, size: int, races: int) -> None:
+    def __init__(self, size: int, races: int, wide_races: int) -> None:
         gc.disable()
         asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
         self._exchange = exchange = Exchange()
@@ -68,7 +68,8 @@ class WholeVenue:
         self._quoted = [market for market in exchange.markets.by_id.values() if market.bids and market.asks]
         self._activity = list(accumulate((1 + market.event.volume) ** 0.5 for market in self._quoted))
         volumes = [event.volume for event in exchange.markets.events.values() if event.volume >= 1000]
-        self._races = [self._race(self._chance.choice(volumes)) for _ in range(races)]
+        self._races = [self._race(self._chance.choice(RIVALS), volumes) for _ in range(races)]
+        self._wide_races = [self._race(WIDE, volumes) for _ in range(wide_races)]
         self._planted: list[tuple[Window, list[ListedMarket]]] = []
         self._window_of: dict[str, Window] = {}
         self._pulled: dict[tuple[ListedMarket, str], tuple[Decimal, Decimal]] = {}
@@ -90,9 +91,9 @@ class WholeVenue:
     def set_load(self, *, changes_a_second: int, round_trip: float) -> None:
         self._rate, self._delay.seconds = changes_a_second, round_trip / 2
 
-    def plant(self, count: int, seconds: float) -> None:
+    def plant(self, count: int, seconds: float, wide: bool = False) -> None:
         """Open this many windows together, each in a race that has had none."""
-        self._exchange.run(self._plant(count, seconds))
+        self._exchange.run(self._plant(self._wide_races if wide else self._races, count, seconds))
 
     def windows(self) -> list[Window]:
         """Those planted since the last call."""
@@ -109,17 +110,16 @@ class WholeVenue:
         self._chores = asyncio.gather(self._make_changes(), self._settle())
         return direct | delayed | {"market_stream": await self._channel.serve()}
 
-    def _race(self, volume: float) -> list[ListedMarket]:
-        count = self._chance.choice(RIVALS)
+    def _race(self, count: int, volumes: list[float]) -> list[ListedMarket]:
         bid = round(IN_LINE / count, 2)
         rivals = self._exchange.markets.race([IN_LINE - bid * (count - 1), *[bid] * (count - 1)], size=SHARES)
-        rivals[0].event.volume = volume
+        rivals[0].event.volume = self._chance.choice(volumes)
         self._listing.publish(rivals[0].event)
         return rivals
 
-    async def _plant(self, count: int, seconds: float) -> None:
+    async def _plant(self, races: list[list[ListedMarket]], count: int, seconds: float) -> None:
         for _ in range(count):
-            moved, *_ = rivals = self._races.pop()
+            moved, *_ = rivals = races.pop()
             self._exchange.loop.call_later(
                 seconds, self._exchange.markets.reprice, moved, dict(moved.bids), dict(moved.asks)
             )
@@ -173,6 +173,6 @@ _Host.register("WholeVenue", WholeVenue)
 
 
 @contextmanager
-def whole_venue(size: int, races: int = 0) -> Iterator[WholeVenue]:
+def whole_venue(size: int, races: int = 0, wide_races: int = 0) -> Iterator[WholeVenue]:
     with _Host(ctx=get_context("spawn")) as host:
-        yield host.WholeVenue(size, races)  # type: ignore[attr-defined]
+        yield host.WholeVenue(size, races, wide_races)  # type: ignore[attr-defined]
