@@ -67,7 +67,8 @@ class Executor:
         try:
             opened = self._open(agent, window, warm)
         except DutchbookError as refusal:
-            self._later(partial(_record, agent, window, refusal))
+            if self._windows.is_new_refusal(window, agent.pk, str(refusal)):
+                self._later(partial(_record, agent, window, refusal))
             return
         self._later(partial(_record, agent, window, opened.trade))
         if opened.lease:

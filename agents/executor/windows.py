@@ -12,6 +12,7 @@ class OpenWindows:
     def __init__(self) -> None:
         self._newest: dict[tuple[int, str], Window] = {}
         self._weighed: dict[tuple[int, str], Window] = {}
+        self._refusals: dict[tuple[int, str], dict[int, str]] = {}
 
     def add(self, window: Window) -> bool:
         """Keep a window, and say whether to weigh it: only a larger profit can overturn a refusal."""
@@ -25,8 +26,16 @@ class OpenWindows:
         return is_news
 
     def close(self, closed: Closed) -> None:
-        for known in (self._newest, self._weighed):
+        for known in (self._newest, self._weighed, self._refusals):
             known.pop((closed.feed_id, closed.group_key), None)
+
+    def is_new_refusal(self, window: Window, agent_id: int, reason: str) -> bool:
+        """Whether an agent's reason differs from the last that it gave while this window has been open."""
+        if self.newest(window) is None:
+            return True
+        reasons = self._refusals.setdefault((window.feed_id, window.group_key), {})
+        before, reasons[agent_id] = reasons.get(agent_id), reason
+        return reason != before
 
     def newest(self, window: Window) -> Window | None:
         """The same group's window as it is now, or None if it has closed."""

@@ -10,6 +10,7 @@ from datetime import timedelta
 
 from django.db.models import QuerySet
 
+from agents import messages
 from agents.errors import DutchbookError, Refused
 from agents.execution import queue, starting, statuses
 from agents.execution.queue import Origin
@@ -19,6 +20,8 @@ from agents.marketdata import catalogue, opportunities, relations
 from agents.marketdata.handover import Window
 from agents.markets.book import Book
 from agents.markets.market import Market
+from agents.messages.risk import Paused
+from agents.messages.strategy import Sizing
 from agents.messages.trades import NotQueued, Proposed
 from agents.models import Agent, Opportunity, Order, StoredMarket, Trade, TradeStatus
 from agents.money import total
@@ -74,13 +77,14 @@ def open_window(
     books = _books(agent, window, markets)
     with turn:
         if warm:
+            quote = None
             try:
                 quote = _quote(warm, window, window.basket.relations, markets, books)
                 return _commit(warm, quote, window, rows, newest)
-            except Overtaken:
-                raise
-            except Refused:
-                agent = Agent.objects.select_related("feed").get(pk=agent.pk)
+            except Refused as refusal:
+                if isinstance(refusal, Overtaken) or not (quote or _may_have_passed(refusal)):
+                    raise
+            agent = Agent.objects.select_related("feed").get(pk=agent.pk)
         if blocked := halts.why_not_opening(agent):
             raise Refused(blocked)
         trusted = relations.tradable(agent.feed, [relation.key for relation in window.basket.relations])
@@ -97,6 +101,11 @@ def record_outcome(agent: Agent, opportunity: Opportunity, outcome: Trade | Dutc
         opportunities.record_verdicts(agent, {key: Proposed.AS_TRADE(trade=outcome)}, edges, [key])
     elif not agent.trades.unfinished().filter(opportunity=key).exists():
         opportunities.record_verdicts(agent, {key: str(outcome)}, edges, [])
+
+
+def _may_have_passed(refusal: Refused) -> bool:
+    """Whether it rests on cash or markets that another trade held, and may have let go since."""
+    return any(messages.has(str(refusal), code) for code in (Sizing.NOTHING_FITS, Paused.BUSY))
 
 
 def _books(agent: Agent, window: Window, markets: Mapping[str, Market]) -> dict[str, Book]:
