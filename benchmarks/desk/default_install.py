@@ -62,7 +62,6 @@ class DefaultInstall(Desk):
 
     def go_live(self) -> None:
         """Hire a live agent in AUTO, and have the server sign its approvals."""
-        self.command("shell", "-c", RULES)
         needs_alerts = "--without-alerts" in self.command("wallet", "go-live", "--help").stdout
         options = ("--confirm", "real money", *["--without-alerts"] * needs_alerts)
         self.command("wallet", "go-live", "live", "--allocation", DOLLARS, *options)
@@ -71,6 +70,7 @@ class DefaultInstall(Desk):
         self.command("wallet", "sign", request)
         ready = "SELECT id FROM agents_agent WHERE funds = 'live' AND lifecycle = 'running'"
         wait_for(lambda: self.rows(f"{ready} AND wallet_problem = ''"), "the live agent")
+        self.command("shell", "-c", RULES)
         self.command("agents", "mode", "live", "auto")
 
     def megabytes(self) -> float:
