@@ -11,7 +11,7 @@ from agents.execution.wallet import key_requests, wallet_requests
 from agents.ops import maintenance
 from agents.ops.alerts import sending
 from agents.platform import heartbeats, rechecks
-from agents.research import review_runs
+from agents.research import advance_reviews, review_runs
 from agents.research.investigator import runs, searching
 from agents.risk import attempts
 from agents.strategy import lifecycle, loop_guard, schedule, waiting
@@ -48,6 +48,11 @@ def run_review(*, review_id: int) -> None:
 def run_slow_review(*, review_id: int) -> None:
     """Run a review under a name that is routed to the worker for models."""
     run_review(review_id=review_id)
+
+
+@shared_task
+def review_ahead() -> None:
+    advance_reviews.request_some()
 
 
 @shared_task

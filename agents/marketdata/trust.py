@@ -73,6 +73,9 @@ def suspend_rewritten(feed: StoredFeed, markets: Iterable[StoredMarket]) -> None
     """
     for market in markets:
         rows = market.relations.exclude(basis=Basis.VENUE)
+        # The panel compares a market with its siblings, so their reviews are out of date too.
+        siblings = feed.markets.filter(event_id=market.event_id)
+        feed.relations.filter(markets__in=siblings).exclude(reviewed_with="").update(reviewed_with="")
         suspend(feed, rows, Trust.REWRITTEN(question=market.question))
 
 

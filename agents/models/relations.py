@@ -50,6 +50,8 @@ class StoredRelation(models.Model):
     unread = models.JSONField(default=list, blank=True)
     template = models.CharField(max_length=24, blank=True, db_index=True)
     verified_by = models.CharField(max_length=8, choices=Grounds, blank=True)
+    # The panel's settings under which its reviews were requested, for its markets' text as it is now.
+    reviewed_with = models.CharField(max_length=40, blank=True, editable=False)
     # False once discovery stops finding it, as when its markets close or a new rung replaces it.
     current = models.BooleanField(default=True)
     created_at = models.DateTimeField()

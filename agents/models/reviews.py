@@ -37,6 +37,8 @@ class Review(Leased):
     setup = models.JSONField()
     settings = models.JSONField()
     uses_model = models.BooleanField()
+    # Whether it was requested before any trade needed it, so that no agent waits for it.
+    in_advance = models.BooleanField(default=False)
     relations = models.ManyToManyField(StoredRelation, related_name="reviews")
     trades = models.ManyToManyField(Trade, related_name="reviews")
     drill = models.ForeignKey(Drill, models.CASCADE, null=True, related_name="games")

@@ -8,7 +8,7 @@ from django.conf import settings
 from agents.ops import pruning, watchdog
 from agents.ops.backups import files
 from agents.platform import checkpoints, clock, periodic
-from agents.research import rehearsals
+from agents.research import advance_reviews, rehearsals
 
 logger = logging.getLogger(__name__)
 
@@ -28,5 +28,6 @@ def run_due() -> None:
 
 def prune() -> None:
     counts = pruning.prune() | {"checkpoint threads": checkpoints.prune(clock.now() - KEEP_CHECKPOINTS)}
+    counts["unused reviews"] = advance_reviews.forget_unused()
     if deleted := [f"{count} {name}" for name, count in counts.items() if count]:
         logger.info("Pruned %s.", ", ".join(deleted))

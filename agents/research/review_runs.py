@@ -19,7 +19,6 @@ MOST_ATTEMPTS = 3
 # The worker for models can be busy for minutes, and sending again would only lengthen its queue.
 SLOW_PATIENCE = timedelta(seconds=30)
 KEPT_FOR = timedelta(days=30)
-NO_OBJECTION = (Verdict.SOUND, Verdict.NOT_COMPARED)
 
 
 def claim(review_id: int) -> leases.Lease | None:
@@ -70,7 +69,7 @@ def release_trades(review: Review) -> None:
 def wake_due() -> None:
     """Send again what seems to be lost, and what a dead worker has left."""
     now = clock.now()
-    is_quick = Q(uses_model=False, drill=None)
+    is_quick = Q(uses_model=False, drill=None, in_advance=False)
     overdue = Q(queued_at__lte=now - SLOW_PATIENCE) | is_quick & Q(queued_at__lte=now - commands.PATIENCE)
     for review in Review.objects.filter(leases.unheld(), overdue, finished_at=None).defer(*reviews.BULKY):
         reviews.send(review)
@@ -83,12 +82,14 @@ def _conclude(review: Review, verdict: str, ending: str) -> None:
         if following := review.drill.games.filter(queued_at=None).order_by("pk").first():
             reviews.send(following)
         return
-    if verdict not in NO_OBJECTION:
+    review.refresh_from_db(fields=["in_advance"])
+    if verdict not in reviews.NO_OBJECTION and not review.in_advance:
         message = ReviewEvent.VERDICT(review=review, title=review.title, verdict=verdict, ending=ending)
         events.record(None, f"review.{verdict}", message, level=events.Level.WARNING)
     objections.uphold(review)
-    _wake_agents(review.feed)
-    old = Review.objects.filter(finished_at__lt=clock.now() - KEPT_FOR, verdict__in=NO_OBJECTION)
+    if not review.in_advance:
+        _wake_agents(review.feed)
+    old = Review.objects.filter(finished_at__lt=clock.now() - KEPT_FOR, verdict__in=reviews.NO_OBJECTION)
     old.filter(trades=None, drill=None).only("pk").delete()
 
 

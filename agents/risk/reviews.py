@@ -27,6 +27,7 @@ BULKY = ("setup", "settings", "transcript")
 MOST_RELATIONS = 40
 # More reviews than this at once go to the slow worker, so that cycles never queue behind them.
 FEW_RELATIONS = 5
+NO_OBJECTION = (Verdict.SOUND, Verdict.NOT_COMPARED)
 # No real event has more markets than this.
 MOST_SIBLINGS_READ = 300
 
@@ -35,12 +36,21 @@ def panel_settings() -> Settings:
     return _read_once(settings.PANEL_FILE)
 
 
-def request(feed: StoredFeed, relations: Iterable[Relation]) -> list[Review]:
+def fingerprint() -> str:
+    endpoint = settings.MODEL_ENDPOINT
+    return panel_settings().fingerprint(endpoint.model if endpoint else "")
+
+
+def request(feed: StoredFeed, relations: Iterable[Relation], *, in_advance: bool = False) -> list[Review]:
     """The reviews that these stored relations need. Those that are new are queued, and the others applied."""
     keys = [relation.key for relation in relations if relation.basis is not Basis.VENUE]
     rows = [row for batch in catalogue.batches(keys) for row in feed.relations.filter(key__in=batch)]
     if not rows:
         return []
+    if all(row.reviewed_with == fingerprint() for row in rows):
+        known = list(Review.objects.filter(relations__in=rows).defer(*BULKY).distinct())
+        if all(review.verdict in NO_OBJECTION for review in known):
+            return known
     named = catalogue.rows(feed, (market for row in rows for market in row.relation.markets))
     markets = {key: row.market for key, row in named.items()}
     for event in {row.event_id for row in named.values()}:
@@ -49,11 +59,12 @@ def request(feed: StoredFeed, relations: Iterable[Relation]) -> list[Review]:
     needed = {
         review.pk: review
         for number, row in enumerate(rows)
-        for review in _reviews_of(feed, row, markets, is_urgent=number < FEW_RELATIONS)
+        for review in _reviews_of(feed, row, markets, is_urgent=number < FEW_RELATIONS, in_advance=in_advance)
     }
     for review in needed.values():
         # A relation that is newer than its markets' review has yet to be given its verdict.
         objections.uphold(review)
+    feed.relations.filter(pk__in=[row.pk for row in rows]).update(reviewed_with=fingerprint())
     return list(needed.values())
 
 
@@ -84,7 +95,7 @@ def require_finished(trade: Trade) -> None:
 def send(review: Review, *, is_urgent: bool = True) -> None:
     """Queue a review's task. One without a model gates a trade, so it never waits behind a model."""
     Review.objects.filter(pk=review.pk).update(queued_at=clock.now())
-    is_slow = review.uses_model or review.drill_id is not None or not is_urgent
+    is_slow = review.uses_model or review.drill_id is not None or review.in_advance or not is_urgent
     dispatch.after_commit("run_slow_review" if is_slow else "run_review", review_id=review.pk)
 
 
@@ -95,25 +106,29 @@ def _verdicts(opening: Trade) -> set[str]:
 
 
 def _reviews_of(
-    feed: StoredFeed, row: StoredRelation, markets: dict[str, Market], *, is_urgent: bool
+    feed: StoredFeed, row: StoredRelation, markets: dict[str, Market], *, is_urgent: bool, in_advance: bool
 ) -> list[Review]:
     seated = tables.seat([markets[key] for key in row.relation.markets], markets.values(), row.reader)
-    needed = [_review_of(feed, table, is_urgent=is_urgent) for table in seated]
+    needed = [_review_of(feed, table, is_urgent=is_urgent, in_advance=in_advance) for table in seated]
     if {review.pk for review in needed} != set(row.reviews.values_list("pk", flat=True)):
         row.reviews.set(needed)
     return needed
 
 
-def _review_of(feed: StoredFeed, table: tables.Table, *, is_urgent: bool) -> Review:
-    chosen, endpoint = panel_settings(), settings.MODEL_ENDPOINT
-    key = f"{table.key}:{chosen.fingerprint(endpoint.model if endpoint else '')}"
+def _review_of(feed: StoredFeed, table: tables.Table, *, is_urgent: bool, in_advance: bool) -> Review:
+    chosen, key = panel_settings(), f"{table.key}:{fingerprint()}"
     if known := feed.reviews.filter(key=key, drill=None).defer(*BULKY).first():
+        if known.in_advance and not in_advance and not known.verdict:
+            Review.objects.filter(pk=known.pk).update(in_advance=False)
+            known.refresh_from_db(fields=["in_advance", "verdict"])
+            send(known, is_urgent=is_urgent)
         return known
     fields = {
         "title": title_of(table.markets),
         "setup": host.seat_table(table, chosen),
         "settings": to_json(chosen),
         "uses_model": chosen.uses_model,
+        "in_advance": in_advance,
         "created_at": clock.now(),
     }
     if not table.needs_a_vote:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from decimal import Decimal
 
 import pytest
 
@@ -8,9 +9,10 @@ from agents.execution import decisions
 from agents.marketdata import confirmation
 from agents.messages.reviews import Reviewing
 from agents.models import Agent, Review, Rule
+from agents.panel import tables
 from agents.panel.graph import Panel
 from agents.platform import commands, leases
-from agents.research import review_runs
+from agents.research import advance_reviews, review_runs
 from agents.strategy import manual_trades
 from tests.panel.ladders import ladder, reworded
 
@@ -151,3 +153,40 @@ def test_a_review_with_a_model_takes_the_slow_queue_and_says_when_it_fell_back(b
     assert settings.CELERY_TASK_ROUTES["agents.tasks.run_slow_review"] == {"queue": "models"}
     bench.work()
     assert "No model is configured" in bench.agent.trades.get().reviews.get().fallback
+
+
+def test_the_busiest_relations_are_reviewed_before_a_window_opens_in_them(bench, monkeypatch):
+    go_auto(bench)
+    list_ladder(bench, [replace(each, volume=Decimal(1000)) for each in ladder()])
+    bench.price("2", "0.01", "0.30")
+    leave_only_the_panel_to_object(bench)
+    bench.work()
+    tasks.review_ahead()
+    assert {name for name, _ in bench.queued} == {"run_slow_review"}
+    cycles = bench.agent.cycles
+    bench.work()
+    tasks.review_ahead()
+    assert (list(bench.queued), bench.agent.cycles) == ([], cycles)
+
+    monkeypatch.setattr(tables, "seat", None)
+    bench.start_executor()
+    bench.price("2", "0.55", "0.57")
+    bench.watch()
+    bench.work()
+    assert (bench.agent.trades.get().status, bench.agent.cycles) == ("filled", cycles)
+
+
+def test_a_window_hurries_a_review_that_was_requested_in_advance_and_unused_ones_are_forgotten(bench):
+    go_auto(bench)
+    list_ladder(bench, [replace(each, volume=Decimal(1000)) for each in ladder()])
+    leave_only_the_panel_to_object(bench)
+    bench.queued.clear()
+    tasks.review_ahead()
+    bench.queued.clear()
+    assert [trade.status for trade in bench.cycle()] == ["filled"]
+
+    Review.objects.update(in_advance=True)
+    Review.trades.through.objects.all().delete()
+    assert advance_reviews.forget_unused() == 0
+    bench.stored.relations.update(current=False)
+    assert advance_reviews.forget_unused() == 1
