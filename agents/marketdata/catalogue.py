@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import msgspec
 from django.db import transaction
+from django.db.models import Q
 
 from agents.errors import NotFound
 from agents.marketdata import trust
@@ -166,7 +167,7 @@ def _row(feed: StoredFeed, market: Market) -> StoredMarket:
 
 def _withdraw_warnings(feed: StoredFeed) -> None:
     """Take the warning of a dispute off each position in which none is left."""
-    warned = Position.objects.open().filter(agent__feed=feed, warning__code=Catalogue.DISPUTED)
+    warned = Position.objects.open().filter(Q(warning__code=Catalogue.DISPUTED), agent__feed=feed)
     for position in warned.with_holdings():
         if all(held.market.market.resolution is not Resolution.DISPUTED for held in position.holdings.all()):
             warned.filter(pk=position.pk).update(warning="")

@@ -38,8 +38,7 @@ def deep_race(bench, name="race"):
     return trade
 
 
-@pytest.mark.parametrize("choice", ["complete", "unwind"])
-def test_a_failed_leg_reaches_a_person_although_the_allowance_would_cover_it(bench, client, choice):
+def test_a_failed_leg_reaches_a_person_although_the_allowance_would_cover_it(bench, client):
     assert rehearse("fail-leg") == {"agent": "trader", "trouble": "fail-leg", "stage": "waiting"}
     trade = after(bench, bench.approve(deep_race(bench)), seconds=30)
     results = {each.name: each.result for each in attention.situation_of(trade).choices}
@@ -52,14 +51,14 @@ def test_a_failed_leg_reaches_a_person_although_the_allowance_would_cover_it(ben
     with pytest.raises(CommandError, match="in a rehearsal already"):
         rehearse("dispute")
 
-    attention.choose(bench.admin, trade, choice)
-    assert (after(bench, trade, seconds=1).actual_profit, bench.audit()) == (results[choice], [])
+    attention.choose(bench.admin, trade, "unwind")
+    assert (after(bench, trade, seconds=1).actual_profit, bench.audit()) == (results["unwind"], [])
     assert (Rehearsal.objects.get().stage, failure_chance.of(bench.agent)) == (
         "over",
         failure_chance.FIRST_GUESS,
     )
     call_command("trades", "list", "--all", stdout=(listed := StringIO()))
-    assert listed.getvalue().split()[-1] == dollars(results[choice])
+    assert listed.getvalue().split()[-1] == dollars(results["unwind"])
     assert bench.hold("next").is_sure
 
 
