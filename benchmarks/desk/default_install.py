@@ -42,7 +42,7 @@ class DefaultInstall(Desk):
         del self.environment["DJANGO_ALLOW_ASYNC_UNSAFE"]
 
     def rows(self, query: str) -> list[Any]:
-        with closing(sqlite3.connect(self.home / "dutchbook.sqlite3", timeout=30)) as database:
+        with closing(sqlite3.connect(self.home / "dutchbook.sqlite3", timeout=30)) as database, database:
             return database.execute(query).fetchall()
 
     def coverage(self) -> dict[str, Any]:

@@ -30,8 +30,7 @@ def run() -> None:
 
     from agents.marketdata.watcher.watch import watch_books
 
-    sys.setswitchinterval(SWITCH)
-    _keep_collections_short()
+    tune_interpreter()
     signalled, stop = Event(), Event()
     _stop_on(child.sentinel, stop, signalled)
     watch_books(stop)
@@ -72,11 +71,13 @@ def _stop_on(sentinel: int, stop: Event, *on_signal: Event) -> None:
     Thread(target=wait, name="lifeline", daemon=True).start()
 
 
-def _keep_collections_short() -> None:
-    """Collect often, and exempt the survivors of any slow collection from all later ones.
+def tune_interpreter() -> None:
+    """Keep other threads and the garbage collector from holding up the books.
 
-    They are markets, groups and books, which hold no cycles and are freed as soon as they are dropped.
+    It collects often, and exempts the survivors of any slow collection from all later ones. They are markets,
+    groups and books, which hold no cycles and are freed as soon as they are dropped.
     """
+    sys.setswitchinterval(SWITCH)
     began = 0.0
 
     def time_collection(phase: str, details: dict[str, int]) -> None:
