@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import Literal
+from weakref import WeakValueDictionary
 
 import msgspec
 
@@ -54,7 +55,7 @@ _BOOK = msgspec.json.Decoder(_Event, strict=False)
 class Numbering:
     """The new engine's `epoch` and `seq`, as all of a stream's sockets have seen them."""
 
-    epochs: dict[str, Epoch] = field(default_factory=dict)
+    epochs: WeakValueDictionary[str, Epoch] = field(default_factory=WeakValueDictionary)
     # How many epochs have ended.
     restarts: int = 0
     # How often a token's number has risen by one, and by more.

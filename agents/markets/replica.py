@@ -25,7 +25,7 @@ class FloatLevel(msgspec.Struct, gc=False):
     size: Size
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Epoch:
     """One run of the matching engine, within which changes are numbered."""
 

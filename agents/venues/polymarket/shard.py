@@ -1,8 +1,11 @@
 """One socket of the market stream, and the few hundred markets that it follows."""
 
 import asyncio
+import fcntl
 import json
+import termios
 import time
+from array import array
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
@@ -17,6 +20,8 @@ from agents.venues.polymarket.timing import Timing
 
 # Tokens are asked for a few at a time, as all other books wait while their snapshots are read.
 ASKED_AT_ONCE = 20
+# In bytes, about 25 frames. With more waiting to be read, the watcher has fallen behind.
+MOST_UNREAD = 16_000
 _DATA = (WSMsgType.TEXT, WSMsgType.BINARY, WSMsgType.CONTINUATION)
 
 
@@ -43,7 +48,11 @@ class Shard(WSListener):
         self.markets: Mapping[str, str] = {}
         # Whether it asks for news of markets, which the venue would otherwise repeat on every socket.
         self.announces = False
-        self.opened_at = self._heard = self._pinged = self._delivered = self._checked = time.monotonic()
+        self.opened_at = now = time.monotonic()
+        # When any frame last came, and when a book did.
+        self._heard = self._delivered = now
+        self._pinged = self._checked = now
+        self._unanswered_since: float | None = None
         # Why it was given up, if it was.
         self.failure = "the venue closed it"
         self._shared, self._latest, self._timing = shared, shared.latest, shared.timing
@@ -64,12 +73,9 @@ class Shard(WSListener):
             self._subscribe()
 
     def vouches_for(self, replica: Replica) -> bool:
-        """A socket can answer every ping and send no books, so only recent books show that it works."""
-        now, (bid, ask) = time.monotonic(), replica.top()
-        is_alive = now - self._delivered < self._timing.vouch and not (
-            self._heard < self._pinged < now - self._timing.pong
-        )
-        return is_alive and replica.whole and bid <= ask and not (replica.epoch and replica.epoch.is_over)
+        bid, ask = replica.top()
+        is_sound = replica.whole and bid <= ask and not (replica.epoch and replica.epoch.is_over)
+        return is_sound and self._is_up_to_date()
 
     def start_again(self, tokens: Collection[str], *, have_books: bool = True) -> None:
         if tokens:
@@ -85,6 +91,7 @@ class Shard(WSListener):
 
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._transport = transport
+        self._descriptor = transport.underlying_transport.get_extra_info("socket").fileno()
         self._timer = asyncio.get_running_loop().call_later(self._timing.glance, self._tend)
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
@@ -105,9 +112,23 @@ class Shard(WSListener):
         else:
             self._receive(frame.get_payload_as_bytes())
 
+    def _is_up_to_date(self) -> bool:
+        """A socket can answer every ping and send no books, so only recent books show that it works."""
+        now, unread = time.monotonic(), array("i", [0])
+        is_pong_late = now - (self._unanswered_since or now) > self._timing.pong
+        if is_pong_late or now - self._delivered > self._timing.vouch:
+            return False
+        try:
+            fcntl.ioctl(self._descriptor, termios.FIONREAD, unread)
+        except OSError:
+            return False
+        return unread[0] <= MOST_UNREAD
+
     def _receive(self, message: bytes) -> None:
         # Besides PONG, the venue sends a few complaints as bare words.
         if not message.startswith((b"{", b"[")):
+            if message == b"PONG":
+                self._unanswered_since = None
             return
         arrived_at, snapshots = time.time(), self._replicas.snapshots
         try:
@@ -141,6 +162,7 @@ class Shard(WSListener):
             if now - self._pinged >= timing.ping:
                 self._transport.send(WSMsgType.TEXT, b"PING")
                 self._pinged = now
+                self._unanswered_since = self._unanswered_since or now
             self._subscribe()
             self._mend(now)
 

@@ -1,3 +1,4 @@
+import json
 import threading
 from decimal import Decimal
 from itertools import groupby
@@ -252,7 +253,7 @@ def test_a_socket_that_sends_no_books_soon_vouches_for_none_and_is_replaced(exch
 
 def test_a_polled_book_is_never_healthy(exchange, settings, boat, follow):
     settings.POLY_STREAMED_MARKETS = 0
-    follower = follow(0)
+    follower = follow(0, lap=0.02)
     follower.sees(boat, "0.40")
     assert not follower.stream.healthy(boat.id)
     assert follower.stream.current([boat.id]) is None
@@ -289,3 +290,29 @@ def test_one_socket_alone_asks_for_new_markets(exchange, only_sockets):
     exchange.market_channel.announce(new := exchange.markets.add())
     follower.until(lambda: announced.extend(follower.stream.announced()) or announced)
     assert announced == [new.event.id]
+
+
+def test_no_book_is_healthy_while_many_frames_wait_to_be_read(exchange, boat, only_sockets):
+    follower = only_sockets(vouch=60)
+    for size in range(1, 100):
+        exchange.markets.reprice(boat, bids={"0.40": size})
+    eventually(lambda: not follower.stream.healthy(boat.id), seconds=5)
+    follower.until(lambda: follower.books[boat.id].bids[0].size == 99)
+    assert follower.stream.healthy(boat.id)
+
+
+def test_no_book_is_healthy_while_a_pong_is_overdue(exchange, boat, only_sockets):
+    follower = only_sockets(vouch=60, ping=0.2, pong=0.05)
+    exchange.market_channel.subscribers[-1].dead = True
+    follower.until(lambda: not follower.stream.healthy(boat.id))
+
+
+def test_a_message_may_come_in_fragments(exchange, boat, only_sockets):
+    follower = only_sockets()
+    book = event(boat, "book", asset_id=boat.tokens[0], bids=[{"price": "0.45", "size": "1"}])
+    text = json.dumps(book).encode()
+    # Each has its opcode (text, continuation, last continuation), its length and its part.
+    parts = zip((0x01, 0x00, 0x80), (text[:100], text[100:200], text[200:]), strict=True)
+    frames = b"".join(bytes([opcode, len(part)]) + part for opcode, part in parts)
+    exchange.loop.call_soon_threadsafe(exchange.market_channel.subscribers[-1].transport.write, frames)
+    follower.sees(boat, "0.45")
