@@ -4,11 +4,15 @@ from datetime import datetime, timedelta
 from threading import Event, Lock, Thread
 from typing import Any
 
+from django.conf import settings
+
 from agents.markets.market import Market
 from agents.markets.tape import Frame, TapeWriter
 from agents.venues.demo import DemoFeed
 from agents.venues.feed import Feed, FeedError
 
+# The busiest, unless POLY_MAX_MARKETS says otherwise. A tape of the whole venue would soon fill a disk.
+MOST_MARKETS = 30_000
 # A frame is written this often even when nothing changes, so that silence differs from a gap.
 PULSE = timedelta(seconds=10)
 # How long a market that left the catalogue is asked for its result.
@@ -44,6 +48,8 @@ class Recorder:
             if changed := [market for market in page if self.listed.get(market.id) != market]:
                 self._write(markets=tuple(changed))
                 self.listed = self.listed | {market.id: market for market in changed}
+            if len(seen) >= (settings.POLY_MAX_MARKETS or MOST_MARKETS):
+                break
         if gone := [market for key, market in self.listed.items() if key not in seen]:
             self._write(delisted=tuple(market.id for market in gone))
             self.listed = {key: market for key, market in self.listed.items() if key in seen}

@@ -14,7 +14,7 @@ from benchmarks import bare
 from benchmarks.desk.stage import RealDesk, real_desk
 from benchmarks.desk.tabs import Tab, open_tabs
 from benchmarks.desk.venue import Race, list_census
-from benchmarks.measuring import Report, percentile, resident_megabytes, sizes
+from benchmarks.measuring import Report, percentile, sizes
 from tests.exchange.server import Exchange
 from tests.running_desk import wait_for
 
@@ -68,15 +68,18 @@ class Trials:
         return await proceed()
 
 
-def await_census(exchange: Exchange, report: Report) -> None:
+def await_census(report: Report) -> None:
     def coverage() -> dict[str, Any]:
         return StoredFeed.objects.get(kind="polymarket").coverage
 
-    started, quoted = time.monotonic(), sum(bool(m.bids or m.asks) for m in exchange.markets.by_id.values())
+    started = time.monotonic()
     for name, reached in (
         ("first books judged", lambda: coverage().get("books")),
         ("catalogue read and related", lambda: coverage().get("crawl", {}).get("done")),
-        ("every book read", lambda: coverage().get("books", 0) >= quoted),
+        (
+            "every book read",
+            lambda: coverage()["streamed"] == coverage()["watched"] > coverage()["markets"] / 2,
+        ),
     ):
         wait_for(reached, name, seconds=600)
         report.note(f"Start to {name}", f"{time.monotonic() - started:.0f} s")
@@ -114,7 +117,7 @@ def main() -> None:
         list_census(exchange, size.events)
         races = [Race(exchange) for _ in range(2 * (WARM_UPS + size.trials))]
         with real_desk(exchange) as desk, bare.serving(desk.redis_url) as port:
-            await_census(exchange, report)
+            await_census(report)
             agent = hire_live_agent(desk, races)
             with open_tabs(f"{desk.url}/?agent={agent.pk}", desk.cookies(), port) as tabs:
                 trials = Trials(exchange, *tabs)
@@ -127,10 +130,6 @@ def main() -> None:
                         trials.bare(race.event.title)
                         trial(race)
             judge(trials, report)
-            children = desk.children()
-            [watcher] = (pid for pid, command in children.items() if command.endswith(" watch"))
-            report.note("Watcher's memory", f"{resident_megabytes(watcher):,.0f} MB")
-            report.note("Whole desk's memory", f"{resident_megabytes(desk.process.pid, *children):,.0f} MB")
     report.finish()
 
 

@@ -6,6 +6,7 @@ import pytest
 from agents.markets.files import InputError
 from agents.markets.recording import read_recording
 from agents.markets.tape import FILE_NAME, Frame, TapeWriter, read_tape
+from agents.venues.demo import DemoFeed
 from agents.venues.feed import FeedError
 from agents.venues.recorder import Recorder
 from agents.venues.recording import RecordingFeed
@@ -97,3 +98,12 @@ def test_a_crossed_book_on_a_tape_is_left_out_until_it_is_sound_again(tmp_path):
         feed.advance(later(second))
         has_book.append("a" in feed.books([market("a")]))
     assert has_book == [True, False, True]
+
+
+def test_a_recording_stops_at_the_page_that_reaches_its_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("agents.venues.recorder.MOST_MARKETS", 2)
+    feed = DemoFeed(1, NOW, lambda: NOW)
+    feed.catalogue = lambda: ([market(key)] for key in "abc")
+    recorder = Recorder(feed, TapeWriter(tmp_path / "tape", "demo"))
+    recorder.read_catalogue()
+    assert list(recorder.listed) == ["a", "b"]

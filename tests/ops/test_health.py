@@ -5,7 +5,7 @@ import pytest
 
 from agents.errors import Refused
 from agents.execution import sending
-from agents.marketdata.watcher.watch import Watch
+from agents.marketdata.watcher.crawl import CatalogueWatch
 from agents.messages.portfolio import Reconciliation
 from agents.messages.risk import Blocked
 from agents.models import AgentEvent, Failure, ScheduledJob, StoredFeed
@@ -121,7 +121,7 @@ def test_a_catalogue_that_cannot_be_read_is_a_problem_although_prices_come(bench
     bench.race()
     bench.watch()
     with mock.patch.object(bench.feed, "catalogue", side_effect=FeedError("Page 3 is not JSON.")):
-        watch = Watch(bench.stored)
+        watch = CatalogueWatch(bench.stored)
         try:
             wait_for(lambda: watch.report() or Failure.objects.exists(), "the crawl to fail")
         finally:

@@ -15,9 +15,6 @@ from agents.venues.demo import DemoFeed
 from agents.venues.feed import Feed
 from agents.venues.recorder import CATALOGUE_EVERY, Recorder, record, record_demo
 
-# The busiest, unless POLY_MAX_MARKETS says otherwise. A tape of the whole venue would soon fill a disk.
-MOST_MARKETS = 30_000
-
 
 class Command(base.Command):
     help = "Save a feed's catalogue, book changes and results, for `backtest`. Ctrl-C stops it."
@@ -66,4 +63,4 @@ def _feed(name: str, seed: int) -> Feed:
         return DemoFeed(seed, datetime.now(UTC), lambda: datetime.now(UTC))
     from agents.venues.polymarket.feed import PolymarketFeed
 
-    return PolymarketFeed.from_settings(usual_limit=MOST_MARKETS)
+    return PolymarketFeed.from_settings()

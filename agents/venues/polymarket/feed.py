@@ -37,14 +37,11 @@ class PolymarketFeed:
         )
 
     @classmethod
-    def from_settings(
-        cls, pace: Pace | None = None, timing: Timing | None = None, *, usual_limit: int | None = None
-    ) -> "PolymarketFeed":
-        """It lists the `usual_limit` of markets where POLY_MAX_MARKETS is not set."""
+    def from_settings(cls, pace: Pace | None = None, timing: Timing | None = None) -> "PolymarketFeed":
         selection = Selection(
             settings.POLY_TAGS,
             settings.POLY_MIN_VOLUME,
-            settings.POLY_MAX_MARKETS or usual_limit,
+            settings.POLY_MAX_MARKETS,
             settings.POLY_STREAMED_MARKETS,
         )
         return cls(Endpoints.from_settings(), selection, pace, timing)
