@@ -11,7 +11,7 @@ from agents.relations.relation import Relation
 def between(feed: StoredFeed, market_ids: Collection[str], key: str = "") -> list[str]:
     """Each dismissal or distrust that involves two of these markets. `key` names a relation of them."""
     among = set(market_ids)
-    dismissals = [
+    dismissals: list[str] = [
         Trust.DISMISSED(actor=pair.dismissed_by, first=pair.first.question, second=pair.second.question)
         for pair in _dismissed(feed, among)
     ]
