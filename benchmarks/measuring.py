@@ -8,7 +8,7 @@ import platform
 import resource
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from rich.console import Console
@@ -31,12 +31,6 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     started = time.process_time()
     work()
     return time.process_time() - started
-
-
-def race(rivals: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
-    """Each rival's best CPU time. They take turns, so that a slow spell falls on all of them alike."""
-    laps = [{name: cpu_seconds(work) for name, work in rivals.items()} for _ in range(rounds)]
-    return {name: min(lap[name] for lap in laps) for name in rivals}
 
 
 def percentile(values: Iterable[float], share: float) -> float:
