@@ -7,7 +7,6 @@ from html import escape
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
-from agents.execution import statuses
 from agents.models import Trade
 from agents.money import at_least, dollars, plain
 from agents.ops import telegram
@@ -48,8 +47,8 @@ def before_deciding(card: Card) -> str:
 def outcome(trade: Trade) -> str:
     """What has become of a trade that no longer waits."""
     profit = "" if trade.actual_profit is None else _("Profit: %s.") % at_least(trade.actual_profit)
-    words = f"{text.as_text(statuses.describe(trade))} {profit}".strip()
-    return f"<b>{escape(words)}</b>\n{escape(text.address(f'/inbox/{trade.pk}/'))}".strip()
+    lines = filter(None, [text.as_text(trade.status_reason), profit, text.address(f"/inbox/{trade.pk}/")])
+    return "\n".join([f"<b>{escape(trade.get_status_display())}</b>", *map(escape, lines)])
 
 
 def _opening(card: Card) -> Iterator[str]:

@@ -49,7 +49,7 @@ def test_a_card_is_made_smaller_and_approved_and_then_shows_the_result(bench, ch
     bench.work()
     chat.settle()
     assert (status(trade), trade.decided_by, trade.orders.count()) == ("filled", ada, 2)
-    assert "is filled. Profit: $5.00." in phone.find(smaller.message_id, "read").text
+    assert "\nFilled\nProfit: $5.00." in phone.find(smaller.message_id, "read").text
     assert (chat.telegram.unanswered, ChatCard.objects.count()) == ({}, 0)
 
 
@@ -113,7 +113,7 @@ def test_two_people_approve_a_large_close_and_an_unanswered_card_says_that_it_ex
     propose(bench, chat, "other")
     bench.wait(hours=1)
     chat.settle()
-    assert ("is expired" in first.last.text, first.last.buttons) == (True, {})
+    assert ("\nExpired\n" in first.last.text, first.last.buttons) == (True, {})
 
 
 def test_the_venues_text_stays_text_and_a_long_card_still_fits(bench, chat):
