@@ -12,7 +12,8 @@ from threading import Event
 from agents.backtest import worker
 from agents.backtest.results import Result, TradeResult, Trial
 from agents.backtest.worker import Progress
-from agents.messages.backtests import Missed
+from agents.errors import DutchbookError
+from agents.messages.backtests import Backtesting, Missed
 from agents.models import TradeStatus
 from agents.money import total
 
@@ -77,11 +78,21 @@ class _Run:
         if same := self._untraded.get(leader):
             result = replace(same, label=trial.label, delay_seconds=trial.delay.total_seconds())
         else:
-            result = worker.run(trial, partial(self._note, place))
+            result = self._run(place)
             if not result.trades:
                 self._untraded[place] = result
         self._note(place, Progress(1, has_traded=True))
         return result
+
+    def _run(self, place: int) -> Result:
+        try:
+            return worker.run(self._trials[place], partial(self._note, place))
+        except DutchbookError as error:
+            if len(set(self._leaders)) == 1:
+                raise
+            raise DutchbookError(
+                Backtesting.IN_REPLAY(name=self._trials[place].label, problem=error)
+            ) from None
 
     def _note(self, place: int, progress: Progress) -> None:
         if self._stop.is_set() or self._failed.is_set():

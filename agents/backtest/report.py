@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from agents.backtest import comparison
 from agents.backtest.results import GivenRelations, Result, Sample, Trial
 from agents.messages.backtests import Note
-from agents.money import ZERO
+from agents.money import CENT, total
 
 WIDTH, HEIGHT = 1000, 100
 # The stylesheet has this many kinds of line.
@@ -52,8 +52,8 @@ def rows(results: Sequence[Result]) -> list[Row]:
     found = []
     for place, result in enumerate(results):
         gain, causes = result.profit - results[0].profit, comparison.differences(results[0], result)
-        largest = causes[:MOST_DIFFERENCES]
-        rest = gain - sum((each.amount for each in largest), ZERO)
+        largest = [each for each in causes[:MOST_DIFFERENCES] if abs(each.amount) >= CENT]
+        rest = (gain - total(each.amount for each in largest)).quantize(CENT)
         found.append(
             Row(result, place + 1, place % STYLES, result.tuning_profit == best, gain, largest, rest)
         )

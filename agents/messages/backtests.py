@@ -40,6 +40,7 @@ class Backtesting(Code):
     DISK_FULL = gettext_noop("Less than {gigabytes} GB of disk is free, and the desk needs that for itself.")
     READ_FAILED = gettext_noop("A read failed at {at} UTC, and is being tried again: {problem}")
     INTERRUPTED = gettext_noop("It was interrupted, as when the desk stops.")
+    IN_REPLAY = gettext_noop("With {name}: {problem}")
     FAILED = gettext_noop("The backtest failed: {cause}")
 
 

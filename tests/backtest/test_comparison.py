@@ -47,6 +47,8 @@ def test_a_failure_is_reported_and_no_replay_is_left_waiting(monkeypatch):
     monkeypatch.setattr(worker, "run", fail)
     with pytest.raises(DutchbookError, match="damaged"):
         comparison.run(variants.at_delays([TRIAL]), processes=2, report=lambda share: None)
+    with pytest.raises(DutchbookError, match="With max_trade = 1: The tape"):
+        comparison.run(variants.sweep(TRIAL, "max_trade", "1,2"), processes=1, report=lambda share: None)
 
 
 def test_a_replay_stops_at_its_next_report(monkeypatch):
