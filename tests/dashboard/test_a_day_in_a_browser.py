@@ -32,7 +32,7 @@ def desk(tmp_path_factory):
         boats = [10 * regatta + boat for boat in (1, 2, 3)]
         markets = [market_json(boat, negRisk=True, negRiskMarketID=f"0x{regatta}") for boat in boats]
         if regatta == 3:
-            markets[0]["question"] = f"Will {'Llanfairpwllgwyngyll' * 4} win, on a phone too?"
+            markets[0]["question"] = f"{'Llanfairpwllgwyngyll' * 3} to win?"
         events.append(event_json(regatta, markets, negRisk=True))
         books += [book_json(f"{boat}01", {"0.40": "100"}, {"0.42": "500"}) for boat in boats]
     recording = save_recording(tmp_path_factory.mktemp("regattas"), events, books)
