@@ -91,7 +91,9 @@ class Rule(models.Model):
     max_exposure = MillionthsField(null=True, **_amount("Invested and reserved in all."))
     max_daily_loss = MillionthsField(null=True, **_amount("A loss today (UTC) that stops new openings."))
     cash_reserve = MillionthsField(null=True, **_amount("Cash that always stays free."))
-    trades_per_cycle = models.PositiveIntegerField(null=True, **_count("Openings that one cycle may queue."))
+    trades_per_cycle = models.PositiveIntegerField(
+        null=True, **_count("Openings that one cycle may put to a person.")
+    )
 
     proposal_minutes = models.PositiveIntegerField(null=True, **_count("How long a proposal lives.", 1))
     position_days = models.PositiveIntegerField(null=True, **_count("How long before a position rolls.", 1))

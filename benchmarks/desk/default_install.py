@@ -63,7 +63,7 @@ class DefaultInstall(Desk):
     def go_live(self) -> None:
         """Hire a live agent in AUTO, and have the server sign its approvals."""
         needs_alerts = "--without-alerts" in self.command("wallet", "go-live", "--help").stdout
-        options = ("--confirm", "real money", *["--without-alerts"] * needs_alerts)
+        options = ("--approval", DOLLARS, "--confirm", "real money", *["--without-alerts"] * needs_alerts)
         self.command("wallet", "go-live", "live", "--allocation", DOLLARS, *options)
         asked = "SELECT id FROM agents_walletrequest WHERE kind = 'approve'"
         [(request,)] = wait_for(lambda: self.rows(asked), "the request for approvals")
