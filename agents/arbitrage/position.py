@@ -60,8 +60,12 @@ class Position:
         for options in worlds_of(self.shape, self.relations).choices:
             found = {}
             for yes, then in options:
-                ours = held.intersection(yes)
-                ways = [(sum([self._swings[i] for i in ours]), sum([1 << i for i in ours]))]
+                added: Decimal | int = 0
+                mask = 0
+                for market in held.intersection(yes):
+                    added += self._swings[market]
+                    mask |= 1 << market
+                ways = [(added, mask)]
                 for choice in then:
                     ways = sorted([(a + b, one | other) for a, one in ways for b, other in worst[choice]])
                     del ways[MOST_SCENARIOS:]

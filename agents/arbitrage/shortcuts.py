@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 from operator import add
+from typing import Any
 
 from agents.arbitrage.logic import Shape
 from agents.arbitrage.mapper import Worlds
@@ -81,32 +82,29 @@ def _as_tree(shape: Shape) -> list[Branch] | None:
 
 def _deal(hands: Sequence[tuple[int, int]], everything: int, floors: Sequence[float]) -> bool | None:
     """Cuts certainty into pieces, each free to be any of some worlds, and narrows them literal by literal."""
-    pieces, masses = [everything], [1.0]
+    # Each is a mask of worlds and its mass.
+    pieces: list[list[Any]] = [[everything, 1.0]]
     for literal, wins in hands:
         lacking = floors[literal] - NOISE
         if lacking <= 0:
             continue
         undecided = []
-        for number, piece in enumerate(pieces):
-            if (common := piece & wins) == piece:
-                lacking -= masses[number]
-                if lacking <= 0:
+        for piece in pieces:
+            if common := piece[0] & wins:
+                if common != piece[0]:
+                    undecided.append(piece)
+                elif (lacking := lacking - piece[1]) <= 0:
                     break
-            elif common:
-                undecided.append(number)
-        for number in reversed(undecided):
-            if lacking <= 0:
+        while lacking > 0:
+            if not undecided:
+                return None
+            piece = undecided.pop()
+            if piece[1] > lacking:
+                pieces.append([piece[0] & wins, lacking])
+                piece[1] -= lacking
                 break
-            if masses[number] > lacking:
-                pieces.append(pieces[number] & wins)
-                masses.append(lacking)
-                masses[number] -= lacking
-                lacking = 0
-            else:
-                pieces[number] &= wins
-                lacking -= masses[number]
-        if lacking > 0:
-            return None
+            piece[0] &= wins
+            lacking -= piece[1]
     return True
 
 

@@ -1,5 +1,6 @@
 """Starting and stopping recordings and backtests from the dashboard. `runner` does their work."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -122,8 +123,14 @@ def as_it_stands(job: J) -> J:
 
 def launch(job: Job) -> None:
     """Start the job's process. No worker of the desk is kept waiting, and it ends when this process does."""
-    command = [sys.executable, "-m", "agents.backtest.runner", str(job._meta.model_name), str(job.pk)]
-    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, cwd=Path(__file__).parents[2])
+    arguments = map(str, (job._meta.model_name, job.pk, os.getpid()))
+    process = subprocess.Popen(
+        [sys.executable, "-m", "agents.backtest.runner", *arguments],
+        stdin=subprocess.DEVNULL,
+        cwd=Path(__file__).parents[2],
+        # Were it killed with this process's group, it could not remove its scratch databases.
+        start_new_session=True,
+    )
     Thread(target=process.wait, daemon=True).start()
 
 

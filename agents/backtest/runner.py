@@ -9,8 +9,7 @@ import django
 NICENESS = 15
 
 
-def main(model: str, job_id: str) -> None:
-    parent = os.getppid()
+def main(model: str, job_id: str, parent: str) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "project.settings")
     django.setup()
     from django.apps import apps
@@ -20,7 +19,7 @@ def main(model: str, job_id: str) -> None:
     # As Ctrl-C does, so that its replays are ended and their scratch files removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     job = apps.get_model("agents", model).objects.get(pk=job_id)
-    running.run(job, niceness=NICENESS, desk_is_up=lambda: os.getppid() == parent)
+    running.run(job, niceness=NICENESS, desk_is_up=lambda: os.getppid() == int(parent))
 
 
 if __name__ == "__main__":
