@@ -15,9 +15,9 @@ from h2.exceptions import ProtocolError
 class Edge:
     """Use `address` for the CLOB, and trust `authority`. `protocols` has an entry for each connection."""
 
-    def __init__(self, exchange):
+    def __init__(self, exchange, service="clob"):
         self.authority, self.protocols = trustme.CA(), []
-        self._exchange, self._clob = exchange, exchange.addresses["clob"]
+        self._exchange, self._clob = exchange, exchange.addresses[service]
         tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         self.authority.issue_cert("127.0.0.1").configure_cert(tls)
         tls.set_alpn_protocols(["h2", "http/1.1"])

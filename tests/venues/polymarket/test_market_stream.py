@@ -6,6 +6,7 @@ from itertools import groupby
 import pytest
 
 from agents.venues.feed import FeedError
+from tests.exchange.edge import Edge
 from tests.exchange.faults import refuse
 from tests.exchange.market_channel import event
 from tests.venues.polymarket.reading import eventually, listed, quick_feed
@@ -316,3 +317,17 @@ def test_a_message_may_come_in_fragments(exchange, boat, only_sockets):
     frames = b"".join(bytes([opcode, len(part)]) + part for opcode, part in parts)
     exchange.loop.call_soon_threadsafe(exchange.market_channel.subscribers[-1].transport.write, frames)
     follower.sees(boat, "0.45")
+
+
+def test_books_come_over_tls(exchange, settings, monkeypatch, boat, only_sockets):
+    edge = Edge(exchange, "market_stream")
+    address = edge.address.replace("https", "wss")
+    settings.POLY_ENDPOINTS = settings.POLY_ENDPOINTS | {"market_stream": f"{address}/ws/market"}
+    with edge.authority.cert_pem.tempfile() as certificate:
+        monkeypatch.setenv("SSL_CERT_FILE", certificate)
+        follower = only_sockets()
+    exchange.markets.reprice(boat, bids={"0.45": 10})
+    follower.sees(boat, "0.45")
+    assert follower.stream.healthy(boat.id)
+    assert len(edge.protocols) == 1
+    edge.close()
