@@ -14,7 +14,6 @@ from agents.errors import NotFound
 from agents.marketdata import trust
 from agents.markets.market import Market, Resolution
 from agents.markets.recording import require_books
-from agents.markets.sharing import Sharing
 from agents.messages.markets import Catalogue
 from agents.models import Position, StoredFeed, StoredMarket, TradeStatus
 from agents.models.catalogue import LONGEST_SLUG, words_to_search
@@ -37,6 +36,8 @@ _REWRITTEN = [
     "data",
     "updated_at",
 ]
+
+_MARKET = msgspec.json.Decoder(Market)
 
 T = TypeVar("T")
 
@@ -68,13 +69,14 @@ def rows(feed: StoredFeed, market_ids: Iterable[str]) -> dict[str, StoredMarket]
 
 
 def markets(feed: StoredFeed, market_ids: Iterable[str]) -> dict[str, Market]:
-    return {key: row.market for key, row in rows(feed, market_ids).items()}
+    stored = feed.markets.values_list("data", flat=True)
+    found = (data for batch in batches(set(market_ids)) for data in stored.filter(venue_id__in=batch))
+    return {market.id: market for market in map(_MARKET.decode, found)}
 
 
-def listed(feed: StoredFeed) -> dict[str, Market]:
-    stored = feed.markets.filter(listed=True).values_list("data", flat=True).iterator()
-    decoded = map(Sharing().of, map(msgspec.json.Decoder(Market).decode, stored))
-    return {market.id: market for market in decoded}
+def listed(feed: StoredFeed) -> Iterator[Market]:
+    stored = feed.markets.filter(listed=True).values_list("data", flat=True)
+    return map(_MARKET.decode, stored.iterator())
 
 
 def announce(feed: StoredFeed, event_ids: Sequence[str]) -> None:

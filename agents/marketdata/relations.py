@@ -1,6 +1,6 @@
 """Storing relations, and reading them back as groups."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -38,11 +38,12 @@ class Tradable:
         self._rows = feed.relations.trusted().filter(current=True).order_by("pk")
         self._known: dict[int, Relation] = {}
 
-    def read(self) -> list[Relation]:
+    def read(self, adjust: Callable[[Relation], Relation]) -> list[Relation]:
+        """Each one that has to be read anew is passed through `adjust`."""
         columns = (Cast(name, TextField()) for name in ("key", "verified_by", *_STATED))
         marks = {row[0]: hash(row) for row in self._rows.values_list("pk", *columns).iterator()}
         for batch in catalogue.batches(pk for pk, mark in marks.items() if mark not in self._known):
-            self._known |= {marks[row.pk]: row.relation for row in self._rows.filter(pk__in=batch)}
+            self._known |= {marks[row.pk]: adjust(row.relation) for row in self._rows.filter(pk__in=batch)}
         self._known = {mark: self._known[mark] for mark in marks.values() if mark in self._known}
         return list(self._known.values())
 

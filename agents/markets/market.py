@@ -139,6 +139,11 @@ class Market:
         return self is other or _terms(self) == _terms(other)
 
     @property
+    def terms_hash(self) -> int:
+        """Within one process, the same for two markets that have the same terms."""
+        return hash(_terms(self))
+
+    @property
     def result(self) -> Side | None:
         """The winner of a plain settlement. A 50-50 or a fraction has none."""
         if self.payouts is None:

@@ -72,6 +72,14 @@ class Reading(Protocol):
     def subject(self) -> Hashable: ...
 
 
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A reading that only names its market, for a reader that needs all of the text but seldom relates it."""
+
+    market: str
+    subject: Hashable
+
+
 R = TypeVar("R", bound=Reading)
 
 
@@ -81,8 +89,8 @@ class Reader(Generic[R]):
 
     name: str
     read: Callable[[Market], Sequence[R]]
-    # Given two or more readings with one subject, in order of market id.
-    relate: Callable[[Sequence[R]], Iterator[Relation]]
+    # Given two or more readings with one subject, in order of market id. For mentions, given their markets.
+    relate: Callable[[Sequence[R]], Iterator[Relation]] | Callable[[Sequence[Market]], Iterator[Relation]]
     # The kinds of term in which related markets may differ, because the reader has taken that into account.
     allows: tuple[Term, ...] = ()
     # For a reader that tries pairs or triples: a subject with more readings than this is left unrelated.

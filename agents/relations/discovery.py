@@ -2,12 +2,12 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from agents.markets.market import Event, Market
-from agents.relations.claims import Reader, Reading
-from agents.relations.phrasebook import Account, account_for
+from agents.relations.claims import Mention, Reader, Reading
+from agents.relations.phrasebook import account_for
 from agents.relations.readers import READERS
 from agents.relations.relation import Relation
 from agents.relations.verification import with_accounts
@@ -20,12 +20,13 @@ LONGEST_RULES = 20_000
 
 _BY_NAME = {reader.name: reader for row in READERS for reader in row}
 
+# Gives at least the markets that have these ids.
+LookUp = Callable[[list[str]], Mapping[str, Market]]
+
 
 class _Read(NamedTuple):
     wording: int
     readings: tuple[tuple[str, Reading], ...]
-    # By reader, and only once that reader has related the market.
-    accounts: dict[str, Account]
 
 
 class _Related(NamedTuple):
@@ -44,13 +45,29 @@ class Discovery:
     def relations(self, markets: Iterable[Market]) -> list[Relation]:
         """The relations among exactly these markets, whatever their order."""
         by_id = {market.id: market for market in markets}
-        self._read = {id: self._current(market) for id, market in by_id.items()}
+        self.forget(self._read.keys() - by_id.keys())
+        self.read(by_id.values())
+        return self.relate(lambda ids: by_id)
+
+    def read(self, markets: Iterable[Market]) -> None:
+        """Add markets, or take in their new wording. Their text is not kept."""
+        for market in markets:
+            wording, known = _wording(market), self._read.get(market.id)
+            if known is None or known.wording != wording:
+                self._read[market.id] = _Read(wording, _readings(market))
+
+    def forget(self, market_ids: Iterable[str]) -> None:
+        for id in market_ids:
+            self._read.pop(id, None)
+
+    def relate(self, look_up: LookUp) -> list[Relation]:
+        """The relations among the markets that were read. Those in new ones are looked up for their text."""
         topics: defaultdict[tuple[str, Hashable], list[tuple[Reading, int]]] = defaultdict(list)
         for _, read in sorted(self._read.items()):
             for reader, reading in read.readings:
                 topics[reader, reading.subject].append((reading, read.wording))
         self._related = {
-            topic: self._relate(topic, readings, by_id)
+            topic: self._relate(topic, readings, look_up)
             for topic, readings in topics.items()
             if len(readings) > 1
         }
@@ -63,30 +80,27 @@ class Discovery:
         return list(found.values())
 
     def _relate(
-        self, topic: tuple[str, Hashable], readings: list[tuple[Reading, int]], markets: Mapping[str, Market]
+        self, topic: tuple[str, Hashable], readings: list[tuple[Reading, int]], look_up: LookUp
     ) -> _Related:
         known, reader = self._related.get(topic), _BY_NAME[topic[0]]
         if known and known.readings == readings:
             return known
         if reader.most_readings and len(readings) > reader.most_readings:
             return _Related(readings, {})
-        relations = reader.relate([reading for reading, _ in readings])
-        if reader.name:
-            relations = (self._verify(relation, reader, markets) for relation in relations)
+        given: list[Any] = [reading for reading, _ in readings]
+        if isinstance(given[0], Mention):
+            ids = [mention.market for mention in given]
+            given = list(map(look_up(ids).__getitem__, ids))
+        relations = list(reader.relate(given))
+        if reader.name and relations:
+            ids = list(dict.fromkeys(id for relation in relations for id in relation.markets))
+            markets = look_up(ids)
+            accounts = {id: account_for(markets[id], reader.phrasebook) for id in ids}
+            relations = [
+                with_accounts(relation, reader.name, [accounts[id] for id in relation.markets])
+                for relation in relations
+            ]
         return _Related(readings, {relation.key: relation for relation in relations})
-
-    def _verify(self, relation: Relation, reader: Reader[Any], markets: Mapping[str, Market]) -> Relation:
-        accounts = []
-        for id, _ in relation.outcomes:
-            known = self._read[id].accounts
-            if reader.name not in known:
-                known[reader.name] = account_for(markets[id], reader.phrasebook)
-            accounts.append(known[reader.name])
-        return with_accounts(relation, reader.name, accounts)
-
-    def _current(self, market: Market) -> _Read:
-        wording, known = _wording(market), self._read.get(market.id)
-        return known if known and known.wording == wording else _Read(wording, _readings(market), {})
 
 
 def discover(markets: Iterable[Market]) -> list[Relation]:

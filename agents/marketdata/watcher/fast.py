@@ -10,6 +10,7 @@ from typing import NamedTuple
 from agents.arbitrage.solver import ImpossibleRelations, best_basket
 from agents.marketdata import catalogue, coverage, handover
 from agents.marketdata.opportunities import Sighting
+from agents.marketdata.watcher.backlog import Backlog
 from agents.marketdata.watcher.index import GroupIndex, WatchedGroup
 from agents.marketdata.watcher.misses import Misses
 from agents.marketdata.watcher.shares import WHOLE, Share
@@ -61,8 +62,7 @@ class FastPass:
         # The markets of groups that the screen lets through. Their depth matters, too.
         self._suspects: set[str] = set()
         self.stream.skim(self._suspects)
-        # Groups to judge although no best price has moved, each with when that came up.
-        self._backlog: dict[str, datetime] = {}
+        self._backlog = Backlog()
         self._misses = Misses()
         self._is_reading = False
         self._report_at = self._rank_at = clock.now()
@@ -97,18 +97,18 @@ class FastPass:
         while self._adoptions:
             self._switch(self._adoptions.popleft())
         try:
-            changed = self.stream.changes(0 if self._backlog else timeout)
+            changed = self.stream.changes(0 if self._backlog.due else timeout)
         except FeedError:
             self._lapse_all()
             raise
         now, moved = clock.now(), self._take(changed)
         for watched in moved:
-            self._backlog.pop(watched.key, None)
             self._judge(watched, now)
         self._note_misses(moved)
         deadline = time.monotonic() + patience
-        while self._backlog and time.monotonic() < deadline:
-            key, since = self._backlog.popitem()
+        self._backlog.wake()
+        while self._backlog.due and time.monotonic() < deadline:
+            key, since = self._backlog.due.popitem()
             self._judge(watched := self._index.groups[key], since)
             self._note_misses([watched])
         self._is_reading = True
@@ -125,13 +125,13 @@ class FastPass:
             self._books.pop(market, None)
             self._suspects.discard(market)
         for key in adoption.gone_groups:
-            self._backlog.pop(key, None)
+            self._backlog.judged(key, None)
             self._misses.note(key, None)
             if adoption.share.owns(key):
                 self._offer(key, None, {})
             elif self._open.pop(key, None):
                 self.writer.leave(key)
-        self._backlog |= dict.fromkeys(reversed(adoption.changed_groups), clock.now())
+        self._backlog.add(reversed(adoption.changed_groups))
 
     def _take(self, changed: list[Book]) -> list[WatchedGroup]:
         """Keep these books, and return the groups in which a best price may have moved."""
@@ -145,14 +145,14 @@ class FastPass:
             if (watched := self._index.by_market.get(book.market)) is None:
                 continue
             if is_deeper_only:
-                self._backlog.setdefault(watched.key, clock.now())
+                self._backlog.add_once_rested(watched.key)
             else:
                 moved[watched.key] = watched
         # The executor has yet to hear of any window in the first.
         return sorted(moved.values(), key=lambda watched: watched.key in self._open)
 
     def _judge(self, watched: WatchedGroup, seen_at: datetime) -> None:
-        sighting, books = None, {}
+        sighting, books, began = None, {}, time.thread_time()
         try:
             if group := watched.suspect(self._books):
                 self._suspects.update(watched.markets)
@@ -168,6 +168,7 @@ class FastPass:
             # One group that the solver cannot handle must not blind the desk to all the others.
             logger.exception("Evaluating the group of market %s failed", watched.group.markets[0])
         self._offer(watched.key, sighting, books)
+        self._backlog.judged(watched.key, time.thread_time() - began if books else None)
 
     def _offer(self, key: str, sighting: Sighting | None, books: dict[str, Book]) -> None:
         """Tell the executor of a change at once, before anything is stored."""
@@ -185,7 +186,7 @@ class FastPass:
     def _lapse_all(self) -> None:
         """Close every opportunity while the feed is down. Each is judged again when it is back."""
         self._is_reading = False
-        self._backlog |= dict.fromkeys(self._open, clock.now())
+        self._backlog.add(self._open)
         while self._open:
             key, _ = self._open.popitem()
             handover.send(handover.Closed(self.stored.pk, key))

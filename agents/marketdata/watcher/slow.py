@@ -1,15 +1,17 @@
 """The slow pass: catalogue, relations, groups."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal
+from functools import partial
 
 from django.db.models import Min
 
 from agents.marketdata import catalogue, contradictions, coverage, relations
 from agents.marketdata.watcher.index import GroupIndex, index_of
+from agents.marketdata.watcher.slimming import Sharing, without_text
 from agents.markets.market import Market
 from agents.models import StoredFeed
 from agents.platform import clock, venues
@@ -39,7 +41,13 @@ class SlowPass:
         self.stored = stored
         self.feed = venues.feed_of(stored)
         self.discovery = Discovery()
-        self.markets = catalogue.listed(stored)
+        # They are kept without their text, which is read from the database when it is needed.
+        self.markets: dict[str, Market] = {}
+        self._terms: dict[str, int] = {}
+        # Those that the readers have yet to see as they now are.
+        self._unread: set[str] = set()
+        self._keep(catalogue.listed(stored))
+        self._unread.update(self.markets)
         self.due_at = clock.now()
         self._stopwatch = stopwatch
         self.index: GroupIndex | None = None
@@ -48,7 +56,7 @@ class SlowPass:
         self._tradable = relations.Tradable(stored)
         self._trusted: list[Relation] = []
         self._version: int | None = None
-        # Whether the readers have yet to see the markets as they now are.
+        # Whether the stored relations have yet to follow a change in the markets.
         self._unrelated = True
         self._failure = ""
         self._last_straggler = 0
@@ -93,7 +101,10 @@ class SlowPass:
                 yield self._index()
         if gone := self.markets.keys() - seen:
             catalogue.set_listed(self.stored, gone, False)
-            self.markets = {key: market for key, market in self.markets.items() if key in seen}
+            for key in gone:
+                del self.markets[key], self._terms[key]
+            self._unread -= gone
+            self.discovery.forget(gone)
             self._unrelated = True
         if self._unrelated:
             yield self._relate()
@@ -120,20 +131,32 @@ class SlowPass:
     def _take(self, page: Sequence[Market]) -> None:
         known = self.markets
         new = [market for market in page if market.id not in known]
-        altered = [each for each in page if each.id in known and not each.same_terms(known[each.id])]
+        altered = [each for each in page if each.id in known and each.terms_hash != self._terms[each.id]]
         drifted = [each for each in page if each.id in known and _has_drifted(known[each.id], each)]
         changed = [*new, *altered, *drifted]
         catalogue.store(self.stored, changed)
         catalogue.set_listed(self.stored, (market.id for market in new), True)
-        known.update((market.id, market) for market in changed)
+        self._keep(changed)
+        self._unread.update(market.id for market in (*new, *altered))
         self._unrelated |= bool(new or altered)
+
+    def _keep(self, markets: Iterable[Market]) -> None:
+        sharing = Sharing()
+        for market in markets:
+            self.markets[market.id] = sharing.of(without_text(market))
+            self._terms[market.id] = market.terms_hash
 
     def _report(self, seen: set[str], *, done: bool = False) -> None:
         columns = {"catalogue_read_at": clock.now()} if done else {}
         coverage.report(self.stored, {"crawl": {"markets": len(seen), "done": done}}, **columns)
 
     def _relate(self) -> GroupIndex:
-        found = self.discovery.relations(self.markets.values())
+        in_full = partial(catalogue.markets, self.stored)
+        # In the catalogue's order, as siblings share most of their text.
+        for market_ids in catalogue.batches(key for key in self.markets if key in self._unread):
+            self.discovery.read(map(in_full(market_ids).__getitem__, market_ids))
+        self._unread.clear()
+        found = self.discovery.relate(in_full)
         # If storing fails halfway, the next attempt must look at them all.
         previous, self._discovered = self._discovered, []
         relations.store_discovered(self.stored, found, previous)
@@ -145,7 +168,7 @@ class SlowPass:
     def _index(self) -> GroupIndex:
         version = self._stored_version()
         if version != self._version:
-            self._trusted = self._tradable.read()
+            self._trusted = self._tradable.read(Sharing().of)
             if contradictions.suspend_contradicted(self.stored, self._trusted):
                 return self._index()
         # On the venue a market's two outcomes share one book, so only a relation can make it worth watching.

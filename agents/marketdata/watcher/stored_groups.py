@@ -1,7 +1,6 @@
 """The groups in the database, where the slow pass leaves them for every watcher and for the next start."""
 
 import hashlib
-from dataclasses import replace
 
 import msgspec
 from django.db.models import F
@@ -9,8 +8,8 @@ from django.db.models import F
 from agents.marketdata import catalogue
 from agents.marketdata.watcher.index import GroupIndex, WatchedGroup
 from agents.marketdata.watcher.shares import Share
+from agents.marketdata.watcher.slimming import Sharing
 from agents.markets.market import Market
-from agents.markets.sharing import Sharing
 from agents.models import StoredFeed, StoredGroup
 from agents.relations.groups import Group
 
@@ -67,8 +66,7 @@ class GroupWriter:
         return len(rows)
 
     def _row(self, watched: WatchedGroup, volume: float) -> StoredGroup:
-        markets = [_without_text(market) for market in watched.markets.values()]
-        data = msgspec.msgpack.encode((watched.group, markets))
+        data = msgspec.msgpack.encode((watched.group, list(watched.markets.values())))
         digest = hashlib.blake2b(data, digest_size=12).hexdigest()
         return StoredGroup(feed=self.stored, key=watched.key, digest=digest, volume=volume, data=data)
 
@@ -87,30 +85,17 @@ class GroupReader:
         listed = self.stored.groups.values_list("key", "digest", "volume").iterator()
         own = [row for row in listed if share.owns(row[0])]
         groups = {digest: self._groups[digest] for _, digest, _ in own if digest in self._groups}
-        sharing = Sharing()
         for keys in catalogue.batches(key for key, digest, _ in own if digest not in groups):
+            sharing = Sharing()
             for key, digest, data in self.stored.groups.filter(key__in=keys).values_list(
                 "key", "digest", "data"
             ):
                 group, markets = _DATA.decode(data)
+                for relation in group.relations:
+                    sharing.of(relation)
                 groups[digest] = WatchedGroup(key, group, {each.id: sharing.of(each) for each in markets})
         self._groups, self._read_for = groups, (version, share)
         return GroupIndex(groups.values(), {key: volume for key, _, volume in own})
-
-
-def _without_text(market: Market) -> Market:
-    """Only what the solver and a title need: the rest is most of a market's size."""
-    question = "" if market.event.title else market.question
-    return replace(
-        market,
-        question=question,
-        rules="",
-        resolution_source="",
-        slug="",
-        title="",
-        condition_id="",
-        question_id="",
-    )
 
 
 def _has_drifted(old: float, new: float) -> bool:

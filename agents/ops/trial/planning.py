@@ -85,7 +85,7 @@ def _candidates(agent: Agent) -> defaultdict[str, list[Market]]:
     owned = agent.balances.filter(account__in=(Account.HELD, Account.EXTERNAL), amount__gt=0)
     tokens = {*owned.values_list("asset", flat=True), *agent.differences}
     found: defaultdict[str, list[Market]] = defaultdict(list)
-    for market in sorted(catalogue.listed(agent.feed).values(), key=lambda market: -market.volume):
+    for market in sorted(catalogue.listed(agent.feed), key=lambda market: -market.volume):
         kind = V2 if market.version == "v2" else V1_NEG_RISK if market.neg_risk_group else V1
         if len(found[kind]) == CANDIDATES or market.id in held_up or tokens.intersection(market.tokens):
             continue

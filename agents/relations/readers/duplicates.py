@@ -1,12 +1,12 @@
 """The same market, listed twice."""
 
+import hashlib
 import re
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
 
 from agents.markets.market import Market
 from agents.relations import dates
-from agents.relations.claims import Bet, Reader, relation_among
+from agents.relations.claims import Bet, Mention, Reader, relation_among
 from agents.relations.relation import Kind, Relation
 from agents.relations.text import leans_on_event, plain, words_only_in_title, yes_clause
 from agents.relations.windows import MENTIONS_CREATION
@@ -20,22 +20,17 @@ _POINTS_OUTSIDE = re.compile(r"\b(?:listed|named|specified|incumbent|sitting|rel
 _OPEN_ENDED = re.compile(r"\b(?:by|before|until|any)\b")
 
 
-@dataclass(frozen=True, slots=True)
-class Listing:
-    market: Market
-    subject: Hashable
-
-
-def read(market: Market) -> list[Listing]:
+def read(market: Market) -> list[Mention]:
     # Few markets have a twin, so the rules are looked at only once one turns up.
     if market.sports_type or market.neg_risk_other or market.ends_at is None:
         return []
-    wording = market.question, market.rules, market.labels, market.resolution_source
-    return [Listing(market, (wording, market.ends_at, market.game_starts_at))]
+    wording = "\0".join((market.question, market.rules, *market.labels, market.resolution_source))
+    digest = hashlib.blake2b(wording.encode(errors="replace"), digest_size=16).digest()
+    return [Mention(market.id, (digest, market.ends_at, market.game_starts_at))]
 
 
-def relate(listings: Sequence[Listing]) -> Iterator[Relation]:
-    first, *twins = markets = [listing.market for listing in listings]
+def relate(markets: Sequence[Market]) -> Iterator[Relation]:
+    first, *twins = markets
     groups = [market.neg_risk_group for market in markets if market.neg_risk_group]
     # The venue lets only one of two twins in a neg-risk event win.
     if len(set(groups)) < len(groups) or not _stands_alone(first):

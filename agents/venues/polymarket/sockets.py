@@ -9,6 +9,7 @@ import urllib.request
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
@@ -20,6 +21,8 @@ from agents.venues.polymarket.shard import Shard, Shared
 logger = logging.getLogger(__name__)
 
 LARGEST_FRAME = 2**25
+# In bytes: one TLS record. The usual buffers would take half a megabyte a socket.
+TLS_BUFFER = 17_000
 MOST_CONNECTING = 32
 # In seconds: the longest wait before connecting again, and how long a socket must last to count as sound.
 LONGEST_BACKOFF = 60
@@ -40,7 +43,10 @@ class Sockets:
         self._wanted = asyncio.Event()
         self._failure = ""
         self._most = _raise_open_files_limit() - SPARE_FILES
-        self._tls = httpx.create_ssl_context() if address.startswith("wss") else None
+        self._options: dict[str, Any] = {"proxy": _proxy_for(address), "max_frame_size": LARGEST_FRAME}
+        if address.startswith("wss"):
+            self._options |= {"ssl_context": httpx.create_ssl_context()}
+            self._options |= {"ssl_incoming_bio_size": TLS_BUFFER, "ssl_outgoing_bio_size": TLS_BUFFER}
 
     def assign(self, shards: Sequence[Shard], packed: Sequence[Mapping[str, str]]) -> None:
         """Follow a packing that was made for `shards`. Some may have closed since, and others opened."""
@@ -91,12 +97,7 @@ class Sockets:
         try:
             async with asyncio.timeout(CONNECTING):
                 transport, _ = await ws_connect(
-                    lambda: shard,
-                    self._address,
-                    ssl_context=self._tls,
-                    proxy=_proxy_for(self._address),
-                    extra_headers={"User-Agent": USER_AGENT},
-                    max_frame_size=LARGEST_FRAME,
+                    lambda: shard, self._address, extra_headers={"User-Agent": USER_AGENT}, **self._options
                 )
         except Exception as error:
             self._failure = str(error) or type(error).__name__

@@ -48,6 +48,8 @@ def test_an_opportunity_comes_with_the_prices_goes_with_the_feed_and_returns_wit
     eventually(lambda: exchange.market_channel.subscribers)
     exchange.markets.reprice(boats[0], bids={"0.45": 100}, asks={"0.47": 100})
     eventually(lambda: opportunities.filter(profit=5).exists())
+    exchange.markets.reprice(boats[0], bids={"0.45": 60})
+    eventually(lambda: opportunities.filter(profit=3).exists())
 
     exchange.faults.add("POST /books", refuse(503), times=None)
     eventually(problems.filter(message__contains="answered 503").exists)
