@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from project.launcher.ports import free_port
+from tests import forking
 from tests.migrated_database import kept_copy
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -139,6 +140,16 @@ class Desk:
         return {int(pid): command for pid, parent, command in rows if int(parent) == self.process.pid}
 
 
+class ForkedDesk(Desk):
+    """The same processes, started in a third of the time: see `tests.forking`. It has no `children`."""
+
+    def __init__(self, folder, **options):
+        if sys.platform == "linux":
+            options["program"] = (sys.executable, "-S", str(forking.CLIENT))
+            options["TESTS_FORK_SERVER"] = forking.server_address()
+        super().__init__(folder, **options)
+
+
 @pytest.fixture
 def new_desk(tmp_path):
     """A desk that has never run: call `start()`, with any arguments for `up`."""
@@ -149,5 +160,5 @@ def new_desk(tmp_path):
 @pytest.fixture(scope="module")
 def running_desk(tmp_path_factory):
     """A desk on the demo feed, which the tests of one file share."""
-    with Desk(tmp_path_factory.mktemp("desk")) as desk:
+    with ForkedDesk(tmp_path_factory.mktemp("desk")) as desk:
         yield desk.start()

@@ -4,15 +4,13 @@ from collections import defaultdict
 
 import pytest
 
-from tests.running_desk import Desk
-
 PROCESS_FIXTURES = {"browser", "new_desk", "postgres", "running_desk"}
 # A test on the database takes about as long as this many without.
 DATABASE_WEIGHT = 20
 
 
 def pytest_itemcollected(item):
-    if PROCESS_FIXTURES & set(item.fixturenames) or getattr(item.module, "Desk", None) is Desk:
+    if PROCESS_FIXTURES & set(item.fixturenames) or {"Desk", "ForkedDesk"} & set(vars(item.module)):
         item.add_marker("processes")
 
 

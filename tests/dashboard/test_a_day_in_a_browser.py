@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.dashboard.tabs import PHONE, WIDE, flaws, go, logged_in, press, wait_until_live
 from tests.markets.wire import book_json, event_json, market_json, save_recording
-from tests.running_desk import Desk
+from tests.running_desk import ForkedDesk
 
 IGNORES_THE_POINTER_ONCE_MOVED = """button => new Promise(answer => {
     const top = button.getBoundingClientRect().top;
@@ -36,7 +36,7 @@ def desk(tmp_path_factory):
         events.append(event_json(regatta, markets, negRisk=True))
         books += [book_json(f"{boat}01", {"0.40": "100"}, {"0.42": "500"}) for boat in boats]
     recording = save_recording(tmp_path_factory.mktemp("regattas"), events, books)
-    with Desk(tmp_path_factory.mktemp("desk")) as desk:
+    with ForkedDesk(tmp_path_factory.mktemp("desk")) as desk:
         desk.start("--feed", recording)
         desk.recording = str(recording.resolve())
         write(desk, REPAIRS_WAIT_FOR_A_PERSON)

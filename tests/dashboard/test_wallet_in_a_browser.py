@@ -10,7 +10,7 @@ from tests.dashboard.authenticator import Authenticator
 from tests.dashboard.tabs import PHONE, flaws, go, logged_in, press, wait_until_live
 from tests.exchange.accounts import SPENDERS, millionths
 from tests.exchange.signatures import EOA
-from tests.running_desk import Desk
+from tests.running_desk import ForkedDesk
 from tests.venues.polymarket.trader import KEY, address_of
 
 ADDRESS = address_of(KEY, EOA)
@@ -72,7 +72,10 @@ def test_an_admin_goes_live_signs_in_the_browser_and_books_a_deposit(browser, ex
     account.shares[exchange.markets.add("Will the ferry run on Sunday?").tokens[0]] = millionths(25)
     exchange.activity[ADDRESS].append({"type": "DEPOSIT", "timestamp": 1_790_000_000, "usdc_size": 1000})
     variables = {**exchange.environment, "POLY_FUNDER_ADDRESS": ADDRESS, "POLY_PRIVATE_KEY": KEY}
-    with Desk(tmp_path, **variables) as desk, logged_in(browser, desk.start("--feed", "polymarket")) as tabs:
+    with (
+        ForkedDesk(tmp_path, **variables) as desk,
+        logged_in(browser, desk.start("--feed", "polymarket")) as tabs,
+    ):
         tab, said = tabs
         tab.expose_function("askExtension", Extension(exchange.chain).ask)
         tab.add_init_script(PROVIDER)

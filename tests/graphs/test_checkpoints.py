@@ -8,7 +8,7 @@ from agents.platform import checkpoints
 from agents.platform.checkpoint_file import DisposableSaver
 from tests.exchange.matching import Fate
 from tests.execution.orders.conftest import Race
-from tests.running_desk import Desk
+from tests.running_desk import ForkedDesk
 
 # The hook is registered first, and so runs last.
 USE_AND_LEAVE = """
@@ -20,7 +20,7 @@ checkpoints.saver().delete_thread("trade-1")
 
 
 def test_a_process_closes_its_checkpointers_pool_as_it_ends(tmp_path, postgres):
-    desk = Desk(tmp_path, DATABASE_URL=postgres.url)
+    desk = ForkedDesk(tmp_path, DATABASE_URL=postgres.url)
     desk.command("upgrade")
     ended = desk.command("shell", "--no-imports", "-c", USE_AND_LEAVE)
     assert (ended.stdout.strip(), ended.stderr) == ("closed: True", "")

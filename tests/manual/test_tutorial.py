@@ -11,7 +11,7 @@ from tests.exchange.accounts import millionths
 from tests.exchange.relayer import RELAYER_KEY
 from tests.exchange.signatures import DEPOSIT_WALLET
 from tests.ops.test_alerts import Webhook
-from tests.running_desk import CHECKOUT, Desk, wait_for
+from tests.running_desk import CHECKOUT, ForkedDesk, wait_for
 from tests.venues.polymarket.trader import KEY, address_of
 
 WALLET = address_of(KEY, DEPOSIT_WALLET)
@@ -76,7 +76,7 @@ def test_the_tutorial_leads_from_the_demo_to_a_live_trade(exchange, tmp_path):
 
     with (
         Webhook() as channel,
-        Desk(tmp_path, first_run=True, POLY_POLL_INTERVAL_MS="3000", **exchange.environment) as desk,
+        ForkedDesk(tmp_path, first_run=True, POLY_POLL_INTERVAL_MS="3000", **exchange.environment) as desk,
         httpx.Client(base_url=desk.url, trust_env=False, timeout=60) as browser,
     ):
         you = Newcomer(desk)

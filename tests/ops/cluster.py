@@ -9,7 +9,7 @@ import psycopg
 import pytest
 
 from project.launcher.ports import free_port
-from tests.running_desk import Desk, wait_for
+from tests.running_desk import ForkedDesk, wait_for
 
 
 class Cluster:
@@ -18,7 +18,7 @@ class Cluster:
             pytest.skip("redis-server is not on PATH")
         redis_port, ports = free_port(), {"web-1": free_port(), "web-2": free_port()}
         redis_url = f"redis://127.0.0.1:{redis_port}"
-        self.shell = Desk(folder, DATABASE_URL=postgres.url, REDIS_URL=redis_url, **variables)
+        self.shell = ForkedDesk(folder, DATABASE_URL=postgres.url, REDIS_URL=redis_url, **variables)
         self.folder, self.postgres, self.running = folder, postgres, {}
         self.urls = [f"http://127.0.0.1:{port}" for port in ports.values()]
         self.http = httpx.Client(trust_env=False, timeout=30)

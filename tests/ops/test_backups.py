@@ -27,6 +27,7 @@ from project.home import Home
 from project.launcher import upgrading
 from tests.exchange.matching import Fate
 from tests.execution.orders.conftest import Race
+from tests.running_desk import ForkedDesk
 from tests.venues.polymarket.trader import KEY
 
 
@@ -207,12 +208,13 @@ def test_a_database_of_a_later_version_is_refused(bench, tmp_path):
         recorder.record_unapplied("agents", "9999_later")
 
 
-def test_a_damaged_sqlite_file_is_kept_and_replaced(new_desk):
-    new_desk.command("upgrade")
-    backup, database = new_desk.json("backup")["path"], new_desk.home / "dutchbook.sqlite3"
+def test_a_damaged_sqlite_file_is_kept_and_replaced(tmp_path):
+    desk = ForkedDesk(tmp_path)
+    desk.command("upgrade")
+    backup, database = desk.json("backup")["path"], desk.home / "dutchbook.sqlite3"
     whole = database.read_bytes()
     for damaged in (b"not a database" * 100, whole[:-40960] + b"\xff" * 40960):
         database.write_bytes(damaged)
-        replaced = new_desk.json("restore", backup)["replaced"]
+        replaced = desk.json("restore", backup)["replaced"]
         assert Path(replaced).read_bytes()[-1000:] == damaged[-1000:]
-    assert new_desk.json("audit")["ok"]
+    assert desk.json("audit")["ok"]

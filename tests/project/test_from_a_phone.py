@@ -9,7 +9,7 @@ from project.launcher.ports import free_port
 from tests.dashboard.authenticator import Authenticator
 from tests.dashboard.tabs import PATIENCE_MS, PHONE, WIDE, flaws, go, logged_in, press, wait_until_live
 from tests.project.tls_proxy import tls_proxy
-from tests.running_desk import Desk
+from tests.running_desk import ForkedDesk
 
 PASSWORD = "a long enough phrase"
 # Still loopback, but not an address that the desk allows by default.
@@ -19,7 +19,7 @@ HOST = "127.0.0.2"
 @pytest.fixture(scope="module")
 def desk(tmp_path_factory):
     port = free_port()
-    with Desk(tmp_path_factory.mktemp("desk"), DUTCHBOOK_URL=f"https://localhost:{port}/") as desk:
+    with ForkedDesk(tmp_path_factory.mktemp("desk"), DUTCHBOOK_URL=f"https://localhost:{port}/") as desk:
         desk.start("--host", HOST)
         desk.url = f"https://localhost:{port}"
         with tls_proxy(port, HOST, desk.port):

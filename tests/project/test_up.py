@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from project.launcher.readiness import problems_at
-from tests.running_desk import Desk, still_running, wait_for
+from tests.running_desk import Desk, ForkedDesk, still_running, wait_for
 
 
 def child(desk, words):
@@ -89,7 +89,7 @@ def test_a_stop_leaves_no_process(desk):
 
 
 def test_a_desk_trades_on_postgresql(postgres_url, tmp_path):
-    with Desk(tmp_path, DATABASE_URL=postgres_url) as desk:
+    with ForkedDesk(tmp_path, DATABASE_URL=postgres_url) as desk:
         desk.start("--mode", "auto")
         desk.wait_for_trade("filled")
         assert not (desk.home / "dutchbook.sqlite3").exists()

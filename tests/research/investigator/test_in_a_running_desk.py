@@ -4,7 +4,7 @@ import sqlite3
 from playwright.sync_api import expect
 
 from tests.research.investigator.moves import ANSWER, move, propose
-from tests.running_desk import PATIENCE_SECONDS, Desk, wait_for
+from tests.running_desk import PATIENCE_SECONDS, ForkedDesk, wait_for
 from tests.scripted_model import KEY, ScriptedModel
 
 
@@ -22,7 +22,7 @@ def test_a_run_is_shown_live_and_its_critique_survives_a_restart(tmp_path, page)
     page.set_default_timeout(patience)
     with (
         ScriptedModel() as model,
-        Desk(tmp_path, DUTCHBOOK_INVESTIGATIONS_PER_DAY="0", **model.environment) as desk,
+        ForkedDesk(tmp_path, DUTCHBOOK_INVESTIGATIONS_PER_DAY="0", **model.environment) as desk,
     ):
         desk.start("--mode", "manual")
         one, other = wait_for(lambda: two_strangers(desk), "the catalogue")
