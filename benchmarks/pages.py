@@ -1,4 +1,4 @@
-"""Serving every page of a desk with 10,000 trades, 100,000 events and the census as its catalogue.
+"""Serving every page of a desk with 10,000 trades, 100,000 events and 290,000 markets.
 
 The desk is the tests' own, in a temporary home, so Django is set up before the rest is imported.
 """
@@ -20,7 +20,7 @@ from django.test.utils import CaptureQueriesContext  # noqa: E402
 
 from agents.marketdata import catalogue, relations  # noqa: E402
 from agents.markets.recording import read_recording  # noqa: E402
-from agents.models import AgentEvent, Holding, Position, Trade, Valuation  # noqa: E402
+from agents.models import AgentEvent, Holding, Position, StoredMarket, Trade, Valuation  # noqa: E402
 from agents.relations.discovery import discover  # noqa: E402
 from agents.relations.groups import groups_of  # noqa: E402
 from benchmarks.measuring import Report, recording_path  # noqa: E402
@@ -28,6 +28,7 @@ from tests.bench import Bench  # noqa: E402
 from tests.dashboard.long_history import double, every_page, trade_five_times  # noqa: E402
 
 EVENTS, TRADES, VALUATIONS, OPEN_POSITIONS, PENDING = 100_000, 10_000, 50_000, 200, 20
+MARKETS = 290_000
 ROUNDS = 7
 TARGET_MS = 150
 SEARCHES = (
@@ -39,6 +40,13 @@ SEARCHES = (
     "/markets/?show=related&page=500",
     "/opportunities/?when=ended&verdict=passed",
     "/relations/?q=bitcoin",
+    "/rules/?q=https://polymarket.com/event/nowhere",
+    "/search/?q=will",
+    "/search/?q=atlético+madrid",
+    "/search/?q=nowhere",
+    "/search/?q=no-such-slug",
+    "/search/?q=%23511525",
+    "/search/?q=https://polymarket.com/event/f1-chinese-grand-prix-winner-2026-03-15",
 )
 
 
@@ -93,6 +101,20 @@ def add_census(bench: Bench) -> str:
     return max(groups_of(found), key=lambda group: len(group.markets)).markets[0]
 
 
+def add_copies_of_markets() -> None:
+    """Fill the catalogue up with copies of its markets, each under an id, an event and slugs of its own."""
+    names = [field.column for field in StoredMarket._meta.concrete_fields if not field.primary_key]
+    own = ("venue_id", "event_id", "slug", "event_slug")
+    originals = StoredMarket.objects.count()
+    with connection.cursor() as cursor:
+        for start in range(originals, MARKETS, originals):
+            values = ", ".join(f"{name} || '-{start}'" if name in own else name for name in names)
+            cursor.execute(
+                f"INSERT INTO agents_storedmarket ({', '.join(names)}) SELECT {values} "
+                f"FROM agents_storedmarket ORDER BY id LIMIT {min(originals, MARKETS - start)}"
+            )
+
+
 def serve(client: Client, address: str) -> float:
     """CPU milliseconds, from the first middleware to the last byte."""
     started = time.process_time()
@@ -118,6 +140,7 @@ def main() -> None:
             add_history(bench)
             add_current_work(bench)
             market = add_census(bench)
+            add_copies_of_markets()
             report = Report(
                 f"Pages, with {Trade.objects.count():,} trades and {AgentEvent.objects.count():,} events"
             )

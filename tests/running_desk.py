@@ -78,7 +78,7 @@ class Desk:
         """Run `up` with these arguments, and wait until it is healthy."""
         self.arguments = arguments
         if not self.first_run and not self.environment.get("DATABASE_URL"):
-            self._copy_migrated_database()
+            self.copy_migrated_database()
         with open(self.folder / "up.log", "w") as log:
             self.process = subprocess.Popen(
                 [*self.program, "up", "--port", str(self.port), *map(str, arguments)],
@@ -93,7 +93,7 @@ class Desk:
             self.password = printed[1]
         return self
 
-    def _copy_migrated_database(self):
+    def copy_migrated_database(self):
         database, migrated = self.home / "dutchbook.sqlite3", kept_copy()
         if migrated.exists() and not database.exists():
             self.home.mkdir(mode=0o700, exist_ok=True)

@@ -19,7 +19,8 @@ LIBRARIES = """
     kombu.transport.redis langchain_openai langgraph.checkpoint.postgres langgraph.checkpoint.sqlite
     langgraph.graph openai.resources.chat polymarket prometheus_client psycopg requests rich.console web3
 """
-CORE = ("agents.arbitrage", "agents.markets", "agents.panel", "agents.relations", "agents.venues.demo")
+# import-linter keeps these free of Django.
+CORE = ("agents.arbitrage", "agents.markets", "agents.panel", "agents.relations")
 
 
 def preload():

@@ -76,7 +76,7 @@ def test_the_tutorial_leads_from_the_demo_to_a_live_trade(exchange, tmp_path):
 
     with (
         Webhook() as channel,
-        ForkedDesk(tmp_path, first_run=True, POLY_POLL_INTERVAL_MS="3000", **exchange.environment) as desk,
+        ForkedDesk(tmp_path, POLY_POLL_INTERVAL_MS="3000", **exchange.environment) as desk,
         httpx.Client(base_url=desk.url, trust_env=False, timeout=60) as browser,
     ):
         you = Newcomer(desk)

@@ -210,6 +210,7 @@ def test_a_database_of_a_later_version_is_refused(bench, tmp_path):
 
 def test_a_damaged_sqlite_file_is_kept_and_replaced(tmp_path):
     desk = ForkedDesk(tmp_path)
+    desk.copy_migrated_database()
     desk.command("upgrade")
     backup, database = desk.json("backup")["path"], desk.home / "dutchbook.sqlite3"
     whole = database.read_bytes()
