@@ -64,7 +64,7 @@ GROUPS = (
 LABELS = {name: label for _heading, labels in GROUPS for name, label in labels.items()}
 BASES = {
     Basis.VENUE: _("Venue"),
-    Basis.STRUCTURE: _("Structure"),
+    Basis.STRUCTURE: _("Rules"),
     Basis.MODEL: _("Model"),
     Basis.PERSON: _("Person"),
 }

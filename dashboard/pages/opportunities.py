@@ -17,6 +17,7 @@ from agents.models import Opportunity, StoredFeed, Trade, Verdict
 from agents.money import CENT
 from agents.platform import clock
 from agents.portfolio import funnel
+from agents.reports.markets import edge_to_show
 from dashboard.filters import Filters, choice
 from dashboard.page import Page
 from dashboard.regions import Context, Region
@@ -80,13 +81,12 @@ def listing(view: ViewState) -> Context:
 
 
 def _row(opportunity: Opportunity, verdict: Verdict | None, trade: Trade | None) -> tuple[object, ...]:
-    judged = verdict.edge if verdict and (trade is None or trade.is_finished) else None
     return (
         opportunity,
         opportunity.last_seen_at - opportunity.first_seen_at,
         verdict,
         trade,
-        judged or (trade and trade.edge),
+        edge_to_show(verdict, trade),
     )
 
 

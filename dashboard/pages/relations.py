@@ -10,22 +10,16 @@ from django.utils.translation import gettext_lazy as _
 from agents.errors import NotFound
 from agents.marketdata import catalogue, search, trust
 from agents.models import StoredFeed, SuspendedReader
-from agents.relations.relation import Basis
 from dashboard import clusters
 from dashboard.actions import action
 from dashboard.clusters import Cluster
 from dashboard.filters import Filters, choice
 from dashboard.page import Page
 from dashboard.regions import Context, Region
+from dashboard.rule_wording import BASES
 from dashboard.view_state import ViewState
 
 PAGE_SIZE = 25
-BASES = {
-    Basis.VENUE: _("Venue"),
-    Basis.STRUCTURE: _("Rules"),
-    Basis.MODEL: _("Model"),
-    Basis.PERSON: _("Person"),
-}
 
 
 class GroupFilters(Filters):
