@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agents.errors import NotFound
 from agents.marketdata import catalogue, search, trust
-from agents.models import StoredFeed, SuspendedReader
+from agents.models import StoredFeed, StoredMarket, SuspendedReader
 from dashboard import clusters
 from dashboard.actions import action
 from dashboard.clusters import Cluster
@@ -32,7 +32,9 @@ class GroupFilters(Filters):
 def _matching(feed: StoredFeed, filters: Filters, out_of_line: set[str]) -> list[Cluster]:
     found = clusters.of(feed)
     if filters.text:
-        named = set(search.matching(feed.markets.all(), filters.text).values_list("venue_id", flat=True))
+        # Ids first, which the search's index has. Asking it for another column would read every wide row.
+        ids = search.matching(feed.markets.all(), filters.text).values("pk")
+        named = set(StoredMarket.objects.filter(pk__in=ids).values_list("venue_id", flat=True))
         found = [cluster for cluster in found if not named.isdisjoint(cluster.markets)]
     if basis := filters.value("basis"):
         found = [cluster for cluster in found if basis in cluster.bases]

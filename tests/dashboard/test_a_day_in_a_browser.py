@@ -199,7 +199,7 @@ def test_a_chosen_theme_outlasts_the_page(browser, desk):
 def test_open_pages_survive_a_restart_and_catch_up(browser, desk):
     with logged_in(browser, desk) as (wide, _), logged_in(browser, desk, PHONE) as (phone, _):
         hire(wide, desk, "restart")
-        phone.reload()
+        phone.goto(wide.url)
         wait_until_live(phone)
         desk.stop()
         for tab in (wide, phone):
