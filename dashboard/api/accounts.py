@@ -60,7 +60,7 @@ class OverAPeriod(DeskViewSet[Any]):
         query = PeriodQuery(data=given)
         query.is_valid(raise_exception=True)
         try:
-            period = exports.Period.named(given.get("year"), given.get("month"))
+            period = exports.Period.named(query.validated_data.get("year"), query.validated_data.get("month"))
         except Refused as error:
             raise serializers.ValidationError(str(error)) from error
         return permissions.named_or_all(self.actor, query.validated_data.get("agent")), period

@@ -21,7 +21,8 @@ class Command(base.Command):
         found = (
             found.order_by("pk") if options["all"] else found.filter(closed_at=None).order_by("-profit", "pk")
         )
-        reports = OpportunityReport(found.iterator(chunk_size=500), many=True).data
+        report = OpportunityReport()
+        reports = [report.to_representation(each) for each in found.iterator(chunk_size=500)]
         if options["json"]:
             self.emit_json(reports)
             return

@@ -20,7 +20,8 @@ class Command(base.Command):
             positions.order_by("pk") if options["all"] else positions.filter(closed_at=None).order_by("pk")
         )
         if options["json"]:
-            self.emit_json(PositionReport(positions.iterator(chunk_size=500), many=True).data)
+            report = PositionReport()
+            self.emit_json([report.to_representation(each) for each in positions.iterator(chunk_size=500)])
             return
         rows = (
             [
