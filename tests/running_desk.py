@@ -4,9 +4,11 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -131,7 +133,15 @@ class Desk:
         def find():
             return next((t for t in self.json("trades", "list", "--all") if t["status"] == status), None)
 
-        return wait_for(find, f"a trade that is {status}", pause=1)
+        def is_stored():
+            with closing(sqlite3.connect(self.home / "dutchbook.sqlite3", timeout=30)) as database:
+                return database.execute("SELECT 1 FROM agents_trade WHERE status = ?", [status]).fetchone()
+
+        # Asking by command again and again would take a whole core from the desk.
+        on_sqlite = not self.environment.get("DATABASE_URL")
+        return wait_for(
+            lambda: (not on_sqlite or is_stored()) and find(), f"a trade that is {status}", pause=0.5
+        )
 
     def children(self):
         """The command line of each process that `up` started, by process id."""
