@@ -117,7 +117,9 @@ def _trading(agents: Mapping[tuple[str, str, str], Agent]) -> Iterator[Metric]:
 
 def _capture(agents: Mapping[tuple[str, str, str], Agent]) -> Iterator[Metric]:
     of = {key: capture.recent(agent) for key, agent in agents.items() if agent.is_running}
-    shares = {key: share for key, some in of.items() if (share := capture.share_caught(some)) is not None}
+    shares: Samples = {
+        key: share for key, some in of.items() if (share := capture.share_caught(some)) is not None
+    }
     yield _gauge("caught_ratio", "Of recent opportunities not passed over, the share filled.", AGENT, shares)
     counts: Samples = {
         (*key, outcome): count

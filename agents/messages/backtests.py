@@ -56,6 +56,7 @@ class Note(Code):
     )
     HALTED = gettext_noop("With {name}, the agent was halted. {reason}")
     HOLDOUT = gettext_noop(
+        # xgettext:no-python-format
         "The last {percent:plain}% of the recording, from {start} UTC, is held out. Choose by the profit "
         "before it, and then see whether the choice holds."
     )
