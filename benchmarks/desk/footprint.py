@@ -23,9 +23,8 @@ def await_all_streamed(desk: DefaultInstall) -> None:
 
 
 def await_crawl(desk: DefaultInstall) -> None:
-    read_at = "SELECT catalogue_read_at FROM agents_storedfeed"
-    before = desk.rows(read_at)
-    wait_for(lambda: desk.rows(read_at) != before, "the catalogue", 3600, pause=1)
+    read = "SELECT id FROM agents_storedfeed WHERE catalogue_read_at IS NOT NULL"
+    wait_for(lambda: desk.rows(read), "the catalogue", 3600, pause=1)
 
 
 def main() -> None:
@@ -43,7 +42,6 @@ def main() -> None:
 
             Thread(target=sample, daemon=True).start()
             desk.go_live()
-            await_crawl(desk)
             desk.await_books()
             report.note("First start to all books watched", f"{time.monotonic() - started:.0f} s")
             coverage = desk.coverage()
@@ -51,7 +49,7 @@ def main() -> None:
                 report.note(name.capitalize(), f"{coverage[name]:,}")
 
             desk.stop()
-            desk.rows("UPDATE agents_storedfeed SET books_read_at = NULL")
+            desk.rows("UPDATE agents_storedfeed SET books_read_at = NULL, catalogue_read_at = NULL")
             started = time.monotonic()
             desk.start(*desk.arguments)
             await_all_streamed(desk)
