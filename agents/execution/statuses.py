@@ -24,6 +24,8 @@ def change(trade: Trade, status: TradeStatus, reason: str = "", **also_set: Any)
 
 
 def describe(trade: Trade) -> str:
+    if trade.status == TradeStatus.NEEDS_ATTENTION:
+        return TradeEvent.NEEDS_ATTENTION(trade=trade, reason=trade.status_reason)
     return TradeEvent.STATUS(trade=trade, status=trade.status, reason=trade.status_reason)
 
 

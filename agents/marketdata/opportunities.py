@@ -37,7 +37,7 @@ def key_of(group: Group) -> str:
 
 def title_of(markets: Iterable[Market]) -> str:
     titles = list(dict.fromkeys(market.event.title or market.question for market in markets))
-    return titles[0] if len(titles) == 1 else f"{titles[0]} (and {len(titles) - 1} more)"
+    return titles[0] if len(titles) == 1 else f"{titles[0]} (+{len(titles) - 1})"
 
 
 def record(feed: StoredFeed, sightings: Mapping[str, Sighting | None]) -> None:

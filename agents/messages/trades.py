@@ -131,6 +131,7 @@ class TradeEvent(Code):
     """A trade's status, and its changes."""
 
     STATUS = gettext_noop("{trade} is {status:word}. {reason}")
+    NEEDS_ATTENTION = gettext_noop("{trade} needs attention. {reason}")
     COOLING_DOWN = gettext_noop("Cooling down after {trade} ({status:word}).")
     FAULT = gettext_noop(
         "{trade} hit an error, and may be half built. The desk keeps trying. See the server's log."
