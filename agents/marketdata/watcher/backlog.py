@@ -1,4 +1,4 @@
-"""Groups to judge although no best price in them has moved."""
+"""Groups whose judging can wait for those in which a window may just have opened."""
 
 import time
 from collections.abc import Iterable
@@ -6,39 +6,53 @@ from datetime import datetime
 
 from agents.platform import clock
 
-# Changes of depth may keep the solver on one group for this share of the time, and this many seconds at once.
-SHARE = 0.01
-BURST = 0.01
+# In seconds. A group that has needed solving for longer than this is a standing one.
+FRESH = 2
+# The share of the time that a standing group may take, and that all may take for changes that have waited.
+SHARE, SHARE_OF_ALL = 0.005, 0.03
 
 
 class Backlog:
-    """A large group that stays out of line for hours is slow to solve, and its depth changes all the time.
+    """Some groups stay out of line for hours, and their books change all the time.
 
-    So each must rest in proportion to the time that it has taken, which leaves the solver free for the rest.
+    So they must rest in proportion to the time that they take, which leaves the solver free for the others.
     """
 
     def __init__(self) -> None:
         # By key: when the need came up.
         self.due: dict[str, datetime] = {}
-        self._resting: dict[str, datetime] = {}
+        self._waiting: dict[str, datetime] = {}
+        self._solved_since: dict[str, float] = {}
         self._rested_at: dict[str, float] = {}
+        self._all_rested_at = 0.0
 
     def add(self, keys: Iterable[str]) -> None:
         self.due |= dict.fromkeys(keys, clock.now())
 
     def add_once_rested(self, key: str) -> None:
-        self._resting.setdefault(key, clock.now())
+        (self._waiting if key in self._rested_at else self.due).setdefault(key, clock.now())
 
-    def wake(self) -> None:
-        """Make those due that have rested."""
+    def is_resting(self, key: str) -> bool:
+        return self._rested_at.get(key, 0) > time.monotonic()
+
+    def wake_one(self) -> None:
+        """Make due the rested group that has waited longest, if standing groups have time left."""
         now = time.monotonic()
-        for key in [key for key in self._resting if self._rested_at.get(key, now) <= now]:
-            self.due[key] = self._resting.pop(key)
+        rested = (key for key in self._waiting if self._rested_at[key] <= now)
+        if self._all_rested_at <= now and (key := next(rested, None)):
+            self.due[key] = self._waiting[key]
+
+    def wake_all(self) -> None:
+        self.due |= self._waiting
 
     def judged(self, key: str, solving: float | None) -> None:
         """Take a group off, given the seconds that it took to solve, or None if it did not need solving."""
         self.due.pop(key, None)
-        self._resting.pop(key, None)
-        last = self._rested_at.pop(key, 0.0)
-        if solving is not None:
-            self._rested_at[key] = max(last, time.monotonic() - BURST / SHARE) + solving / SHARE
+        has_waited, now = self._waiting.pop(key, None), time.monotonic()
+        if solving is None:
+            self._solved_since.pop(key, None)
+            self._rested_at.pop(key, None)
+        elif now - self._solved_since.setdefault(key, now) > FRESH:
+            self._rested_at[key] = now + solving / SHARE
+            if has_waited:
+                self._all_rested_at = now + solving / SHARE_OF_ALL

@@ -70,7 +70,7 @@ class FastPass:
     def step(self, timeout: float) -> None:
         """Wait up to `timeout` seconds for books to change, judge all that is due, and store the result."""
         try:
-            self.scan(timeout, patience=float("inf"))
+            self.scan(timeout, leave_none=True)
         finally:
             self.writer.take()
             self.store()
@@ -92,8 +92,8 @@ class FastPass:
         if self._reports and clock.now() >= self._rank_at and self.stream.is_rationed():
             self._rank()
 
-    def scan(self, timeout: float, patience: float = SLICE) -> None:
-        """Judge the groups whose best prices have moved, and then others for `patience` seconds."""
+    def scan(self, timeout: float, *, leave_none: bool = False) -> None:
+        """Judge the groups whose best prices have moved, and then a slice of the backlog, or all of it."""
         while self._adoptions:
             self._switch(self._adoptions.popleft())
         try:
@@ -105,9 +105,12 @@ class FastPass:
         for watched in moved:
             self._judge(watched, now)
         self._note_misses(moved)
-        deadline = time.monotonic() + patience
-        self._backlog.wake()
-        while self._backlog.due and time.monotonic() < deadline:
+        deadline = time.monotonic() + SLICE
+        if leave_none:
+            self._backlog.wake_all()
+        else:
+            self._backlog.wake_one()
+        while self._backlog.due and (leave_none or time.monotonic() < deadline):
             key, since = self._backlog.due.popitem()
             self._judge(watched := self._index.groups[key], since)
             self._note_misses([watched])
@@ -144,7 +147,7 @@ class FastPass:
                 self._books.pop(book.market, None)
             if (watched := self._index.by_market.get(book.market)) is None:
                 continue
-            if is_deeper_only:
+            if is_deeper_only or self._backlog.is_resting(watched.key):
                 self._backlog.add_once_rested(watched.key)
             else:
                 moved[watched.key] = watched

@@ -142,7 +142,8 @@ class MarketStream:
 
     def _without_socket(self) -> Iterator[tuple[str, str]]:
         tokens, sources = self._tokens, self._shared.sources
-        return ((market, token) for market, token in tokens.items() if market not in sources)
+        if len(sources) != len(tokens):
+            yield from ((market, token) for market, token in tokens.items() if market not in sources)
 
     def _read(self, batch: list[tuple[str, str]]) -> None:
         began = time.time()
