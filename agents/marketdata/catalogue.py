@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from agents.errors import NotFound
 from agents.marketdata import trust
@@ -96,6 +96,12 @@ def take_announced(feed: StoredFeed) -> list[str]:
         event_ids: list[str] = row.select_for_update().values_list("announced", flat=True).get()
         row.update(announced=[])
     return event_ids
+
+
+def busiest(feed: StoredFeed, count: int) -> QuerySet[StoredMarket]:
+    """The listed markets with the most volume."""
+    ranked = feed.markets.filter(listed=True).order_by("-volume")
+    return StoredMarket.objects.filter(pk__in=ranked.values("pk")[:count])
 
 
 def set_listed(feed: StoredFeed, market_ids: Iterable[str], is_listed: bool) -> None:

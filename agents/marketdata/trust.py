@@ -75,7 +75,7 @@ def suspend_rewritten(feed: StoredFeed, markets: Iterable[StoredMarket]) -> None
         rows = market.relations.exclude(basis=Basis.VENUE)
         # The panel compares a market with its siblings, so their reviews are out of date too.
         siblings = feed.markets.filter(event_id=market.event_id)
-        feed.relations.filter(markets__in=siblings).exclude(reviewed_with="").update(reviewed_with="")
+        feed.relations.naming(siblings).exclude(reviewed_with="").update(reviewed_with="")
         suspend(feed, rows, Trust.REWRITTEN(question=market.question))
 
 
@@ -90,9 +90,7 @@ def check_settlements(feed: StoredFeed, settled: Sequence[StoredMarket]) -> None
         return
     # A suspended reader is still scored, so that whoever reinstates it knows of every contradiction.
     suspensions = reader_suspensions(feed)
-    rows = (
-        feed.relations.filter(distrusted_at=None, markets__in=settled).distinct().prefetch_related("markets")
-    )
+    rows = feed.relations.naming(settled).filter(distrusted_at=None).prefetch_related("markets")
     tested = [
         (row, row.markets_by_id())
         for row in rows
@@ -148,5 +146,5 @@ def predecessors(row: StoredRelation) -> list[StoredRelation]:
     """The sets that discovery found before this one took their place, as when an event gained a market."""
     alike = row.feed.relations.filter(basis=row.basis, reader=row.reader, kind=row.kind)
     earlier = alike.filter(current=False).exclude(pk=row.pk)
-    overlapping = earlier.filter(markets__in=list(row.markets.values_list("pk", flat=True))).distinct()
+    overlapping = earlier.naming(row.markets.all())
     return [each for each in overlapping if len(set(each.outcomes) & set(row.outcomes)) > 1]

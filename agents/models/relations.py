@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Self
 
@@ -26,6 +27,11 @@ class Grounds(models.TextChoices):
 class Relations(models.QuerySet["StoredRelation"]):
     def trusted(self) -> Self:
         return self.filter(TRUSTED)
+
+    def naming(self, markets: Iterable[StoredMarket]) -> Self:
+        """Those that name any of these markets. In a join, SQLite would try every relation."""
+        members = StoredRelation.markets.through.objects.filter(storedmarket__in=markets)
+        return self.filter(pk__in=members.values("storedrelation"))
 
     def untrusted(self) -> Self:
         return self.exclude(TRUSTED)

@@ -2,6 +2,7 @@
 
 from django.db.models import Exists, OuterRef
 
+from agents.marketdata import catalogue, relations
 from agents.models import Agent, Review, StoredFeed, StoredRelation
 from agents.relations.relation import Basis
 from agents.risk import reviews
@@ -9,7 +10,7 @@ from agents.risk import reviews
 # Of each feed's markets. A review takes tens of kilobytes, and most markets never trade.
 BUSIEST = 20_000
 # Relations at each turn, and the unfinished reviews above which a turn is skipped.
-AT_A_TIME = 40
+AT_A_TIME = 60
 
 
 def request_some() -> None:
@@ -29,7 +30,14 @@ def forget_unused() -> int:
 
 
 def _unreviewed(feed: StoredFeed) -> list[StoredRelation]:
-    busiest = feed.markets.filter(listed=True, volume__gt=0).order_by("-volume").values("pk")[:BUSIEST]
-    wanted = feed.relations.verified().filter(current=True).exclude(basis=Basis.VENUE)
-    wanted = wanted.exclude(reviewed_with=reviews.fingerprint()).filter(markets__in=busiest)
-    return list(dict.fromkeys(wanted.order_by("-markets__volume")[:AT_A_TIME]))
+    busiest = catalogue.busiest(feed, BUSIEST).filter(volume__gt=0)
+    members = relations.Member.objects.filter(storedmarket__in=busiest)
+    # As a subquery it is asked of each member. In a join, SQLite would walk every relation for every market.
+    wanted = StoredRelation.objects.verified().filter(pk=OuterRef("storedrelation"), current=True)
+    wanted = wanted.exclude(basis=Basis.VENUE).exclude(reviewed_with=reviews.fingerprint())
+    ranked = members.filter(Exists(wanted)).order_by("-storedmarket__volume")
+    return list(
+        StoredRelation.objects.filter(
+            pk__in=list(ranked.values_list("storedrelation", flat=True)[:AT_A_TIME])
+        )
+    )

@@ -49,7 +49,7 @@ CELERY_BEAT_SCHEDULE = {
     "sweep_slow": {"task": "agents.tasks.sweep_slow", "schedule": 2, "options": {"expires": 5}},
     "sweep_orders": {"task": "agents.tasks.sweep_orders", "schedule": 1, "options": {"expires": 3}},
     "investigations": {"task": "agents.tasks.sweep_investigations", "schedule": 5, "options": {"expires": 5}},
-    "reviews": {"task": "agents.tasks.review_ahead", "schedule": 10, "options": {"expires": 10}},
+    "reviews": {"task": "agents.tasks.review_ahead", "schedule": 30, "options": {"expires": 30}},
     "candidates": {"task": "agents.tasks.search_candidates", "schedule": 30, "options": {"expires": 30}},
     "alerts": {"task": "agents.tasks.send_alerts", "schedule": 2, "options": {"expires": 5}},
 }

@@ -15,6 +15,8 @@ from agents.platform.leases import Lease, LeaseLost
 from agents.relations.groups import groups_of
 from agents.research.investigator import similarity
 
+# Only this many of a feed's markets are searched, as each round compares its markets with all the others.
+BUSIEST = 30_000
 # Markets to a round, so that a first catalogue is taken in over several, and a restart loses little.
 ROUND = 2_000
 # The search without a model. Its name is stored, so a new name starts it again.
@@ -41,7 +43,7 @@ def _search(feed: StoredFeed, lease: Lease) -> None:
         embed, problem = embeddings.word_overlap, str(error)
     name = BY_WORDS if embed is embeddings.word_overlap else embeddings.MODEL
     _forget(feed, everything=lease.row.get().embedding != name)
-    unsearched = feed.markets.filter(listed=True, vector=None)
+    unsearched = catalogue.busiest(feed, BUSIEST).filter(vector=None)
     new = list(unsearched.defer("data").order_by("-pk")[:ROUND])
     lease.row.update(embedding=name, problem=problem)
     if not new:
@@ -78,14 +80,22 @@ def _forget(feed: StoredFeed, *, everything: bool) -> None:
 
 
 def _pairs(feed: StoredFeed, new: list[MarketVector], method: str) -> list[Candidate]:
-    stored = StoredMarket.objects.filter(feed=feed).exclude(vector=None)
+    busiest = catalogue.busiest(feed, BUSIEST)
+    stored = busiest.exclude(vector=None)
     rows: list[tuple[int, str, str, str, bytes | memoryview]] = [
         (*_facts(each.market), each.vector) for each in new
     ]
     rows += stored.values_list("pk", "venue_id", "event_id", "question", "vector__vector")
     keys, ids, event_ids, questions, vectors = zip(*rows, strict=True)
+    related = set(
+        relations.Member.objects.filter(storedmarket__in=busiest).values_list(
+            "storedrelation__key", flat=True
+        )
+    )
     groups = {
-        market: group.markets[0] for group in groups_of(relations.tradable(feed)) for market in group.markets
+        market: group.markets[0]
+        for group in groups_of(relations.tradable(feed, related))
+        for market in group.markets
     }
     kinships = (
         event_ids,

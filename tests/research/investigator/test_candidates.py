@@ -1,4 +1,5 @@
 from datetime import timedelta
+from decimal import Decimal
 
 from agents import tasks
 from agents.guard import embeddings
@@ -110,3 +111,9 @@ def test_only_so_many_candidates_are_investigated_in_a_day(election, model, sett
         election.work()
         counts.append(Investigation.objects.count())
     assert counts == [1, 1, 2]
+
+
+def test_only_the_busiest_markets_are_searched(election, monkeypatch):
+    monkeypatch.setattr(searching, "BUSIEST", 2)
+    election.list("rain", question="Will it rain in the capital?", event="weather", volume=Decimal(10**9))
+    assert (search(election), CandidateSearch.objects.get().remaining) == ([], 0)
