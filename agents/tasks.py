@@ -10,7 +10,7 @@ from agents.execution import kill_switch, statuses
 from agents.execution.wallet import key_requests, wallet_requests
 from agents.ops import maintenance
 from agents.ops.alerts import sending
-from agents.platform import heartbeats, rechecks
+from agents.platform import heartbeats, priority, rechecks
 from agents.research import advance_reviews, review_runs
 from agents.research.investigator import runs, searching
 from agents.risk import attempts
@@ -29,7 +29,8 @@ def run_agent(*, agent_id: int) -> None:
 def run_trade(*, trade_id: int) -> None:
     from agents.graphs import trade
 
-    trade.run(trade_id)
+    with priority.yielding():
+        trade.run(trade_id)
 
 
 @shared_task

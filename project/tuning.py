@@ -7,6 +7,7 @@ from typing import Any
 from celery import signals
 from django.db import close_old_connections, connection
 
+from agents.platform import locks
 from project.celery import app
 
 POOL = {
@@ -25,6 +26,14 @@ def tune_worker() -> None:
     app.conf.update(CELERY_DB_REUSE_MAX=sys.maxsize)
     signals.task_prerun.connect(_check_connection)
     _freeze_libraries()
+
+
+def tune_orders() -> None:
+    """Keep a thread that is sending an order from waiting long for another."""
+    # It gives up the interpreter at each query, and by default would wait 5 ms to have it back.
+    sys.setswitchinterval(0.0005)
+    gc.set_threshold(20_000, 10, 100)
+    locks.take_turns()
 
 
 def tune_web() -> None:

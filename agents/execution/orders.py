@@ -1,6 +1,7 @@
 """Settling an order that has been placed, by the evidence of the venue or the word of a person."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
@@ -8,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from agents.access import permissions
 from agents.access.permissions import Role
+from agents.arbitrage.pricing import SHARE_STEP
 from agents.errors import Refused
 from agents.execution import fills, late_fills, statuses
 from agents.marketdata import trust
@@ -15,6 +17,7 @@ from agents.markets.market import Side
 from agents.messages.orders import OrderEvent
 from agents.models import Fill, Order, Trade, TradeStatus
 from agents.models.orders import IN_FLIGHT, UNSETTLED
+from agents.money import total
 from agents.platform import clock, events, locks, venues
 from agents.risk import halts, outages
 from agents.venues.broker import BrokerError, FillReport, OrderReport, OrderRequest, SignedOrder
@@ -23,6 +26,23 @@ from agents.venues.polymarket.broker import PolymarketBroker
 # How long an order may stay unknown, or one that the venue has stay unsettled, before a person is called.
 UNKNOWN_PATIENCE = timedelta(seconds=15)
 SETTLEMENT_PATIENCE = timedelta(minutes=3)
+
+
+@dataclass(frozen=True, slots=True)
+class Replies:
+    """What the venue answered to a batch."""
+
+    reports: Mapping[Order, OrderReport]
+    sent_at: datetime
+    answered_at: datetime
+
+    @property
+    def have_all_matched(self) -> bool:
+        return all(
+            report.status == "done"
+            and total(fill.shares for fill in report.fills) > order.shares - SHARE_STEP
+            for order, report in self.reports.items()
+        )
 
 
 def of(trade: Trade) -> list[Order]:
@@ -93,12 +113,16 @@ def record(order: Order, report: OrderReport) -> Order:
         return _book(trade, trade.orders.select_related("market").get(pk=order.pk), report)
 
 
-def record_replies(trade: Trade, replies: Mapping[Order, OrderReport], sent_at: datetime) -> list[Order]:
+def record_replies(trade: Trade, replies: Replies) -> list[Order]:
     """Book the replies to a batch, in one commit."""
     with locks.trade(trade) as trade:
-        batch = trade.orders.filter(pk__in=[order.pk for order in replies])
-        batch.update(sent_at=sent_at)
-        return [_book(trade, order, replies[order]) for order in batch.select_related("market")]
+        batch = trade.orders.filter(pk__in=[order.pk for order in replies.reports])
+        batch.update(sent_at=replies.sent_at)
+        booked = [_book(trade, order, replies.reports[order]) for order in batch.select_related("market")]
+        Fill.objects.filter(order__in=booked, matched_at__gt=replies.answered_at).update(
+            matched_at=replies.answered_at
+        )
+        return booked
 
 
 def _book(trade: Trade, order: Order, report: OrderReport) -> Order:

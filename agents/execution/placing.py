@@ -6,6 +6,7 @@ from django.db.models import prefetch_related_objects
 
 from agents.arbitrage.basket import Leg
 from agents.execution import orders
+from agents.execution.orders import Replies
 from agents.markets.market import Market
 from agents.messages.orders import OrderEvent
 from agents.models import Order, Trade
@@ -65,9 +66,12 @@ def store(trade: Trade, signed: Sequence[SignedOrder]) -> list[Order]:
 
 def send(trade: Trade, batch: Sequence[Order]) -> list[Order]:
     """Send orders that were just committed, and book the replies."""
-    if not batch:
-        return []
+    return orders.record_replies(trade, post(trade, batch)) if batch else []
+
+
+def post(trade: Trade, batch: Sequence[Order]) -> Replies:
+    """Send orders that were just committed. They stay unknown until the replies are booked."""
     broker, signed = venues.broker_of(trade.agent), [orders.as_signed(order) for order in batch]
     sent_at = clock.now()
     reports = broker.send_batch(signed) if len(signed) > 1 else [broker.send(signed[0])]
-    return orders.record_replies(trade, dict(zip(batch, reports, strict=True)), sent_at)
+    return Replies(dict(zip(batch, reports, strict=True)), sent_at, clock.now())

@@ -1,7 +1,7 @@
 """What the executor does with each message."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from django.db import transaction
@@ -72,7 +72,17 @@ class Executor:
             return
         self._later(partial(_record, agent, window, opened.trade))
         if opened.lease:
-            self._execute(opened.trade, opened.lease, partial(placing.send, opened.trade, opened.batch))
+            self._send(opened.trade, opened.lease, opened.batch)
+
+    def _send(self, trade: Trade, lease: Lease, batch: Sequence[Order]) -> None:
+        """Send a committed batch. If it is the whole basket and has matched, its booking can wait."""
+        with lease.kept_alive():
+            replies = placing.post(trade, batch)
+        book = partial(orders.record_replies, trade, replies)
+        if len(trade.batches) == 1 and replies.have_all_matched:
+            self._later(partial(self._execute, trade, lease, book))
+        else:
+            self._execute(trade, lease, book)
 
     def _open(self, agent: Agent, window: Window, warm: Quoter | None, tries: int = MOST_TRIES) -> Opened:
         newest = partial(self._windows.newest, window)
@@ -90,12 +100,12 @@ class Executor:
             if lease := statuses.claim(trade):
                 self._execute(trade, lease, partial(starting.start, trade, lease))
 
-    def _execute(self, trade: Trade, lease: Lease, send_first: Callable[[], object]) -> None:
-        """Send a trade's planned legs. Its graph then takes over: at once, unless all have matched."""
+    def _execute(self, trade: Trade, lease: Lease, first_step: Callable[[], object]) -> None:
+        """Take a first step, and send the legs that are left. Its graph then takes the trade over."""
         has_matched = False
         try:
             with log_context.about(agent=trade.agent_id, trade=trade.pk), lease.kept_alive():
-                send_first()
+                first_step()
                 trade = lease.row.select_related("agent__feed").prefetch_related("markets").get()
                 while trade.status == TradeStatus.EXECUTING and sending.send_next_batch(trade, lease):
                     pass

@@ -1,12 +1,14 @@
 """The executor's threads: one listens, many send, and one does what can wait."""
 
+import gc
 import logging
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import timedelta
+from functools import cache
 
 from django.db import DatabaseError, close_old_connections, connection
 
@@ -14,7 +16,7 @@ from agents.errors import DutchbookError
 from agents.executor.handling import Executor
 from agents.marketdata import handover
 from agents.models import Agent
-from agents.platform import periodic, venues
+from agents.platform import periodic, priority, venues
 from agents.platform.leases import Lease, LeaseLost
 from agents.venues.polymarket.broker import PolymarketBroker
 
@@ -34,30 +36,20 @@ class Threads:
     def __init__(self) -> None:
         self._senders = ThreadPoolExecutor(SENDERS, thread_name_prefix="executor")
         self._clerk = ThreadPoolExecutor(1, thread_name_prefix="executor-later")
-        self._quiet = threading.Condition()
-        self._under_way = 0
 
     def now(self, work: Callable[[], None]) -> None:
-        self._count(1)
-        self._senders.submit(_run, work).add_done_callback(lambda _: self._count(-1))
+        priority.count_urgent(1)
+        self._senders.submit(_run, work).add_done_callback(lambda _: priority.count_urgent(-1))
 
     def later(self, work: Callable[[], None]) -> None:
-        self._clerk.submit(self._when_quiet, work, time.monotonic() + LONGEST_WAIT)
+        # Once it is stopping, what is left over is found by the sweep.
+        with suppress(RuntimeError):
+            self._clerk.submit(_run_when_quiet, work, time.monotonic() + LONGEST_WAIT)
 
     def finish(self) -> None:
         """Wait for the baskets that are on their way, so that stopping leaves none half built."""
         self._senders.shutdown()
         self._clerk.shutdown()
-
-    def _count(self, change: int) -> None:
-        with self._quiet:
-            self._under_way += change
-            self._quiet.notify_all()
-
-    def _when_quiet(self, work: Callable[[], None], deadline: float) -> None:
-        with self._quiet:
-            self._quiet.wait_for(lambda: not self._under_way, deadline - time.monotonic())
-        _run(work)
 
 
 def serve(stop: threading.Event) -> None:
@@ -82,8 +74,9 @@ def _serve_under(lease: Lease, stop: threading.Event) -> None:
     try:
         while listener.is_alive() and not stop.is_set():
             lease.renew()
-            executor.warm_up()
-            _stay_ready(executor, over)
+            with priority.yielding():
+                executor.warm_up()
+                _stay_ready(executor, over)
             stop.wait(READY_EVERY)
     finally:
         over.set()
@@ -104,6 +97,20 @@ def _stay_ready(executor: Executor, over: threading.Event) -> None:
         with suppress(DutchbookError):
             if isinstance(broker := venues.broker_of(agent), PolymarketBroker):
                 broker.stay_ready(executor.on_order_news, over)
+                _freeze_sdk()
+
+
+@cache
+def _freeze_sdk() -> None:
+    """Exempt what signing in has loaded from garbage collection, whose full pass holds up all threads."""
+    gc.collect()
+    gc.freeze()
+
+
+def _run_when_quiet(work: Callable[[], None], deadline: float) -> None:
+    priority.await_quiet(deadline - time.monotonic())
+    with priority.yielding() if time.monotonic() < deadline else nullcontext():
+        _run(work)
 
 
 def _run(work: Callable[[], None]) -> None:

@@ -1,18 +1,30 @@
 """Everything that changes an agent's money or queue happens under one lock: that of the agent's row."""
 
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
-from django.db import models, transaction
+from django.db import connection, models, transaction
 
 from agents.models import Agent, Trade
+
+# What this process's threads queue at, before they ask the database for the lock.
+_turn: AbstractContextManager[object] = nullcontext()
+
+
+def take_turns() -> None:
+    """Have this process's threads queue for SQLite, which would have each sleep and try again."""
+    global _turn
+    if connection.vendor == "sqlite":
+        _turn = threading.RLock()
 
 
 @contextmanager
 def account(agent: Agent) -> Iterator[Agent]:
     """A transaction that holds the account, and the agent as it is now."""
-    with transaction.atomic():
+    # Inside a transaction it has the database already, and whoever has the turn may be waiting for that.
+    with nullcontext() if connection.in_atomic_block else _turn, transaction.atomic():
         agents = Agent.objects.select_for_update(no_key=True, of=["self"]).select_related("feed")
         yield agents.get(pk=agent.pk)
 

@@ -19,7 +19,7 @@ from agents.ops.watchdog import Watchdog
 from project.celery import app
 from project.environment import home, is_wallet_secret, read_variables
 from project.launcher.ports import DEFAULT_PORT, LOOPBACK, host_address, port_number, require_free
-from project.tuning import tune_web, tune_worker
+from project.tuning import tune_orders, tune_web, tune_worker
 
 THREADS = argument("--threads", type=int, default=4, help="how many tasks run at once (default: 4)")
 
@@ -82,6 +82,7 @@ class Command(base.Command):
         import_module("agents.graphs.trade")
         from agents.executor import service
 
+        tune_orders()
         work("orders", options["threads"], beside=service.serve)
 
     @verb("slow", "Do what must never delay a trade, such as sending alerts.", THREADS)
