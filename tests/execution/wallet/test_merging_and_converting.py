@@ -16,7 +16,8 @@ def hold_both_sides(desk, version="v1"):
     market = desk.exchange.markets.add(version=version, bids={"0.55": 50}, asks={"0.45": 50})
     # The stand-in shows one book to both tokens, so it cannot make just their two views disagree.
     with patch.object(TokenBook, "crossed", False):
-        desk.position = desk.finish(*desk.cycle()).position
+        desk.watch()
+        desk.position = desk.finish(manual_trades.open_markets(desk.admin, desk.agent, [market.id])).position
     return market
 
 

@@ -239,7 +239,7 @@ def test_a_new_epoch_brings_a_snapshot_even_of_a_book_that_has_sent_nothing(exch
     exchange.markets.reprice(boat, bids={"0.41": 50})
     follower.until(lambda: not follower.stream.healthy(quiet.id))
     follower.sees(quiet, "0.10")
-    assert follower.stream.healthy(quiet.id)
+    follower.until(lambda: follower.stream.healthy(quiet.id))
 
 
 def test_a_socket_that_sends_no_books_soon_vouches_for_none_and_is_replaced(exchange, boat, only_sockets):
