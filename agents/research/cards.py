@@ -88,7 +88,9 @@ class Card:
     def _described(self, leg: Leg, place: str) -> CardLeg:
         market = self.markets[leg.market]
         url = addresses.address_of(self.trade.agent.feed, market)
-        return CardLeg(market, leg.outcome, leg.shares, leg.cost / leg.shares, leg.limit, place, url)
+        # A buy's dollars are rounded up to a cent, which buys spare shares and never a worse price.
+        price = min(leg.cost / leg.shares, leg.limit) if self.trade.is_opening else leg.cost / leg.shares
+        return CardLeg(market, leg.outcome, leg.shares, price, leg.limit, place, url)
 
     @cached_property
     def window(self) -> Window:

@@ -9,7 +9,8 @@ from django.urls import reverse
 from agents import reports
 from agents.errors import Refused
 from agents.execution import attention
-from agents.models import Agent, Rule, StoredRelation
+from agents.models import Agent, Rule, StoredRelation, Trade
+from agents.research.cards import cards_of
 from agents.risk import failure_chance, limits
 from agents.strategy import cycles, hiring, manual_trades, resizing
 from agents.venues.paper import PaperBroker
@@ -181,3 +182,9 @@ def test_approving_does_not_pass_over_a_smaller_size_that_was_typed(bench, clien
     client.force_login(bench.admin)
     answer = client.post(reverse("approve"), {"terms": f"{trade.pk}:1", "max_cost": "20"})
     assert (answer.status_code, bench.agent.trades.get().status) == (409, "pending")
+
+
+def test_a_card_never_shows_a_price_above_its_limit(bench):
+    bench.race(size=Decimal("50.51"))
+    [card] = cards_of(Trade.objects.filter(pk=bench.cycle()[0].pk))
+    assert [(leg.price, leg.limit) for leg in card.legs] == [(Decimal("0.45"), Decimal("0.45"))] * 2
