@@ -31,7 +31,8 @@ class Trials:
         self.milliseconds: defaultdict[str, list[float]] = defaultdict(list)
         self._ordered_at: dict[str, float] = {}
         self._chance = random.Random(1)
-        exchange.faults.add("POST /order", self._note_order, None)
+        for route in ("POST /order", "POST /orders"):
+            exchange.faults.add(route, self._note_order, None)
 
     def by_a_person(self, race: Race) -> None:
         moved_at = race.break_line()
@@ -63,8 +64,9 @@ class Trials:
         self.milliseconds[path].append(1000 * (end - start))
 
     async def _note_order(self, request: Any, proceed: Any) -> Any:
-        arrived_at = time.time()
-        self._ordered_at.setdefault((await request.json())["order"]["tokenId"], arrived_at)
+        arrived_at, body = time.time(), await request.json()
+        for each in body if isinstance(body, list) else [body]:
+            self._ordered_at.setdefault(each["order"]["tokenId"], arrived_at)
         return await proceed()
 
 
