@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from datetime import timedelta
 from functools import cache
 
@@ -63,6 +63,8 @@ def serve(stop: threading.Event) -> None:
         except DatabaseError as error:
             logger.warning("The executor cannot reach the database: %s", error)
             connection.close()
+        except Exception:
+            logger.exception("The executor failed, and starts again")
         stop.wait(1)
 
 
@@ -109,8 +111,7 @@ def _freeze_sdk() -> None:
 
 def _run_when_quiet(work: Callable[[], None], deadline: float) -> None:
     priority.await_quiet(deadline - time.monotonic())
-    with priority.yielding() if time.monotonic() < deadline else nullcontext():
-        _run(work)
+    _run(work)
 
 
 def _run(work: Callable[[], None]) -> None:

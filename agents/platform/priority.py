@@ -1,14 +1,15 @@
 """Lets a process's urgent threads go first, as they share one interpreter and SQLite's one writer."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django.db import connection
 
-# In seconds: the longest that other work stands aside before each of its queries.
-STAND_ASIDE = 0.1
+# In seconds: the longest that one piece of other work stands aside in all. It may be a repair.
+STAND_ASIDE = 3
 
 _quiet = threading.Condition()
 _urgent = 0
@@ -29,11 +30,12 @@ def await_quiet(seconds: float) -> None:
 
 @contextmanager
 def yielding() -> Iterator[None]:
-    """Slow this thread to a trickle while there is urgent work. It never waits while it holds a lock."""
+    """Have this thread's queries wait for urgent work. It never waits while it holds a lock."""
+    until = time.monotonic() + STAND_ASIDE
 
     def stand_aside(execute: Callable[..., Any], *query: Any) -> Any:
         if not connection.in_atomic_block:
-            await_quiet(STAND_ASIDE)
+            await_quiet(until - time.monotonic())
         return execute(*query)
 
     with connection.execute_wrapper(stand_aside):

@@ -12,7 +12,7 @@ from agents.marketdata import trust
 from agents.marketdata.watcher.fast import FastPass
 from agents.marketdata.watcher.slow import SlowPass
 from agents.models import AgentCommand, Opportunity, Order, Trade
-from agents.platform import venues
+from agents.platform import priority, venues
 from agents.risk import pauses
 from agents.strategy import hiring, quotes
 from agents.venues.paper import PaperBroker
@@ -216,3 +216,21 @@ def test_the_user_stream_settles_an_order_whose_reply_was_lost_with_no_look_up(l
     finally:
         stop.set()
     assert (live.finish(trade).status, live.audit()) == ("filled", [])
+
+
+def test_a_trades_graph_stands_aside_for_urgent_work_but_not_for_ever(bench, monkeypatch):
+    waits = []
+    monkeypatch.setattr(priority, "STAND_ASIDE", 0)
+    bench.race()
+    [trade] = bench.cycle()
+    priority.count_urgent(1)
+    try:
+        really_wait = priority.await_quiet
+        monkeypatch.setattr(
+            priority, "await_quiet", lambda seconds: really_wait(waits.append(seconds) or seconds)
+        )
+        assert bench.approve(trade).status == "filled"
+    finally:
+        priority.count_urgent(-1)
+    assert waits
+    assert max(waits) <= 0
