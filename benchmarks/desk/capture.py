@@ -8,6 +8,7 @@ import argparse
 import math
 import random
 import time
+from functools import partial
 from typing import NamedTuple
 
 import httpx
@@ -22,6 +23,8 @@ PENDING = "SELECT id FROM agents_trade WHERE status = 'pending' AND kind = 'open
 # In seconds: between single windows, and for a desk to finish with one kind before the next.
 APART = (0.5, 1.5)
 REST = 5
+# A release that does not watch a window's markets shows no card for it.
+CARD_PATIENCE = 5
 WIDE_TRIALS, LONG_ROUND_TRIP_MS = 5, 100
 TARGET_SHARE, TARGET_MS, TARGET_APPROVAL_MS, TARGET_ROUND_TRIPS = 0.95, 30, 50, 2
 
@@ -53,8 +56,14 @@ def approve(venue: WholeVenue, desk: DefaultInstall, times: int) -> list[tuple[W
     chance, sent_at = random.Random(1), []
     with httpx.Client(base_url=f"{desk.url}/api/v1", headers={"Authorization": f"Bearer {token}"}) as api:
         for _ in range(times):
-            venue.plant(1, 600)
-            [(trade,)] = wait_for(lambda: desk.rows(PENDING), "a card")
+            [title] = venue.plant(1, 600)
+            try:
+                [(trade,)] = wait_for(
+                    partial(desk.rows, f"{PENDING} AND title = '{title}'"), "a card", CARD_PATIENCE
+                )
+            except AssertionError:
+                sent_at.append(math.inf)
+                continue
             time.sleep(chance.uniform(*APART) / 2)
             sent_at.append(time.time())
             api.post(f"/trades/{trade}/approve/", json={}).raise_for_status()
@@ -107,7 +116,8 @@ def judge(report: Report, name: str, trials: Trials, round_trip: float, *, has_t
             show(f"book to first order, {kind}", result, target, p95 <= TARGET_MS)
         elif windows:
             show(f"book to first order, {kind}", "no orders", target, False)
-    if times := [1000 * (each.first_order_at - at) for each, at in trials.approved if each.first_order_at]:
+    sent = [(window, at) for window, at in trials.approved if at < math.inf]
+    if times := [1000 * (each.first_order_at - at) for each, at in sent if each.first_order_at]:
         median, p95 = percentile(times, 0.5), percentile(times, 0.95)
         result = f"median {median:.1f}, p95 {p95:.1f} ms, in {len(times)} of {len(trials.approved)}"
         show("approval to first order", result, f"p95 {TARGET_APPROVAL_MS} ms", p95 <= TARGET_APPROVAL_MS)

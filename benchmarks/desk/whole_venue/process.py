@@ -91,9 +91,10 @@ class WholeVenue:
     def set_load(self, *, changes_a_second: int, round_trip: float) -> None:
         self._rate, self._delay.seconds = changes_a_second, round_trip / 2
 
-    def plant(self, count: int, seconds: float, wide: bool = False) -> None:
-        """Open this many windows together, each in a race that has had none."""
+    def plant(self, count: int, seconds: float, wide: bool = False) -> list[str]:
+        """Open this many windows together, each in a race that has had none. Returns their titles."""
         self._exchange.run(self._plant(self._wide_races if wide else self._races, count, seconds))
+        return [window.title for window, _ in self._planted[-count:]]
 
     def windows(self) -> list[Window]:
         """Those planted since the last call."""
