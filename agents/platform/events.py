@@ -1,7 +1,6 @@
 """The event log, and the notifications that refresh open pages."""
 
 import logging
-from functools import cache
 
 from asgiref.sync import async_to_sync
 from channels.layers import get_channel_layer
@@ -9,11 +8,11 @@ from channels_redis.pubsub import RedisPubSubChannelLayer
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from redis import Redis, RedisError
+from redis import RedisError
 
 from agents import log_context, messages
 from agents.models import Agent, AgentEvent, Trade
-from agents.platform import clock
+from agents.platform import bus, clock
 
 logger = logging.getLogger(__name__)
 
@@ -55,13 +54,8 @@ def _publish(message: dict[str, object]) -> None:
     try:
         if isinstance(layer, RedisPubSubChannelLayer) and settings.REDIS_URL:
             # Outside an event loop, the layer's own send makes a thread, a loop and a connection each time.
-            _redis(settings.REDIS_URL).publish(f"asgi__group__{GROUP}", layer.serialize(message))
+            bus.publish(f"asgi__group__{GROUP}", layer.serialize(message))
         elif layer:
             async_to_sync(layer.group_send)(GROUP, message)
     except (RedisError, OSError) as error:
         logger.warning("Could not tell open pages of a change: %s", error)
-
-
-@cache
-def _redis(url: str) -> Redis:
-    return Redis.from_url(url, socket_connect_timeout=1, socket_timeout=1)
